@@ -1,0 +1,84 @@
+package ged
+
+import (
+	"path"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	// maxNameBytes leaves room, within the 255 of common file systems, for an id and a temporary suffix.
+	maxNameBytes      = 200
+	maxExtensionBytes = 20
+)
+
+// SafeName turns a name that came from a server into one path element that is
+// valid on Windows, macOS and Linux. Separators, control characters and what
+// Windows forbids become "_"; device names such as CON, and ".git", get a "_"
+// in front; long names are cut before their extension. The result is the same
+// on every system, and a safe name is returned unchanged.
+//
+// Different names can give the same result: see [NumberedName].
+func SafeName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		// Format characters can make "fdp.exe" read as "exe.pdf".
+		if strings.ContainsRune(`<>:"/\|?*`, r) || unicode.In(r, unicode.Cc, unicode.Cf) || r == utf8.RuneError {
+			return '_'
+		}
+		return r
+	}, name)
+	name = shorten(trimName(norm.NFC.String(name)))
+	if name == "" || isReserved(name) {
+		name = shorten("_" + name)
+	}
+	return name
+}
+
+// NumberedName is the safe name with an id before its extension, as in
+// "terms (22).pdf". It keeps two documents of one name apart.
+func NumberedName(name string, id int) string {
+	stem, extension := splitExtension(SafeName(name))
+	return stem + " (" + strconv.Itoa(id) + ")" + extension
+}
+
+// trimName drops what Windows would drop, which would let two names mean one file.
+func trimName(name string) string {
+	return strings.TrimRight(strings.TrimLeft(name, " "), ". ")
+}
+
+func splitExtension(name string) (stem, extension string) {
+	extension = path.Ext(name)
+	if extension == name || len(extension) > maxExtensionBytes {
+		return name, ""
+	}
+	return strings.TrimSuffix(name, extension), extension
+}
+
+func shorten(name string) string {
+	if len(name) <= maxNameBytes {
+		return name
+	}
+	stem, extension := splitExtension(name)
+	return trimName(strings.ToValidUTF8(stem[:maxNameBytes-len(extension)], "") + extension)
+}
+
+func isReserved(name string) bool {
+	name = strings.ToUpper(name)
+	if name == ".GIT" || name == "GIT~1" {
+		return true
+	}
+	device, _, _ := strings.Cut(name, ".")
+	switch device = strings.TrimRight(device, " "); device {
+	case "CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$":
+		return true
+	}
+	if !strings.HasPrefix(device, "COM") && !strings.HasPrefix(device, "LPT") {
+		return false
+	}
+	port := device[3:]
+	return utf8.RuneCountInString(port) == 1 && strings.Contains("0123456789¹²³", port)
+}
