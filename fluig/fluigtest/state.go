@@ -1,0 +1,57 @@
+package fluigtest
+
+// A domain joins the stand-in with one line in each of state, install and seed.
+
+// state is everything a client can change. It is stored as JSON, and may be
+// replaced between two requests: keep no pointer into it, and change nothing on
+// a read.
+type state struct {
+	LastIDs   map[string]int
+	Directory directory
+
+	// Process definitions.
+
+	// Requests and tasks.
+
+	// Documents and forms.
+
+	// Administration.
+}
+
+// install registers routes, SOAP operations, native datasets, script globals
+// and SQL tables. It runs before there is any state.
+func (s *Server) install() {
+	s.installSession()
+
+	// Process definitions.
+
+	// Requests and tasks.
+
+	// Documents and forms.
+
+	// Administration.
+}
+
+// seed builds the demo company. It runs no script and no SQL, to stay cheap.
+// Each domain leaves its examples out when s.cfg.empty is set.
+func (s *Server) seed() {
+	s.state = &state{LastIDs: map[string]int{}}
+	s.sessions = sessions{}
+	s.seedDirectory()
+
+	// Documents and forms, which processes refer to.
+
+	// Process definitions.
+
+	// Requests and tasks.
+
+	// Administration.
+}
+
+// nextID returns the next number of a sequence such as "document". The first is
+// 1 plus the id offset.
+func (s *Server) nextID(sequence string) int {
+	id := max(s.state.LastIDs[sequence], s.cfg.idOffset) + 1
+	s.state.LastIDs[sequence] = id
+	return id
+}
