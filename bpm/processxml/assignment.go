@@ -1,0 +1,131 @@
+package processxml
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Assignment says who gets a task. The zero value means no mechanism.
+type Assignment struct {
+	// Mechanism is Fluig's Portuguese name, such as "Pool Papel", or the id of a custom mechanism.
+	Mechanism    string `json:"mechanism,omitempty"`
+	Role         string `json:"role,omitempty"`
+	Group        string `json:"group,omitempty"`
+	User         string `json:"user,omitempty"`         // user code
+	FormField    string `json:"formField,omitempty"`    // field that holds the user code
+	BaseActivity string `json:"baseActivity,omitempty"` // state whose executor gets the task
+	Returns      string `json:"returns,omitempty"`      // which of its executors
+	// Parts are the mechanisms that "Associado" combines, with Join: AND or OR.
+	Parts []Assignment `json:"parts,omitempty"`
+	Join  string       `json:"join,omitempty"`
+}
+
+// ParseAssignment reads a mechanism's configuration, which is XML of its own. The REST API gives
+// the same text. A configuration that is not XML leaves only the mechanism set.
+func ParseAssignment(mechanism, configuration string) Assignment {
+	if configuration == "" {
+		return Assignment{Mechanism: mechanism}
+	}
+	root, _ := parseTree([]byte(configuration))
+	return readAssignment(mechanism, root)
+}
+
+func rowAssignment(row *element) Assignment {
+	return ParseAssignment(row.value("engineAllocationId"), row.value("engineAllocationConfiguration"))
+}
+
+func readAssignment(mechanism string, config *element) Assignment {
+	// A configuration without a mechanism assigns nobody.
+	if mechanism == "" {
+		return Assignment{}
+	}
+	a := Assignment{
+		Mechanism:    mechanism,
+		Role:         config.value("Role"),
+		Group:        config.value("Group"),
+		User:         cmp.Or(config.value("User"), config.value("Colleague")),
+		FormField:    config.value("FormField"),
+		BaseActivity: config.value("BaseActivity"),
+		Returns:      config.value("Returns"),
+	}
+	if config == nil || config.name != "AssociatedController" {
+		return a
+	}
+	a.Join = config.attr("ConditionAssociated")
+	for _, part := range config.children {
+		inner := cmp.Or(part.child("AssignmentController"), part.child("AssociatedController"))
+		a.Parts = append(a.Parts, readAssignment(part.attr("TypeAssociated"), inner))
+	}
+	return a
+}
+
+// Pool reports whether the task waits unclaimed until a member of the role or group takes it.
+func (a Assignment) Pool() bool { return a.Mechanism == "Pool Papel" || a.Mechanism == "Pool Grupo" }
+
+// Custom reports whether the mechanism is a script that must exist on the server.
+func (a Assignment) Custom() bool {
+	switch a.Mechanism {
+	case "", "Papel", "Pool Papel", "Grupo", "Pool Grupo", "Grupos Colaborador",
+		"Usuário", "Campo Formulário", "Executor Atividade", "Associado":
+		return false
+	}
+	return true
+}
+
+// String gives the mechanism and its target, as in "Pool Papel: buyer".
+func (a Assignment) String() string {
+	if len(a.Parts) > 0 {
+		parts := make([]string, len(a.Parts))
+		for i, part := range a.Parts {
+			parts[i] = "(" + part.String() + ")"
+		}
+		return strings.Join(parts, " "+a.Join+" ")
+	}
+	target := strings.TrimSpace(cmp.Or(a.Role, a.Group, a.User, a.FormField, a.BaseActivity) + " " + a.Returns)
+	if target == "" {
+		return a.Mechanism
+	}
+	return a.Mechanism + ": " + target
+}
+
+// Requirements is what a definition names and a server must already have. Each list is sorted.
+// The form is in [Definition.FormID].
+type Requirements struct {
+	Groups       []string `json:"groups,omitempty"`
+	Roles        []string `json:"roles,omitempty"`
+	Users        []string `json:"users,omitempty"`        // user codes
+	Mechanisms   []string `json:"mechanisms,omitempty"`   // custom ones only
+	Subprocesses []string `json:"subprocesses,omitempty"` // other than the process itself
+	Calendars    []string `json:"calendars,omitempty"`
+	Volume       string   `json:"volume,omitempty"`
+}
+
+// Requirements collects what the manager, states, gateway branches and attachment permissions refer to.
+func (d *Definition) Requirements() Requirements {
+	r := Requirements{Volume: d.root.value(rowProcess, "volumeId")}
+	r.add(d.Manager)
+	for _, row := range d.allRows() {
+		r.add(rowAssignment(row))
+		r.Calendars = append(r.Calendars, row.value("periodId"))
+	}
+	for _, s := range d.States {
+		if s.Kind == KindSubprocess && s.Subprocess != d.ID {
+			r.Subprocesses = append(r.Subprocesses, s.Subprocess)
+		}
+	}
+	for _, list := range []*[]string{&r.Groups, &r.Roles, &r.Users, &r.Mechanisms, &r.Subprocesses, &r.Calendars} {
+		*list = slices.Compact(slices.Sorted(slices.Values(slices.DeleteFunc(*list, func(s string) bool { return s == "" }))))
+	}
+	return r
+}
+
+func (r *Requirements) add(a Assignment) {
+	r.Groups, r.Roles, r.Users = append(r.Groups, a.Group), append(r.Roles, a.Role), append(r.Users, a.User)
+	if a.Custom() {
+		r.Mechanisms = append(r.Mechanisms, a.Mechanism)
+	}
+	for _, part := range a.Parts {
+		r.add(part)
+	}
+}

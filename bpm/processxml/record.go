@@ -1,0 +1,154 @@
+package processxml
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// fieldAssignment stands for a mechanism and its configuration, which change together.
+const fieldAssignment = "assignment"
+
+// record is a row as a diff sees it: without what the server rewrites.
+type record struct {
+	key        string // what identifies the row in both definitions
+	item       string
+	summary    string
+	area       Area
+	layout     bool
+	fields     map[string]string
+	assignment Assignment
+}
+
+func (d *Definition) records() []*record {
+	var records []*record
+	for _, row := range d.allRows() {
+		if row.name != rowEvent {
+			records = append(records, newRecord(row))
+		}
+	}
+	return records
+}
+
+func newRecord(row *element) *record {
+	r := &record{fields: map[string]string{}}
+	for _, f := range row.fields() {
+		if !rewritten(row.name, f.name) {
+			r.fields[f.name] = content(f)
+		}
+	}
+	r.foldAssignment("engineAllocationId", "engineAllocationConfiguration")
+	r.foldAssignment("managerEngineAllocationId", "managerEngineAllocationConfiguration")
+	var key []string
+	for _, name := range keyFields(row) {
+		key = append(key, name+"="+r.fields[name])
+	}
+	r.key = strings.Join(append([]string{row.name}, key...), " ")
+	r.describe(row.name)
+	return r
+}
+
+// rewritten reports whether the server sets a field by itself, or Diff compares it elsewhere.
+func rewritten(row, field string) bool {
+	switch field {
+	case "version", "processVersion", "companyId", "tenantId", "processId", "processCode",
+		"id", "formMapId", "rowId", "jobName", "editionMode", "blockedVersion",
+		"creationDate", "authorName", "openInstances", "favorito", "formIdV2", "processCategoryId",
+		"processStates", "destinationStates":
+		return true
+	case "active", "formId", "processDiagram":
+		return row == rowVersion
+	}
+	return false
+}
+
+// keyFields names the fields that identify a row.
+func keyFields(row *element) []string {
+	switch row.name {
+	case rowService:
+		return []string{"sequence"}
+	case rowRule:
+		return []string{"sequence", "expressionOrder", "ruleOrder"}
+	case "SubProcessFieldRelationship":
+		return []string{"stateSequence", "processField", "subProcessField"}
+	case "ProcessAppConfiguration":
+		return []string{"stateSequence", "appKey", "appField"}
+	case "ProcessAttachmentRules":
+		return []string{"stateSequence", "name", "operator"}
+	}
+	var names []string
+	if key, ok := find(row.children, isKey); ok {
+		for _, f := range key.children {
+			if !rewritten(row.name, f.name) {
+				names = append(names, f.name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (r *record) foldAssignment(mechanismField, configField string) {
+	mechanism, config := r.fields[mechanismField], r.fields[configField]
+	delete(r.fields, mechanismField)
+	delete(r.fields, configField)
+	if mechanism == "" {
+		return
+	}
+	root, err := parseTree([]byte(config))
+	if err == nil {
+		config = markup(root)
+	}
+	r.assignment = readAssignment(mechanism, root)
+	r.fields[fieldAssignment] = strings.TrimSpace(mechanism + " " + config)
+}
+
+func (r *record) describe(row string) {
+	f := r.fields
+	r.area, r.item = AreaOther, r.key
+	switch row {
+	case rowProcess, rowVersion:
+		r.area, r.item = AreaProcess, "process"
+	case rowState:
+		r.area, r.item = AreaState, fmt.Sprintf("state %s (%s)", f["sequence"], f["stateName"])
+		r.summary = r.assignment.String()
+	case rowLink:
+		r.area = AreaLink
+		r.item = fmt.Sprintf("link %s (%s to %s)", f["linkSequence"], cmp.Or(f["initialStateSequence"], "?"), f["finalStateSequence"])
+	case rowCondition:
+		r.area, r.item = AreaCondition, fmt.Sprintf("gateway %s branch %s", f["sequence"], f["expressionOrder"])
+		r.summary = "to " + f["destinationSequenceId"]
+		if f["conditionType"] != "1" {
+			r.summary += " if " + f["condition"]
+		}
+	case rowRule:
+		r.area = AreaCondition
+		r.item = fmt.Sprintf("gateway %s branch %s rule %s", f["sequence"], f["expressionOrder"], f["ruleOrder"])
+		r.summary = fmt.Sprintf("%s (operator %s) %s", f["field"], f["operator"], f["value"])
+	case "SwimLane", "ProcessComponGraf", "ProcessLinkAssoc", "ProcessLinkBend":
+		r.layout, r.summary = true, f["stateName"]
+	}
+}
+
+// content returns an element's text, or its children in a form that ignores their order and spacing.
+func content(e *element) string {
+	if len(e.children) == 0 {
+		return e.text
+	}
+	parts := make([]string, len(e.children))
+	for i, c := range e.children {
+		parts[i] = markup(c)
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "")
+}
+
+func markup(e *element) string {
+	attrs := make([]string, len(e.attrs))
+	for i, a := range e.attrs {
+		attrs[i] = fmt.Sprintf(" %s=%q", a.Name.Local, a.Value)
+	}
+	slices.Sort(attrs)
+	return "<" + e.name + strings.Join(attrs, "") + ">" + content(e) + "</" + e.name + ">"
+}
