@@ -1,0 +1,225 @@
+package workflow
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+)
+
+// Auto is the assignee of steps that no person performs.
+const Auto = "System:Auto"
+
+// Status is the state of a request, numbered as on SOAP.
+type Status int
+
+// The states of a request.
+const (
+	Open Status = iota
+	Canceled
+	Finalized
+)
+
+func (s Status) String() string { return [...]string{"OPEN", "CANCELED", "FINALIZED"}[s] }
+
+// TaskStatus is the state of a task, numbered as on SOAP.
+type TaskStatus int
+
+// The states of a task.
+const (
+	TaskOpen TaskStatus = iota
+	TaskPendingConsensus
+	TaskCompleted
+	TaskTransferred
+	TaskCanceled
+)
+
+func (s TaskStatus) String() string {
+	return [...]string{"NOT_COMPLETED", "PENDING_CONSENSUS", "COMPLETED", "TRANSFERRED", "CANCELED"}[s]
+}
+
+// Period is when something ran and when it was due. Unset times are zero.
+type Period struct {
+	Start    time.Time
+	End      time.Time `json:",omitzero"`
+	Warning  time.Time `json:",omitzero"`
+	Deadline time.Time `json:",omitzero"`
+}
+
+// SLA is ON_TIME, WARNING or EXPIRED, judged at the end of the period or else now.
+func (p Period) SLA(now time.Time) string {
+	if !p.End.IsZero() {
+		now = p.End
+	}
+	switch {
+	case !p.Deadline.IsZero() && now.After(p.Deadline):
+		return "EXPIRED"
+	case !p.Warning.IsZero() && now.After(p.Warning):
+		return "WARNING"
+	}
+	return "ON_TIME"
+}
+
+// Request is one run of a process.
+type Request struct {
+	Period
+	Number      int
+	ProcessID   string
+	Version     int
+	Status      Status
+	Requester   string
+	FormID      int
+	CardID      int
+	Activities  []*Activity  // by movement
+	Attachments []Attachment `json:",omitempty"`
+	Failure     *Failure     `json:",omitempty"`
+}
+
+// Activity is one stay of a request in a state.
+type Activity struct {
+	Period
+	Movement int
+	Previous int // movement that led here
+	Thread   int
+	Version  int // differs from the request's before a conversion
+	State    int
+	Tasks    []Task
+}
+
+// Task is an activity in the hands of one assignee. Only the last of an activity can be open.
+type Task struct {
+	Assignee    string
+	Status      TaskStatus
+	Start       time.Time
+	End         time.Time `json:",omitzero"`
+	CompletedBy string    `json:",omitempty"`
+	Target      int       `json:",omitempty"` // state that it was sent to
+	Chosen      []string  `json:",omitempty"`
+	Observation string    `json:",omitempty"`
+}
+
+// Attachment ties a document to a request.
+type Attachment struct {
+	Sequence   int
+	DocumentID int
+	Movement   int
+	User       string
+	Date       time.Time
+	MainForm   bool
+}
+
+// Failure is the last error of a service task.
+type Failure struct {
+	State   int
+	Message string
+	At      time.Time
+}
+
+// File is an attachment on its way in.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Active tells whether the request is still in this activity.
+func (a *Activity) Active() bool { return a.End.IsZero() }
+
+// Current returns the newest task, or nil in gateways and events, which have none.
+func (a *Activity) Current() *Task {
+	if len(a.Tasks) == 0 {
+		return nil
+	}
+	return &a.Tasks[len(a.Tasks)-1]
+}
+
+func (a *Activity) close(status TaskStatus, by string, now time.Time) {
+	a.End = now
+	if task := a.Current(); task != nil {
+		task.Status, task.CompletedBy, task.End = status, by, now
+	}
+}
+
+// Current returns the activities that the request is in. Each has an open task.
+func (r *Request) Current() []*Activity {
+	var active []*Activity
+	for _, a := range r.Activities {
+		if a.Active() {
+			active = append(active, a)
+		}
+	}
+	return active
+}
+
+// InThread returns the current activity of a thread, or nil.
+func (r *Request) InThread(thread int) *Activity {
+	for _, a := range r.Current() {
+		if a.Thread == thread {
+			return a
+		}
+	}
+	return nil
+}
+
+func (r *Request) uses(version int) bool {
+	return slices.ContainsFunc(r.Activities, func(a *Activity) bool { return a.Version == version })
+}
+
+// Clone returns a copy that can change without touching the original.
+func (r *Request) Clone() *Request {
+	clone := *r
+	clone.Attachments = slices.Clone(r.Attachments)
+	clone.Activities = make([]*Activity, len(r.Activities))
+	for i, a := range r.Activities {
+		activity := *a
+		activity.Tasks = slices.Clone(a.Tasks)
+		clone.Activities[i] = &activity
+	}
+	return &clone
+}
+
+// Position returns the index of the first request whose number is at least the given one.
+func (s *Store) Position(number int) (int, bool) {
+	return slices.BinarySearchFunc(s.Requests, number, func(r *Request, n int) int { return cmp.Compare(r.Number, n) })
+}
+
+// Request finds a request by number.
+func (s *Store) Request(number int) (*Request, error) {
+	if i, ok := s.Position(number); ok {
+		return s.Requests[i], nil
+	}
+	return nil, refuse(http.StatusNotFound, "BPMWorkflowProcessNotFoundException", "Solicitação %d não encontrada.", number)
+}
+
+// Put stores a new or changed request.
+func (s *Store) Put(r *Request) {
+	if i, ok := s.Position(r.Number); ok {
+		s.Requests[i] = r
+	} else {
+		s.Requests = slices.Insert(s.Requests, i, r)
+	}
+	s.LastNumber = max(s.LastNumber, r.Number)
+	s.Revision++
+}
+
+// VersionOf returns a version that a request runs or ran on. Such versions cannot be deleted.
+func (s *Store) VersionOf(r *Request, number int) *Version {
+	version, _ := s.Processes[r.ProcessID].Version(number)
+	return version
+}
+
+// StateOf returns the state in which an activity ran.
+func (s *Store) StateOf(r *Request, a *Activity) *procxml.State {
+	return s.VersionOf(r, a.Version).Model().State(a.State)
+}
+
+// SplitPool takes apart an assignee such as Pool:Group:IT.
+func SplitPool(assignee string) (kind, id string, ok bool) {
+	rest, ok := strings.CutPrefix(assignee, "Pool:")
+	if !ok {
+		return "", "", false
+	}
+	return strings.Cut(rest, ":")
+}
