@@ -1,0 +1,11 @@
+// Package fluig is a client for TOTVS Fluig: settings, credentials, sessions,
+// retries, paging and errors. The packages dataset, bpm, ged, ged/form, rm and
+// fluig/admin build their services on a [Client].
+//
+// Three rules hold for every call:
+//
+//   - A refused password is sent once, even across processes. See [ErrLoginBlocked].
+//   - A write is sent once. If its answer is lost, it is settled by reading
+//     back, or reported as [ErrUnknownOutcome].
+//   - A failed read is an error, never an empty or missing result.
+package fluig

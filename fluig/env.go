@@ -1,0 +1,129 @@
+package fluig
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// LoadConfig reads the environment called name through getenv, usually
+// [os.Getenv]. "teste" uses the plain variables, such as FLUIG_HOST. Any other
+// name uses them with its suffix, such as FLUIG_HOST_PROD, and counts as
+// production unless FLUIG_PRODUCTION_<NAME> is 0. Hosts, users and credentials
+// never fall back from one environment to another.
+func LoadConfig(name string, getenv func(string) string) (Config, error) {
+	// "cmd" would read FLUIG_PASS_CMD as its password.
+	if ok, _ := regexp.MatchString(`^[a-z][a-z0-9_-]{0,31}$`, name); !ok || name == "cmd" || name == "secret" {
+		return Config{}, Errorf(ErrInvalid, "%q is not an environment name", name).
+			WithHint("use teste, prod or another name of lower-case letters, digits, - and _")
+	}
+	c := Config{Name: name}
+	env := envReader{getenv: getenv, own: c.variable}
+
+	c.Host, c.User, c.UserCode = env.text("FLUIG_HOST"), env.text("FLUIG_USER"), env.text("FLUIG_USERCODE")
+	c.Password, c.PasswordCommand = env.secret("FLUIG_PASS"), env.text("FLUIG_PASS_CMD")
+	c.CookieCommand, c.JWT = env.text("FLUIG_COOKIE_CMD"), env.text("FLUIG_JWT")
+	for _, key := range c.OAuth.variables() {
+		*key.value = env.text(key.name)
+	}
+	if c.CookieCommand != "" {
+		c.CookieTimeout = time.Duration(env.positive("FLUIG_COOKIE_TIMEOUT_MS")) * time.Millisecond
+	}
+	if env.shared("FLUIG_COMPANY") != "-1" {
+		c.Company = env.positive("FLUIG_COMPANY")
+	}
+	c.IPs = strings.Fields(strings.ReplaceAll(env.text("FLUIG_IPS"), ",", " "))
+	c.CAFile, c.StateDir = env.shared("FLUIG_CA_FILE"), strings.TrimSpace(getenv("FLUIG_STATE_DIR"))
+	c.Datasource, c.ScratchPrefix = env.shared("FLUIG_DATASOURCE"), env.shared("FLUIG_SCRATCH_PREFIX")
+	c.RM = RMConfig{
+		Datasource: env.shared("FLUIG_RM_DATASOURCE"), BridgeDataset: env.shared("FLUIG_RM_BRIDGE_DATASET"),
+		Host: env.text("FLUIG_RM_HOST"), User: env.text("FLUIG_RM_USER"),
+		Password: env.secret("FLUIG_RM_PASS"), PasswordCommand: env.text("FLUIG_RM_PASS_CMD"),
+	}
+	c.Production = env.flag(c.variable("FLUIG_PRODUCTION"), name != "teste") || name == "prod"
+	c.ReadOnly = env.flag("FLUIG_READONLY", false)
+	if name != "teste" && env.flag(c.variable("FLUIG_READONLY"), false) {
+		c.ReadOnly = true
+	}
+
+	c = c.withDefaults()
+	if err := c.configError(env.problems); err != nil {
+		return c, err
+	}
+	return c, c.validate()
+}
+
+// ParseSwitch reads an on/off variable. A mistyped value is an error, so that
+// it cannot silently mean off.
+func ParseSwitch(variable, value string) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(value)) {
+	case "1", "true", "yes", "on":
+		return true, nil
+	case "", "0", "false", "no", "off":
+		return false, nil
+	}
+	return false, Errorf(ErrConfig, "%s is %q; use 1 or 0", variable, value)
+}
+
+// variable returns the name that a variable has in this environment.
+func (c Config) variable(name string) string {
+	if c.Name == "" || c.Name == "teste" {
+		return name
+	}
+	return name + "_" + strings.ToUpper(strings.ReplaceAll(c.Name, "-", "_"))
+}
+
+type envReader struct {
+	getenv   func(string) string
+	own      func(string) string
+	problems []string
+}
+
+// secret is verbatim. Agents pass an unset reference on as "${NAME}", and
+// sending that would cost a login attempt.
+func (e *envReader) secret(name string) string {
+	value := e.getenv(e.own(name))
+	trimmed := strings.TrimSpace(value)
+	unexpanded := (strings.HasPrefix(trimmed, "${") || strings.HasPrefix(trimmed, "{env:")) && strings.HasSuffix(trimmed, "}")
+	if trimmed == "" || unexpanded {
+		return ""
+	}
+	return value
+}
+
+func (e *envReader) text(name string) string { return strings.TrimSpace(e.secret(name)) }
+
+// shared falls back to the plain variable.
+func (e *envReader) shared(name string) string {
+	return cmp.Or(e.text(name), strings.TrimSpace(e.getenv(name)))
+}
+
+func (e *envReader) positive(name string) int {
+	value := e.shared(name)
+	if value == "" {
+		return 0
+	}
+	n, err := strconv.ParseInt(value, 10, 32)
+	if err != nil || n <= 0 {
+		if e.text(name) != "" {
+			name = e.own(name)
+		}
+		e.problems = append(e.problems, fmt.Sprintf("%s is %q; use a positive whole number", name, value))
+	}
+	return int(n)
+}
+
+func (e *envReader) flag(variable string, unset bool) bool {
+	value := e.getenv(variable)
+	if strings.TrimSpace(value) == "" {
+		return unset
+	}
+	on, err := ParseSwitch(variable, value)
+	if err != nil {
+		e.problems = append(e.problems, err.Error())
+	}
+	return on
+}

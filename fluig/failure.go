@@ -1,0 +1,137 @@
+package fluig
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"html"
+	"net/http"
+	"strings"
+)
+
+const maxMessageLength = 1000
+
+// failure turns an answer that is not data into an error.
+func (a *account) failure(req Request, ans *answer) error {
+	status := ans.StatusCode
+	body := []byte(a.secrets.mask(string(ans.head)))
+	e := &Error{Status: status, body: body}
+	switch {
+	case ans.isBlockPage():
+		e.Code, e.Message = ErrBlocked, "a web filter answered "+req.String()+" instead of the server"
+		e.Hint = "try again; if it persists, ask for the host to be allowed, or set FLUIG_IPS"
+	case ans.isRedirect():
+		e.Code, e.Message = ErrBadAnswer, fmt.Sprintf("%s was redirected to %s, which was not followed", req, cmp.Or(a.redirectElsewhere(ans), "another page"))
+		e.Hint = "set the host to the server's final address"
+	case status == http.StatusTooManyRequests, status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout:
+		e.Code, e.Message = ErrUnavailable, fmt.Sprintf("the server is unavailable (HTTP %d on %s)", status, req)
+		e.Hint = "try again later"
+	case ans.isHTML() && status != http.StatusUnauthorized:
+		e.Code, e.Message = ErrWebPage, fmt.Sprintf("%s gave a web page%s instead of data (HTTP %d)", req, pageTitle(body), status)
+		e.Hint = "check that the host is the server's base URL, and that no proxy is in the way"
+	default:
+		e.describe(req, parseComplaint(body))
+	}
+	// A gateway or a filter may have dropped only the answer.
+	if status < http.StatusBadRequest || status == http.StatusBadGateway || status == http.StatusGatewayTimeout || (e.Code == ErrWebPage && status >= 500) {
+		return req.doubt(e)
+	}
+	return e
+}
+
+func (e *Error) describe(req Request, c complaint) {
+	e.ServerCode = c.code
+	e.Message = cmp.Or(c.text, fmt.Sprintf("%s (HTTP %d on %s)", cmp.Or(c.code, http.StatusText(e.Status)), e.Status, req))
+	switch {
+	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, strings.Contains(c.code, "AccessDenied"):
+		e.Code, e.Hint = ErrForbidden, "the login is valid, but this user lacks the permission"
+	case e.Status == http.StatusNotFound:
+		e.Code = ErrNotFound
+	case e.Status < http.StatusInternalServerError, c.deliberate:
+		e.Code = ErrRefused
+	default:
+		e.Code = ErrServer
+	}
+}
+
+// complaint is what an error body says.
+type complaint struct {
+	code, text string
+	deliberate bool // a rule or a script said no, rather than a crash
+}
+
+func parseComplaint(body []byte) complaint {
+	var fields struct {
+		Code, Message, DetailedMessage, Content any
+	}
+	body = bytes.TrimSpace(body)
+	if json.Unmarshal(body, &fields) != nil {
+		// A script's throw arrives as plain text inside braces.
+		text, thrown := strings.CutPrefix(string(body), "{")
+		if thrown {
+			text = strings.TrimSuffix(text, "}")
+		}
+		text = CleanMessage(text)
+		return complaint{text: text, deliberate: thrown && !strings.HasPrefix(text, `"`)}
+	}
+	asText := func(v any) string { s, _ := v.(string); return CleanMessage(s) }
+	nested, _ := fields.Message.(map[string]any)
+	c := complaint{code: asText(fields.Code)}
+	c.text = cmp.Or(asText(nested["message"]), asText(fields.Message), asText(fields.DetailedMessage))
+	if c.code == "" {
+		c.text = cmp.Or(c.text, asText(fields.Content))
+	}
+	c.deliberate = strings.HasPrefix(c.code, "BPM") || strings.HasPrefix(c.code, "FDN") ||
+		(c.code == "" && c.text != "" && !strings.Contains(c.text, "Exception"))
+	return c
+}
+
+// refusalInside finds the failure that the older route families report inside a 200.
+func (a *account) refusalInside(req Request, body []byte) error {
+	if !strings.HasPrefix(req.Path, "/ecm/api/rest/") && !strings.HasPrefix(req.Path, "/api/public/") && !strings.HasPrefix(req.Path, "/portal/api/rest/") {
+		return nil
+	}
+	var envelope struct{ Message any }
+	_ = json.Unmarshal(body, &envelope) // an array has no message, and bad JSON is reported by the caller
+	text, _ := envelope.Message.(string)
+	if nested, ok := envelope.Message.(map[string]any); ok {
+		text, _ = nested["message"].(string)
+	}
+	if text = CleanMessage(a.secrets.mask(text)); text == "" {
+		return nil
+	}
+	return &Error{Code: ErrRefused, Message: text, Status: http.StatusOK}
+}
+
+var (
+	stackFrames = lazyPattern(`(?s)(\s+at [\w$.<>/]+\([^)]*\)|\n\s*at [\w$]+\.|\s+Caused by:).*`)
+	markup      = lazyPattern(`(?is)<(script|style)\b.*?</(script|style)>|</?(a|b|i|p|u|br|hr|em|li|ul|ol|div|span|font|strong|h[1-6]|pre|table|tr|td)\b[^<>]*>`)
+	titleTag    = lazyPattern(`(?is)<title[^>]*>(.*?)</title>`)
+)
+
+// CleanMessage makes a server's message fit to show: one line of bounded
+// length, without HTML tags or a stack trace.
+func CleanMessage(text string) string {
+	if text == "" {
+		return ""
+	}
+	text = markup().ReplaceAllString(stackFrames().ReplaceAllString(text, ""), " ")
+	return shorten(html.UnescapeString(text), maxMessageLength)
+}
+
+func pageTitle(page []byte) string {
+	if m := titleTag().FindSubmatch(page); m != nil {
+		return fmt.Sprintf(" titled %q", shorten(CleanMessage(string(m[1])), 80))
+	}
+	return ""
+}
+
+// shorten returns text on one line of at most limit characters.
+func shorten(text string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}

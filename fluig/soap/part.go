@@ -1,0 +1,107 @@
+package soap
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Part is an element of a request. Names are code; values are always escaped.
+type Part struct {
+	name     string
+	text     string
+	session  SessionValue
+	children []Part
+}
+
+// SessionValue stands for a value that the client fills in when it sends the call.
+type SessionValue int
+
+// The values that a client knows.
+const (
+	Login SessionValue = iota + 1
+	Password
+	Company
+	UserCode
+)
+
+// Scalar is what an element can hold. Bytes travel as base64.
+type Scalar interface {
+	~string | ~int | ~int64 | ~bool | []byte
+}
+
+// Value returns <name>value</name>.
+func Value[T Scalar](name string, value T) Part {
+	if session, ok := any(value).(SessionValue); ok {
+		return Part{name: name, session: session}
+	}
+	return Part{name: name, text: text(value)}
+}
+
+// Group returns an element that holds others. With none it is the empty element.
+func Group(name string, children ...Part) Part { return Part{name: name, children: children} }
+
+// List returns an array: an element with an <item> for each value.
+func List[T Scalar](name string, values ...T) Part {
+	list := Part{name: name}
+	for _, value := range values {
+		list.children = append(list.children, Value("item", value))
+	}
+	return list
+}
+
+// Auth puts username, password and companyId, with which most operations start, before parts.
+func Auth(parts ...Part) []Part {
+	return append([]Part{Value("username", Login), Value("password", Password), Value("companyId", Company)}, parts...)
+}
+
+func text[T Scalar](value T) string {
+	if data, ok := any(value).([]byte); ok {
+		return base64.StdEncoding.EncodeToString(data)
+	}
+	return fmt.Sprint(value)
+}
+
+// checkParts refuses text that XML cannot carry, which the encoder would silently replace.
+func checkParts(parts []Part) error {
+	for _, p := range parts {
+		at := strings.IndexFunc(p.text, func(r rune) bool {
+			return (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF
+		})
+		if at >= 0 || !utf8.ValidString(p.text) {
+			return fluig.Errorf(fluig.ErrInvalid, "a value of <%s> holds a control character or invalid UTF-8, which XML cannot carry", p.name).
+				WithHint("remove that character")
+		}
+		if err := checkParts(p.children); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Service) envelope(call Call, known map[SessionValue]string) []byte {
+	// A default namespace would qualify the parts: RM needs that, and Fluig must not have it.
+	operation, declaration := "ws:"+call.Operation, "xmlns:ws"
+	if s.ActionPrefix != "" {
+		operation, declaration = call.Operation, "xmlns"
+	}
+	var out bytes.Buffer
+	fmt.Fprintf(&out, `<soapenv:Envelope xmlns:soapenv="http://schemas.xmlsoap.org/soap/envelope/"><soapenv:Body><%s %s="%s">`, operation, declaration, s.Namespace)
+	writeParts(&out, call.Parts, known)
+	fmt.Fprintf(&out, `</%s></soapenv:Body></soapenv:Envelope>`, operation)
+	return out.Bytes()
+}
+
+func writeParts(out *bytes.Buffer, parts []Part, known map[SessionValue]string) {
+	for _, p := range parts {
+		out.WriteString("<" + p.name + ">")
+		_ = xml.EscapeText(out, []byte(p.text+known[p.session])) // a Buffer does not fail
+		writeParts(out, p.children, known)
+		out.WriteString("</" + p.name + ">")
+	}
+}

@@ -1,0 +1,114 @@
+// Package state keeps small private files that several processes share:
+// sessions, refused logins, backups and journals.
+package state
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// DefaultDir returns the user's state directory for this program.
+func DefaultDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "fluig"), nil
+	}
+	if runtime.GOOS == "windows" {
+		dir, err := os.UserCacheDir()
+		return filepath.Join(dir, "fluig"), err
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state", "fluig"), err
+}
+
+type versioned[T any] struct {
+	Version int `json:"version"`
+	Data    T   `json:"data"`
+}
+
+// Load reads a file written by [Save] with the same format version.
+// A missing file gives the zero value.
+func Load[T any](path string, version int) (T, error) {
+	var file versioned[T]
+	var content []byte
+	err := retryWhileShared(func() (err error) {
+		content, err = os.ReadFile(path)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return file.Data, nil
+	}
+	if err != nil {
+		return file.Data, err
+	}
+	err = json.Unmarshal(content, &file)
+	switch {
+	case file.Version > version:
+		return file.Data, fmt.Errorf("%s has format %d, from a newer release; this one reads format %d", path, file.Version, version)
+	case err != nil:
+		return file.Data, fmt.Errorf("%s is damaged: %w", path, err)
+	case file.Version != version:
+		return file.Data, fmt.Errorf("%s has format %d; this release reads format %d", path, file.Version, version)
+	}
+	return file.Data, nil
+}
+
+// Save stores value as JSON under a format version, as [WriteFile] does.
+func Save[T any](path string, version int, value T) error {
+	content, err := json.Marshal(versioned[T]{version, value})
+	if err != nil {
+		return err
+	}
+	return WriteFile(path, content)
+}
+
+// WriteFile replaces the file in one step, with mode 0600, creating its folders.
+func WriteFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-*")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = retryWhileShared(func() error { return os.Rename(file.Name(), path) })
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+// Lock waits until no other goroutine or process holds the lock of path.
+// The system releases it if the holder dies.
+func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(path+".lock", flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil
+}
+
+// retryWhileShared waits out Windows' refusal to open or replace a file that
+// a reader or a virus scanner holds.
+func retryWhileShared(try func() error) error {
+	err := try()
+	for i := 0; i < 20 && runtime.GOOS == "windows" && err != nil && !errors.Is(err, fs.ErrNotExist); i++ {
+		time.Sleep(25 * time.Millisecond)
+		err = try()
+	}
+	return err
+}
