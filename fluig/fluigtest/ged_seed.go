@@ -45,17 +45,23 @@ const supplierFormPage = `<html>
 const onePixelPNG = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00\x00\x01\x08\x06\x00\x00\x00\x1f\x15\xc4\x89" +
 	"\x00\x00\x00\nIDATx\x9cc\x00\x01\x00\x00\x05\x00\x01\r\n-\xb4\x00\x00\x00\x00IEND\xaeB`\x82"
 
-// seed adds the sample documents. Without an id offset they are:
+// seedDocuments adds the sample documents; an empty company gets only the first. Without an id offset they are:
 //
 //	20 /Formulários   21 purchase form (ds_compras)   22 supplier form (ds_cadastro_fornecedores)
 //	23-25 supplier cards   26 purchase card with two child rows
 //	27 /Financeiro   28 Contratos/   29 Contratos/contrato-001.txt   30 Política de compras.txt   31 logo.png
 //	32 /RH   33 Boas-vindas (an article)
-func (g *gedStore) seed(publisher string, now time.Time) {
+func (s *Server) seedDocuments() {
+	g, publisher, now := newGEDStore(s.cfg.idOffset), UserCode, s.now()
+	s.state.GED = g
 	add := func(parent int, kind, name string, content []byte) int {
 		return g.add(gedDocument{Parent: parent, Type: kind, Name: name, Content: content, Publisher: publisher}, now).ID
 	}
-	g.seedForms(add(rootFolderID, docFolder, "Formulários", nil), publisher, now)
+	forms := add(rootFolderID, docFolder, "Formulários", nil)
+	if s.cfg.empty {
+		return
+	}
+	g.seedForms(forms, publisher, now)
 
 	finance := add(rootFolderID, docFolder, "Financeiro", nil)
 	contracts := add(finance, docFolder, "Contratos", nil)

@@ -109,3 +109,16 @@ func (g *gedStore) where(match func(*gedDocument) bool) []*gedDocument {
 func (g *gedStore) children(parent int) []*gedDocument {
 	return g.where(func(d *gedDocument) bool { return d.Parent == parent && !d.Recycled })
 }
+
+// destroy removes a document and what it holds, for good.
+func (g *gedStore) destroy(doc *gedDocument) {
+	delete(g.Documents, doc.ID)
+	for _, child := range g.where(func(d *gedDocument) bool { return d.Parent == doc.ID }) {
+		g.destroy(child)
+	}
+}
+
+// dayStart drops the time of day, which recorded listings do not have.
+func dayStart(t time.Time) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, t.Location())
+}

@@ -14,6 +14,7 @@ type state struct {
 	// Requests and tasks.
 
 	// Documents and forms.
+	GED *gedStore
 
 	// Administration.
 }
@@ -28,6 +29,7 @@ func (s *Server) install() {
 	// Requests and tasks.
 
 	// Documents and forms.
+	s.installDocuments()
 
 	// Administration.
 }
@@ -40,6 +42,7 @@ func (s *Server) seed() {
 	s.seedDirectory()
 
 	// Documents and forms, which processes refer to.
+	s.seedDocuments()
 
 	// Process definitions.
 
