@@ -1,0 +1,49 @@
+package bpm
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// javaMap is a Java map printed as text, keys in any order: {flowError=[no end], ok=false}.
+// In its place the server may put a plain sentence, such as a login error.
+type javaMap string
+
+var (
+	okEntry    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[{,"])\s*ok=(true|false)\s*(?:[,}"]|$)`) })
+	errorEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\w+Error=\[(.*?)\](?:, \w+=|\s*\})`) })
+)
+
+func (m javaMap) says(value string) bool {
+	for _, match := range okEntry().FindAllStringSubmatch(string(m), -1) {
+		if match[1] == value {
+			return true
+		}
+	}
+	return false
+}
+
+// accepted is true only on positive proof.
+func (m javaMap) accepted() bool { return m.says("true") && !m.refused() }
+
+func (m javaMap) refused() bool { return m.says("false") }
+
+// reasons joins the ...Error lists, whose items may hold commas. Without any it is the whole text.
+func (m javaMap) reasons() string {
+	var reasons []string
+	for rest := string(m); ; {
+		at := errorEntry().FindStringSubmatchIndex(rest)
+		if at == nil {
+			break
+		}
+		if list := rest[at[2]:at[3]]; list != "" {
+			reasons = append(reasons, list)
+		}
+		rest = rest[at[3]:] // the match ends inside the next key
+	}
+	return fluig.CleanMessage(cmp.Or(strings.Join(reasons, "; "), strings.TrimSpace(string(m)), "the server gave no reason"))
+}
