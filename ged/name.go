@@ -22,7 +22,7 @@ const (
 // in front; long names are cut before their extension. The result is the same
 // on every system, and a safe name is returned unchanged.
 //
-// Different names can give the same result: see [NumberedName].
+// Different names can give the same result: see [DistinctName].
 func SafeName(name string) string {
 	name = strings.Map(func(r rune) rune {
 		// Format characters can make "fdp.exe" read as "exe.pdf".
@@ -38,11 +38,15 @@ func SafeName(name string) string {
 	return name
 }
 
-// NumberedName is the safe name with an id before its extension, as in
-// "terms (22).pdf". It keeps two documents of one name apart.
-func NumberedName(name string, id int) string {
-	stem, extension := splitExtension(SafeName(name))
-	return stem + " (" + strconv.Itoa(id) + ")" + extension
+// DistinctName is the safe name of a document if that is not taken, and otherwise
+// has its id before the extension, as in "terms (22).pdf".
+func DistinctName(name string, id int, taken func(string) bool) string {
+	name = SafeName(name)
+	for taken(name) {
+		stem, extension := splitExtension(name)
+		name = stem + " (" + strconv.Itoa(id) + ")" + extension
+	}
+	return name
 }
 
 // trimName drops what Windows would drop, which would let two names mean one file.

@@ -37,10 +37,10 @@ func TestSafeName(t *testing.T) {
 	}
 }
 
-func TestNumberedName(t *testing.T) {
+func TestDistinctName(t *testing.T) {
 	for name, want := range map[string]string{"a/b.pdf": "a_b (7).pdf", "Notas": "Notas (7)", ".env": ".env (7)"} {
-		if got := ged.NumberedName(name, 7); got != want {
-			t.Errorf("NumberedName(%q) = %q, want %q", name, got, want)
+		if got := ged.DistinctName(name, 7, func(n string) bool { return n == ged.SafeName(name) }); got != want {
+			t.Errorf("DistinctName(%q) = %q, want %q", name, got, want)
 		}
 	}
 }

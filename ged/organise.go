@@ -1,0 +1,220 @@
+package ged
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/ged/internal/wire"
+)
+
+func checkName(name string) error {
+	if strings.TrimSpace(name) == "" || strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) {
+		return fluig.Errorf(fluig.ErrInvalid, "%q cannot name a document", name).WithHint("give a name that is not blank and has no control characters")
+	}
+	return nil
+}
+
+// checkFileName guards a name that becomes a path on the server's volume.
+func checkFileName(name string) error {
+	if strings.ContainsAny(name, `/\`) || name == "." || name == ".." {
+		return fluig.Errorf(fluig.ErrInvalid, "%q cannot name a file", name).WithHint(`give a name without / or \`)
+	}
+	return nil
+}
+
+func checkNotRoot(id int) error {
+	if id == RootID {
+		return fluig.Errorf(fluig.ErrInvalid, "the root folder cannot be changed")
+	}
+	return nil
+}
+
+// Mkdir creates a folder. A name that the parent already has is [fluig.ErrConflict].
+//
+// Fluig API: POST /content-management/api/v2/folders/{parentId}
+func (s *Service) Mkdir(ctx context.Context, parentID int, name string) (Document, error) {
+	if err := checkName(name); err != nil {
+		return Document{}, err
+	}
+	parent, err := s.folder(ctx, parentID)
+	if err != nil {
+		return Document{}, err
+	}
+	for doc, err := range s.List(ctx, parentID) {
+		if err != nil {
+			return Document{}, err
+		}
+		if doc.Kind == KindFolder && doc.Name == name {
+			return Document{}, fluig.Errorf(fluig.ErrConflict, "%q already has a folder named %q, with id %d", parent.Name, name, doc.ID)
+		}
+	}
+	details := map[string]any{"folderId": parentID, "folder": parent.Name}
+	if err := s.client.Propose(ctx, fluig.Change{Action: "create", Kind: "folder", ID: name, Details: details}); err != nil {
+		return Document{}, err
+	}
+	req := fluig.Request{Effect: fluig.Write, Method: http.MethodPost, Path: fluig.Path(api+"/folders/%v", parentID), JSON: map[string]string{"alias": name}}
+	return s.publish(ctx, req, parentID, name, func(_ context.Context, doc Document) (bool, error) { return doc.Kind == KindFolder, nil })
+}
+
+// Rename changes a document's name.
+//
+// Fluig API: PATCH /content-management/api/v2/documents/{id}/description
+func (s *Service) Rename(ctx context.Context, id int, name string) (Document, error) {
+	if err := cmp.Or(checkNotRoot(id), checkName(name)); err != nil {
+		return Document{}, err
+	}
+	doc, err := s.Get(ctx, id)
+	if err != nil || doc.Name == name {
+		return doc, err
+	}
+	if err := s.client.Propose(ctx, fluig.Change{Action: "rename", Kind: "document", ID: strconv.Itoa(id), Before: doc.Name, After: name}); err != nil {
+		return Document{}, err
+	}
+	err = s.client.JSON(ctx, fluig.Request{
+		Effect: fluig.Write, Method: http.MethodPatch, Path: fluig.Path(api+"/documents/%v/description", id), JSON: map[string]string{"alias": name},
+	}, nil)
+	return s.settle(ctx, "renaming", id, err, func(d Document) bool { return strings.TrimSpace(d.Name) == strings.TrimSpace(name) })
+}
+
+func (s *Service) settle(ctx context.Context, doing string, id int, sendErr error, shows func(Document) bool) (doc Document, err error) {
+	err = fluig.Settle(ctx, fmt.Sprintf("%s document %d", doing, id), sendErr, func(ctx context.Context) (bool, error) {
+		doc, err = s.Get(ctx, id)
+		return shows(doc), err
+	})
+	return doc, err
+}
+
+// Move puts a document in another folder. A folder cannot go into itself or below itself.
+//
+// Fluig API: ECMDocumentService moveDocument
+func (s *Service) Move(ctx context.Context, id, folderID int) (Document, error) {
+	if err := checkNotRoot(id); err != nil {
+		return Document{}, err
+	}
+	doc, err := s.Get(ctx, id)
+	if err != nil || doc.ParentID == folderID {
+		return doc, err
+	}
+	folder, err := s.destination(ctx, doc, folderID)
+	if err != nil {
+		return Document{}, err
+	}
+	details := map[string]any{"name": doc.Name, "fromFolderId": doc.ParentID, "folderId": folderID, "folder": folder.Name}
+	if err := s.client.Propose(ctx, fluig.Change{Action: "move", Kind: "document", ID: strconv.Itoa(id), Details: details}); err != nil {
+		return Document{}, err
+	}
+	var answer struct {
+		Result string `xml:"result"`
+	}
+	err = documentService.Do(ctx, s.client, soap.Call{Effect: fluig.Write, Operation: "moveDocument", Parts: soap.Auth(
+		soap.List("documentIds", id), soap.Value("colleagueId", soap.UserCode), soap.Value("destFolderId", folderID))}, &answer)
+	if _, reason, refused := strings.Cut(answer.Result, "[NOK]"); refused {
+		err = wire.Refusal(s.client, strings.TrimLeft(reason, " -"))
+	}
+	return s.settle(ctx, "moving", id, err, func(d Document) bool { return d.ParentID == folderID })
+}
+
+func (s *Service) destination(ctx context.Context, doc Document, folderID int) (Document, error) {
+	folder, err := s.folder(ctx, folderID)
+	if err != nil || doc.Kind != KindFolder {
+		return folder, err
+	}
+	above, err := s.Path(ctx, RootID, folderID)
+	if slices.ContainsFunc(above, func(d Document) bool { return d.ID == doc.ID }) {
+		err = fluig.Errorf(fluig.ErrInvalid, "folder %d (%q) cannot move into itself", doc.ID, doc.Name)
+	}
+	return folder, err
+}
+
+// DeleteOptions adjusts [Service.Delete].
+type DeleteOptions struct {
+	Recursive bool // allow a folder that is not empty
+}
+
+// Delete sends a document to the recycle bin and returns what it was. It refuses
+// forms and cards, which have their own guards in package form.
+//
+// Fluig API: DELETE /content-management/api/v2/documents/{id}
+func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Document, error) {
+	if err := checkNotRoot(id); err != nil {
+		return Document{}, err
+	}
+	doc, err := s.Describe(ctx, id)
+	if err != nil {
+		return Document{}, err
+	}
+	change, err := s.deletion(ctx, doc, opts)
+	if err == nil {
+		err = s.client.Propose(ctx, change)
+	}
+	if err != nil {
+		return Document{}, err
+	}
+	err = s.client.JSON(ctx, fluig.Request{Effect: fluig.Write, Method: http.MethodDelete, Path: fluig.Path(api+"/documents/%v", id)}, nil)
+	return doc, fluig.Settle(ctx, fmt.Sprintf("deleting document %d", id), err, func(ctx context.Context) (bool, error) {
+		listed, err := s.Listed(ctx, id)
+		return !listed, err
+	})
+}
+
+func (s *Service) deletion(ctx context.Context, doc Document, opts DeleteOptions) (fluig.Change, error) {
+	change := fluig.Change{Action: "delete", Kind: "document", ID: strconv.Itoa(doc.ID),
+		Details: map[string]any{"name": doc.Name, "kind": doc.Kind, "folderId": doc.ParentID}}
+	switch doc.Kind {
+	case KindForm, KindCard, KindUnlisted:
+		return change, fluig.Errorf(fluig.ErrInvalid, "document %d (%q) is not a file or a folder (its kind is %s); nothing was deleted", doc.ID, doc.Name, doc.Kind).
+			WithHint("forms and cards have their own delete operations")
+	case KindFolder:
+		inside, err := fluig.Collect(s.List(ctx, doc.ID))
+		if len(inside) == 0 {
+			return change, err
+		}
+		if !opts.Recursive {
+			return change, fluig.Errorf(fluig.ErrConflict, "folder %d (%q) is not empty; nothing was deleted", doc.ID, doc.Name).
+				WithHint("ask for a recursive delete to remove its contents too")
+		}
+		change.Warnings = []string{fmt.Sprintf("its contents go with it: %d directly inside, and all below them", len(inside))}
+	}
+	return change, nil
+}
+
+// Listed reports whether a document shows in its folder. One in the recycle bin
+// does not, even on a server that still gives its metadata.
+func (s *Service) Listed(ctx context.Context, id int) (bool, error) {
+	doc, err := s.Describe(ctx, id)
+	if errors.Is(err, fluig.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && doc.Kind != KindUnlisted, err
+}
+
+// Restore brings a document, or a form, back from the recycle bin.
+//
+// Fluig API: ECMDocumentService restoreDocument
+func (s *Service) Restore(ctx context.Context, id int) (Document, error) {
+	if err := wire.CheckID("document", id); err != nil {
+		return Document{}, err
+	}
+	if err := s.client.Propose(ctx, fluig.Change{Action: "restore", Kind: "document", ID: strconv.Itoa(id)}); err != nil {
+		return Document{}, err
+	}
+	_, err := wire.Write(ctx, s.client, documentService, "restoreDocument", []soap.Part{
+		soap.Value("user", soap.Login), soap.Value("password", soap.Password), soap.Value("companyId", soap.Company),
+		soap.Value("documentId", id), soap.Value("colleagueId", soap.UserCode),
+	})
+	err = fluig.Settle(ctx, fmt.Sprintf("restoring document %d", id), err, func(ctx context.Context) (bool, error) { return s.Listed(ctx, id) })
+	if err != nil {
+		return Document{}, err
+	}
+	return s.Describe(ctx, id)
+}
