@@ -100,27 +100,3 @@ func scriptRow(stored Stored, script Script) string {
     </WorkflowProcessEvent>`, stored.Company, element("processId", stored.ProcessID), stored.Number,
 		element("eventId", script.Event), element("eventDescription", script.Code))
 }
-
-// Skeleton returns the definition of a process that has no states yet.
-func Skeleton(processID, description, category string) []byte {
-	key := "\n      <companyId>1</companyId>\n      " + element("processId", processID)
-	return fmt.Appendf(nil, `<list>
-  <ProcessDefinition>
-    <processDefinitionPK>%[1]s
-    </processDefinitionPK>
-    %[2]s
-    <active>true</active>
-    <publicProcess>false</publicProcess>
-    %[3]s
-    <volumeId>Default</volumeId>
-    <periodId>Default</periodId>
-  </ProcessDefinition>
-  <ProcessDefinitionVersion>
-    <processDefinitionVersionPK>%[1]s
-      <version>1</version>
-    </processDefinitionVersionPK>
-    <editionMode>true</editionMode>
-    <active>true</active>
-  </ProcessDefinitionVersion>%[4]s
-</list>`, key, element("processDescription", description), element("categoryId", category), strings.Repeat("\n  <list/>", rootChildren-2))
-}

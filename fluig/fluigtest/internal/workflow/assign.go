@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -35,7 +34,8 @@ func (r *run) candidates(a procxml.Assignment) ([]string, error) {
 	case "Executor Atividade":
 		codes = []string{r.executor(a.Setting("BaseActivity"))}
 	default:
-		return r.resolve(a.Mechanism)
+		users, err := r.Host.Resolve(r.scope(), a.Mechanism)
+		return users, thrown(err)
 	}
 	active := r.Host.ActiveUsers()
 	return slices.DeleteFunc(codes, func(code string) bool {
@@ -50,24 +50,6 @@ func (r *run) executor(state string) string {
 		}
 	}
 	return ""
-}
-
-// resolve runs a custom mechanism, whose list may be a Java one or an array.
-func (r *run) resolve(mechanism string) ([]string, error) {
-	source, ok := r.Host.Mechanism(mechanism)
-	if !ok {
-		return nil, refuse(http.StatusInternalServerError, "BPMAssignmentNotFoundException", "Mecanismo de atribuição %s não encontrado.", mechanism)
-	}
-	result, err := r.eval(source + `
-;(function (list) {
-  var codes = [], java = typeof list.size == "function";
-  for (var i = 0; i < (java ? list.size() : list.length); i++) codes.push(String(java ? list.get(i) : list[i]));
-  return codes.join("\n");
-})(resolve({}, {}))`)
-	if err != nil {
-		return nil, err
-	}
-	return strings.FieldsFunc(fmt.Sprint(result), func(c rune) bool { return c == '\n' }), nil
 }
 
 func (r *run) stateCandidates(state *procxml.State) ([]string, error) {

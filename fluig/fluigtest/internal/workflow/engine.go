@@ -5,6 +5,8 @@ package workflow
 import (
 	"fmt"
 	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
 )
 
 // Store is everything that the engine keeps. It survives a round trip through JSON.
@@ -13,6 +15,7 @@ type Store struct {
 	Requests   []*Request // by number
 	LastNumber int
 	Deferred   []int // requests that wait for a deferred service task
+	HasOrphans bool  // a process was deleted, which can leave tasks behind
 	Revision   int   // grows whenever a request changes
 }
 
@@ -22,7 +25,6 @@ type Host interface {
 	ActiveUsers() []string
 	// Members lists the active users of a "Group" or a "Role", and tells whether it exists.
 	Members(kind, id string) ([]string, bool)
-	Mechanism(id string) (source string, ok bool)
 
 	Card(id int) map[string]string
 	// CreateCard returns 0 when there is no such form.
@@ -30,8 +32,20 @@ type Host interface {
 	ReplaceCard(id int, values map[string]string)
 	AddFile(file File, user string) (documentID int)
 
-	// Eval runs JavaScript and returns the value of its last expression. The text of an error is what was thrown.
-	Eval(source string, globals map[string]any) (any, error)
+	// The methods below run JavaScript. The text of their errors is what was thrown.
+
+	// Event loads the scripts and calls the function of one of them.
+	Event(scope Scope, scripts []procxml.Script, name string, args []any) error
+	// Holds evaluates a gateway's expression.
+	Holds(scope Scope, expression string) (bool, error)
+	// Resolve runs a custom mechanism and returns the users that it lists.
+	Resolve(scope Scope, mechanism string) ([]string, error)
+}
+
+// Scope is what a script sees of the request.
+type Scope struct {
+	HAPI   map[string]any
+	Values map[string]any // of getValue
 }
 
 // Engine runs the processes of a store.

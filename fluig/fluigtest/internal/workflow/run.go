@@ -32,8 +32,6 @@ type run struct {
 	outcome Outcome
 
 	from, to, thread int // what scripts see
-	eventName        string
-	eventArgs        []any
 }
 
 // arrival is a thread on its way into a state.

@@ -17,35 +17,25 @@ func (r *run) event(name string, args ...any) error {
 	if !slices.ContainsFunc(scripts, func(s procxml.Script) bool { return s.Event == name && strings.TrimSpace(s.Code) != "" }) {
 		return nil
 	}
-	var source strings.Builder
-	for _, script := range scripts {
-		source.WriteString(script.Code + "\n;")
-	}
-	r.eventName, r.eventArgs = name, args
-	_, err := r.eval(source.String() + `(function (event) { if (event) event.apply(null, __event.args); })(this[__event.name])`)
-	return err
+	return thrown(r.Host.Event(r.scope(), scripts, name, args))
 }
 
-func (r *run) eval(source string) (any, error) {
-	value, err := r.Host.Eval(source, map[string]any{
-		"hAPI":     r.hAPI(),
-		"getValue": r.variable,
-		"__event":  map[string]any{"name": r.eventName, "args": append([]any{}, r.eventArgs...)},
-	})
-	if err != nil {
-		return nil, &Refusal{Status: http.StatusInternalServerError, Message: err.Error()}
+// thrown turns the error of a script into a refusal.
+func thrown(err error) error {
+	if err == nil {
+		return nil
 	}
-	return value, nil
+	return &Refusal{Status: http.StatusInternalServerError, Message: err.Error()}
 }
 
-func (r *run) variable(name string) any {
-	return map[string]any{
+func (r *run) scope() Scope {
+	return Scope{HAPI: r.hAPI(), Values: map[string]any{
 		"WKDef": r.request.ProcessID, "WKVersDef": r.request.Version, "WKNumProces": r.request.Number,
 		"WKNumState": r.from, "WKCurrentState": r.from, "WKNextState": r.to, "WKActualThread": r.thread,
 		"WKUser": r.move.User, "WKUserComment": r.move.Comment, "WKCompany": r.Company,
 		"WKCompletTask": strconv.FormatBool(!r.move.SaveOnly), "WKManagerMode": strconv.FormatBool(r.move.AsManager),
 		"WKCardId": r.request.CardID, "WKFormId": r.request.FormID,
-	}[name]
+	}}
 }
 
 func (r *run) hAPI() map[string]any {
@@ -121,8 +111,8 @@ func (r *run) holds(condition procxml.Condition) (bool, error) {
 	if condition.ByRules {
 		return !slices.ContainsFunc(condition.Rules, func(rule procxml.Rule) bool { return !ruleHolds(rule, r.card[rule.Field]) }), nil
 	}
-	value, err := r.eval(condition.Expression)
-	return value == true, err
+	holds, err := r.Host.Holds(r.scope(), condition.Expression)
+	return holds, thrown(err)
 }
 
 func ruleHolds(rule procxml.Rule, value string) bool {

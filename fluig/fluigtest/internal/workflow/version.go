@@ -184,6 +184,7 @@ func (s *Store) Delete(p *Process, v *Version) error {
 	p.Versions = slices.DeleteFunc(p.Versions, func(other *Version) bool { return other == v })
 	if len(p.Versions) == 0 {
 		delete(s.Processes, p.ID)
+		s.HasOrphans = true
 	}
 	return nil
 }
