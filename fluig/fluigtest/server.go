@@ -42,6 +42,7 @@ type Server struct {
 	mu       sync.Mutex
 	state    *state
 	sessions sessions
+	rowCache rowCache
 }
 
 type config struct {

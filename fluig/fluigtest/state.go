@@ -1,5 +1,7 @@
 package fluigtest
 
+import "github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
+
 // A domain joins the stand-in with one line in each of state, install and seed.
 
 // state is everything a client can change. It is stored as JSON, and may be
@@ -9,14 +11,14 @@ type state struct {
 	LastIDs   map[string]int
 	Directory directory
 
-	// Process definitions.
-
-	// Requests and tasks.
+	// Processes, requests and tasks.
+	BPM workflow.Store
 
 	// Documents and forms.
 	GED *gedStore
 
 	// Administration.
+	Admin adminState
 }
 
 // install registers routes, SOAP operations, native datasets, script globals
@@ -24,9 +26,8 @@ type state struct {
 func (s *Server) install() {
 	s.installSession()
 
-	// Process definitions.
-
-	// Requests and tasks.
+	// Processes, requests and tasks.
+	s.installBPM()
 
 	// Documents and forms.
 	s.installDocuments()
@@ -44,9 +45,8 @@ func (s *Server) seed() {
 	// Documents and forms, which processes refer to.
 	s.seedDocuments()
 
-	// Process definitions.
-
-	// Requests and tasks.
+	// Processes, requests and tasks.
+	s.seedBPM()
 
 	// Administration.
 }
