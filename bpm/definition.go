@@ -76,7 +76,7 @@ func (s *Service) Image(ctx context.Context, processID string) (string, error) {
 	return answer.Image, err
 }
 
-// State is a node of a version's diagram, as the REST API gives it to any user.
+// State is a node of a version's diagram, as the REST API gives it.
 // Links and the expressions of gateways are only in [Service.Export].
 type State struct {
 	Sequence    int                   `json:"sequence"`

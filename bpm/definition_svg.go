@@ -50,13 +50,17 @@ func (s *Service) SetDiagram(ctx context.Context, processID string, version int,
 	if err := s.client.Propose(ctx, change); err != nil {
 		return DiagramChange{}, err
 	}
-	sent := s.send(ctx, fluig.Request{Method: http.MethodPut, Path: versionPath(processID, def.Version) + "/diagram", ContentType: svgType, Body: svg})
-	err = fluig.Settle(ctx, "replacing the diagram of "+versionName(processID, def.Version), sent, func(ctx context.Context) (bool, error) {
-		stored, err := s.Export(ctx, processID, def.Version)
-		return err == nil && processxml.SameScript(stored.Diagram, string(svg)), err
-	})
+	err = s.putDiagram(ctx, processID, def.Version, svg)
 	result.Changed = err == nil
 	return result, err
+}
+
+func (s *Service) putDiagram(ctx context.Context, processID string, version int, svg []byte) error {
+	sent := s.send(ctx, fluig.Request{Method: http.MethodPut, Path: versionPath(processID, version) + "/diagram", ContentType: svgType, Body: svg})
+	return fluig.Settle(ctx, "replacing the diagram of "+versionName(processID, version), sent, func(ctx context.Context) (bool, error) {
+		stored, err := s.Export(ctx, processID, version)
+		return err == nil && processxml.SameScript(stored.Diagram, string(svg)), err
+	})
 }
 
 // readSVG checks a picture. It returns it without a byte order mark, and the states that it draws.

@@ -1,0 +1,231 @@
+package bpm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// PublishOptions adjusts [Service.Import] and [Service.Deploy]. The zero value adds a draft to an
+// existing process.
+type PublishOptions struct {
+	// ProcessID is the process that the caller means. If set, the definition must have that id.
+	ProcessID string
+	// Create makes a new process, and refuses if it exists.
+	Create bool
+	// Release releases the new version once it has been read back.
+	Release bool
+	// FormID is the form to bind on this server. If 0, a definition without a form keeps the
+	// process's, and one that names a form which the process never used here is refused.
+	FormID int
+	// Diagram is the SVG, for a definition that has none inside, as Studio's do not.
+	Diagram []byte
+}
+
+// Publication is what a publish left on the server. It comes with an error too, when a draft was left.
+type Publication struct {
+	ProcessID string   `json:"processId"`
+	Version   int      `json:"version"`
+	FormID    int      `json:"formId"`
+	Imported  bool     `json:"imported"`
+	Released  bool     `json:"released"`
+	Warnings  []string `json:"warnings,omitempty"`
+}
+
+// publish is one new version on its way to the server.
+type publish struct {
+	Publication
+	def    *processxml.Definition
+	opts   PublishOptions
+	before Versions
+	base   *processxml.Definition // what it is compared with; nil for a new process
+}
+
+// preparePublish makes every check that needs no write.
+func (s *Service) preparePublish(ctx context.Context, def *processxml.Definition, opts PublishOptions) (*publish, error) {
+	if opts.ProcessID != "" && opts.ProcessID != def.ID {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the XML defines process %q, not %q", def.ID, opts.ProcessID).
+			WithHint("check that it is the right file; to copy a process, change the id in its XML")
+	}
+	p := &publish{Publication: Publication{ProcessID: def.ID}, def: def, opts: opts}
+	err := p.checkDiagram()
+	if err != nil {
+		return nil, err
+	}
+	switch p.before, err = s.versionsIfAny(ctx, def.ID); {
+	case err != nil:
+		return nil, err
+	case len(p.before) > 0 && opts.Create:
+		return nil, errProcessExists(def.ID)
+	case len(p.before) == 0 && !opts.Create:
+		return nil, errNoProcess(def.ID).WithHint("to create it, repeat with --new (isNew)")
+	}
+	if err := p.bindForm(); err != nil {
+		return nil, err
+	}
+	p.Warnings = append(p.Warnings, storageWarnings(def.Events)...)
+	if !opts.Create {
+		p.base, err = s.Export(ctx, def.ID, p.before.Latest().Number)
+	}
+	return p, err
+}
+
+func (p *publish) checkDiagram() error {
+	if len(p.opts.Diagram) == 0 {
+		if p.def.Diagram == "" {
+			p.warn("there is no diagram, so the portal cannot draw the flow")
+		}
+		return nil
+	}
+	svg, drawn, err := readSVG(p.opts.Diagram)
+	p.opts.Diagram, p.Warnings = svg, append(p.Warnings, diagramWarnings(p.def, drawn)...)
+	return err
+}
+
+func (p *publish) bindForm() error {
+	inXML, current := p.def.FormID, p.before.Latest().FormID
+	known := slices.ContainsFunc(p.before, func(v Version) bool { return v.FormID == inXML })
+	switch {
+	case p.opts.FormID != 0:
+		p.FormID = p.opts.FormID
+	case inXML == 0:
+		p.FormID = current
+	case current != 0 && !known:
+		return fluig.Errorf(fluig.ErrConflict, "the XML names form %d, but process %s uses form %d on this server", inXML, p.ProcessID, current).
+			WithHint("form ids differ between servers: say which to bind with --form (formId)")
+	case !known:
+		p.warn("form %d comes from the XML; form ids differ between servers, so check that it is the right one here", inXML)
+		fallthrough
+	default:
+		p.FormID = inXML
+	}
+	if p.FormID == 0 {
+		p.warn("the process has no form, so the portal cannot open its requests")
+	}
+	def, err := p.def.WithFormID(p.FormID)
+	if err != nil {
+		return invalid(err)
+	}
+	p.def = def
+	return nil
+}
+
+func (p *publish) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func invalid(err error) error { return fluig.Errorf(fluig.ErrInvalid, "%w", err) }
+
+func storageWarnings(events []processxml.Event) []string {
+	var warnings []string
+	for _, e := range events {
+		if warning := fluig.StorageWarning(e.Code); warning != "" {
+			warnings = append(warnings, e.ID+": "+warning)
+		}
+	}
+	return warnings
+}
+
+// change describes the publish: the scripts as text to diff, and the rest in words.
+func (p *publish) change() fluig.Change {
+	c := fluig.Change{Action: "create", Kind: "process", ID: p.ProcessID, Warnings: p.Warnings}
+	c.Details = map[string]any{"release": p.opts.Release, "formId": p.FormID}
+	if p.base == nil {
+		c.Details["states"], c.Details["scripts"] = len(p.def.States), len(p.def.Events)
+		return c
+	}
+	changes := []string{}
+	for _, d := range processxml.Diff(p.base, p.def).Logic {
+		changes = append(changes, d.String())
+		if d.Area == processxml.AreaScript {
+			c.Before += "// " + d.Item + "\n" + d.Old
+			c.After += "// " + d.Item + "\n" + d.New
+		}
+	}
+	c.Action = "import"
+	c.Details["comparedWith"], c.Details["inUse"], c.Details["changes"] = p.base.Version, p.before.InUse().Number, changes
+	return c
+}
+
+// settleDraft proves that a write added a version, and notes its number.
+func (s *Service) settleDraft(ctx context.Context, p *publish, what string, sent error) error {
+	after, err := s.settleVersions(ctx, what+" process "+p.ProcessID, p.ProcessID, sent, func(after Versions) bool {
+		return after.Latest().Number > p.before.Latest().Number
+	})
+	if err == nil {
+		p.Version = after.Latest().Number
+	}
+	return err
+}
+
+// verifyDraft reads the new version back. It fails if that would run differently from what was sent,
+// as when the server ignored the import, or the newest version is somebody else's.
+func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
+	stored, err := s.Export(ctx, p.ProcessID, p.Version)
+	if err != nil {
+		return fmt.Errorf("reading it back failed: %w", err)
+	}
+	diff := processxml.Diff(stored, p.def)
+	var lost, adjusted []string
+	for _, c := range diff.Logic {
+		if serverMayAdjust(c) {
+			adjusted = append(adjusted, c.String())
+		} else {
+			lost = append(lost, c.String())
+		}
+	}
+	if diff.Form != nil {
+		lost = append(lost, diff.Form.String())
+	}
+	if len(lost) > 0 {
+		return fmt.Errorf("it differs from what was sent (server -> sent): %s", firstFew(lost))
+	}
+	if len(adjusted) > 0 {
+		p.warn("the server stored some settings differently (server -> sent): %s", firstFew(adjusted))
+	}
+	p.Imported = true
+	return nil
+}
+
+// serverMayAdjust is true for settings that belong to the process and not to a version, and for
+// fields that only one side has, which depends on the Fluig release.
+func serverMayAdjust(c processxml.Change) bool {
+	switch c.Area {
+	case processxml.AreaProcess, processxml.AreaOther:
+		return true
+	case processxml.AreaState, processxml.AreaLink:
+		return c.Action == processxml.Changed && (c.Old == "" || c.New == "")
+	}
+	return false
+}
+
+func firstFew(items []string) string {
+	const most = 5
+	if len(items) > most {
+		return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+	}
+	return strings.Join(items, "; ")
+}
+
+// draftLeft reports a failure that came after the version was made.
+func (p *publish) draftLeft(cause error) error {
+	return fluig.Errorf(fluig.ErrPartial, "%s was left as a draft, and new requests do not use it: %w", versionName(p.ProcessID, p.Version), cause).
+		WithHint("fix the cause and release version %d, or delete it", p.Version)
+}
+
+// released records the outcome of the last step.
+func (p *publish) released(_ *Versions, err error) error {
+	switch {
+	case err == nil:
+		p.Released = true
+		return nil
+	case fluig.CodeOf(err) == fluig.ErrUnknownOutcome:
+		return fluig.Errorf(fluig.ErrUnknownOutcome, "%s was imported, but may still be a draft: %w", versionName(p.ProcessID, p.Version), err).
+			WithHint("list the versions; do not import it again")
+	}
+	return p.draftLeft(fmt.Errorf("the release failed: %w", err))
+}
