@@ -1,0 +1,117 @@
+package answer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// maxStrays bounds the names remembered from rows that disagree with their columns.
+const maxStrays = 1000
+
+// rowScanner turns objects into cells by position.
+//
+// A server writes the members of every row in one order, though not that of
+// the columns. So the bytes between two values are compared with those of the
+// row before, and a name is parsed and looked up only when they differ.
+type rowScanner struct {
+	columns  []string
+	position map[string]int
+	strays   []string // members that no column names
+	cells    []jsontext.Value
+	layout   []gap
+}
+
+// gap is the text from the end of one value to the start of the next.
+type gap struct {
+	text   []byte
+	column int // of the value that follows; -1 for none
+}
+
+func newRowScanner(columns []string) *rowScanner {
+	s := &rowScanner{columns: make([]string, 0, len(columns)), position: make(map[string]int, len(columns))}
+	for _, name := range columns {
+		if _, repeated := s.position[name]; !repeated {
+			s.position[name] = len(s.columns)
+			s.columns = append(s.columns, name)
+		}
+	}
+	s.cells = make([]jsontext.Value, len(s.columns))
+	return s
+}
+
+// scan fills s.cells from the object at b[i].
+func (s *rowScanner) scan(b []byte, i int) int {
+	if i = skipSpace(b, i); i >= len(b) {
+		return short
+	}
+	if b[i] != '{' {
+		return malformed
+	}
+	i++
+	clear(s.cells)
+	for n := 0; ; n++ {
+		if n < len(s.layout) && hasPrefix(b[i:], s.layout[n].text) {
+			i += len(s.layout[n].text)
+		} else {
+			var more bool
+			if i, more = s.learn(b, i, n); !more {
+				return i
+			}
+		}
+		i = skipSpace(b, i)
+		end := scanValue(b, i)
+		if end < 0 {
+			return end
+		}
+		if column := s.layout[n].column; column >= 0 {
+			s.cells[column] = nil
+			if b[i] != 'n' {
+				s.cells[column] = b[i:end:end]
+			}
+		}
+		i = end
+	}
+}
+
+func hasPrefix(b, prefix []byte) bool {
+	return len(b) >= len(prefix) && string(b[:len(prefix)]) == string(prefix)
+}
+
+// learn scans the gap before member n and remembers it, unless the object ends there.
+func (s *rowScanner) learn(b []byte, start, n int) (end int, more bool) {
+	if end, more = scanSeparator(b, start, '}', n == 0); !more {
+		return end, false
+	}
+	name, end := scanName(b, end)
+	if end < 0 {
+		return end, false
+	}
+	if n == len(s.layout) {
+		s.layout = append(s.layout, gap{})
+	}
+	s.layout[n] = gap{text: append(s.layout[n].text[:0], b[start:end]...), column: s.columnOf(name)}
+	return end, true
+}
+
+func (s *rowScanner) columnOf(quoted []byte) int {
+	if raw := quoted[1 : len(quoted)-1]; !slices.Contains(raw, '\\') {
+		if column, known := s.position[string(raw)]; known {
+			return column
+		}
+	}
+	name := unquote(quoted)
+	column, known := s.position[name]
+	if known {
+		return column
+	}
+	column = slices.IndexFunc(s.columns, func(c string) bool { return strings.EqualFold(c, name) })
+	if len(s.strays) < maxStrays {
+		s.position[name] = column
+		if column < 0 {
+			s.strays = append(s.strays, name)
+		}
+	}
+	return column
+}
