@@ -1,0 +1,82 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// CheckWrite refuses a path that [Dir.Write] would refuse.
+func (d *Dir) CheckWrite(path string) error {
+	if err := d.Check(path); err != nil {
+		return err
+	}
+	info, err := os.Lstat(d.Abs(path))
+	switch {
+	case os.IsPathSeparator(path[len(path)-1]), d.Abs(path) == d.root, err == nil && info.IsDir():
+		return fluig.Errorf(fluig.ErrInvalid, "%s is a folder", path).WithHint("add a file name")
+	case err == nil && !info.Mode().IsRegular():
+		return fluig.Errorf(ErrOutside, "%s is a link or a device, not a regular file", path).WithHint("choose another name")
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	}
+	return fileError(path, err)
+}
+
+// Write creates or replaces a file with what fill writes, and creates its
+// folders. The file appears only if fill succeeds. A new one has mode 0600.
+func (d *Dir) Write(path string, fill func(io.Writer) error) error {
+	if err := d.CheckWrite(path); err != nil {
+		return err
+	}
+	if err := d.MkdirAll(filepath.Dir(d.Abs(path))); err != nil {
+		return err
+	}
+	_, err := within(d, path, func(root *os.Root, rel string) (none struct{}, err error) {
+		temporary := filepath.Join(filepath.Dir(rel), ".fluig-"+rand.Text()[:10]+".tmp")
+		file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return none, err
+		}
+		defer func() { // also after a panic; after the rename both fail harmlessly
+			_ = file.Close()
+			_ = root.Remove(temporary)
+		}()
+		if old, err := root.Stat(rel); err == nil {
+			_ = file.Chmod(old.Mode().Perm())
+		}
+		if err := fill(file); err != nil {
+			return none, err
+		}
+		if err := errors.Join(file.Sync(), file.Close()); err != nil {
+			return none, err
+		}
+		return none, root.Rename(temporary, rel) // a rename also defeats hard links
+	})
+	return err
+}
+
+// WriteFile is [Dir.Write] for content in memory.
+func (d *Dir) WriteFile(path string, content []byte) error {
+	return d.Write(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// MkdirAll creates a folder and its parents.
+func (d *Dir) MkdirAll(path string) error {
+	if err := d.Check(path); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(d.root, 0o700); err != nil {
+		return fileError(d.root, err)
+	}
+	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.MkdirAll(rel, 0o700) })
+	return err
+}
