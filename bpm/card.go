@@ -1,0 +1,153 @@
+package bpm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+)
+
+// pairs is SOAP's list of keys and values. A value may be missing.
+type pairs []struct {
+	Cells []string `xml:"item"`
+}
+
+func (p pairs) values() map[string]string {
+	values := make(map[string]string, len(p))
+	for _, pair := range p {
+		if len(pair.Cells) > 0 {
+			values[pair.Cells[0]] = strings.Join(pair.Cells[1:], "")
+		}
+	}
+	return values
+}
+
+func pairsPart(name string, values map[string]string) soap.Part {
+	var items []soap.Part
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		items = append(items, soap.List("item", key, values[key]))
+	}
+	return soap.Group(name, items...)
+}
+
+// Card returns every field of a request's form. A cell of child row N has the key field___N.
+//
+// Fluig API: SOAP getInstanceCardData
+func (s *Service) Card(ctx context.Context, id int) (map[string]string, error) {
+	answer, err := s.readRequest(ctx, id, "formFields") // SOAP may answer an unknown request with an empty card
+	if err != nil {
+		return nil, err
+	}
+	return s.wholeCard(ctx, answer.request(nil))
+}
+
+// CardValue returns one field of a request's form, or [fluig.ErrNotFound] if the card lacks it.
+func (s *Service) CardValue(ctx context.Context, id int, field string) (string, error) {
+	card, err := s.Card(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	value, ok := card[field]
+	if !ok {
+		return "", fluig.Errorf(fluig.ErrNotFound, "the form of request %d has no field %q", id, field).
+			WithHint("it has: %s", strings.Join(slices.Sorted(maps.Keys(card)), ", "))
+	}
+	return value, nil
+}
+
+// wholeCard reads by SOAP, the only way known to include child rows, and checks that against REST.
+func (s *Service) wholeCard(ctx context.Context, r Request) (map[string]string, error) {
+	if r.CardID == 0 {
+		return map[string]string{}, nil
+	}
+	var answer struct {
+		Pairs pairs `xml:"CardData>item"`
+	}
+	if err := s.engine(ctx, fluig.Read, "getInstanceCardData", &answer, asCaller(), soap.Value("processInstanceId", r.ID)); err != nil {
+		return nil, err
+	}
+	card := answer.Pairs.values()
+	if refusal := refusalIn(card); refusal != nil && len(card) == 1 {
+		return nil, refusal
+	}
+	if len(card) == 0 && len(r.Fields) > 0 {
+		return nil, fluig.Errorf(fluig.ErrBadAnswer, "the server gave an empty card for request %d, which has fields", r.ID)
+	}
+	return card, nil
+}
+
+// refusalIn finds the failure inside a normal SOAP answer: ERROR on a start, "ERROR:" on a move.
+func refusalIn(values map[string]string) error {
+	for key, message := range values {
+		if strings.HasPrefix(key, "ERROR") {
+			return fluig.Errorf(fluig.ErrRefused, "%s", fluig.CleanMessage(strings.TrimLeft(key[len("ERROR"):]+" "+message, ": ")))
+		}
+	}
+	return nil
+}
+
+// cardEdit is a card as it was read, and the changes to make to it.
+type cardEdit struct{ before, changes map[string]string }
+
+func (s *Service) editCard(ctx context.Context, r Request, changes map[string]string) (cardEdit, error) {
+	if r.CardID == 0 && len(changes) > 0 {
+		return cardEdit{}, fluig.Errorf(fluig.ErrInvalid, "request %d has no form, so it takes no fields", r.ID)
+	}
+	card, err := s.wholeCard(ctx, r)
+	if errors.Is(err, fluig.ErrUnsupported) {
+		return cardEdit{}, fluig.Errorf(fluig.ErrUnsupported, "the whole card must be read before this move, or it could lose fields: %w", err).
+			WithHint("use a password or a cookie command, or move without fields and attachments")
+	} else if err != nil {
+		return cardEdit{}, err
+	}
+	for name := range changes {
+		if _, ok := card[name]; ok {
+			continue
+		}
+		for existing := range card {
+			if strings.EqualFold(existing, name) {
+				return cardEdit{}, fluig.Errorf(fluig.ErrInvalid, "the form of request %d has no field %q", r.ID, name).WithHint("write it as %q", existing)
+			}
+		}
+	}
+	return cardEdit{card, changes}, nil
+}
+
+// whole is what to send: Fluig blanks every field and child row that is left out.
+func (e cardEdit) whole() map[string]string {
+	card := maps.Clone(e.before)
+	maps.Copy(card, e.changes)
+	return card
+}
+
+// describe adds the changed fields to what a person reviews.
+func (e cardEdit) describe(change *fluig.Change) {
+	for _, name := range slices.Sorted(maps.Keys(e.changes)) {
+		if old, ok := e.before[name]; ok {
+			change.Before += fmt.Sprintf("%s = %q\n", name, old)
+		} else {
+			change.Warnings = append(change.Warnings, fmt.Sprintf("the card has no field %q yet; Fluig drops a field that the form lacks", name))
+		}
+		change.After += fmt.Sprintf("%s = %q\n", name, e.changes[name])
+	}
+}
+
+// surprises compares the card after a move with what was sent. Process scripts may cause any of them.
+func (e cardEdit) surprises(after map[string]string) (warnings []string) {
+	sent := e.whole()
+	for _, name := range slices.Sorted(maps.Keys(sent)) {
+		_, changed := e.changes[name]
+		switch {
+		case changed && after[name] != sent[name]:
+			warnings = append(warnings, fmt.Sprintf("field %s was sent as %q, but holds %q", name, sent[name], after[name]))
+		case after[name] == "" && sent[name] != "":
+			warnings = append(warnings, fmt.Sprintf("field %s was sent unchanged as %q, but is now empty", name, sent[name]))
+		}
+	}
+	return warnings
+}

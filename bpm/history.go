@@ -1,0 +1,80 @@
+package bpm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+)
+
+// Activity is one stay of a request in a state.
+type Activity struct {
+	Movement int        `json:"movementSequence"`
+	Thread   int        `json:"threadSequence"`
+	State    StateRef   `json:"state"`
+	Active   bool       `json:"active"`
+	SLA      SLA        `json:"slaStatus"`
+	Start    fluig.Time `json:"startDate"`
+	End      fluig.Time `json:"endDate"`
+	Deadline fluig.Time `json:"deadlineDate"`
+	// Assignees held it in turn, such as a pool and then the member who took it.
+	Assignees []User `json:"assignees,omitempty"`
+	// Comment is what was written on sending it, or the message of a service task.
+	Comment string `json:"comment,omitempty"`
+}
+
+// History returns every step of a request, oldest first. Comments come by SOAP, so OAuth keys
+// get none, and remarks added to a step afterwards are not among them.
+//
+// Fluig API: GET /process-management/api/v2/requests/{id} and .../tasks; SOAP getHistories
+func (s *Service) History(ctx context.Context, id int) ([]Activity, error) {
+	snap, err := s.snapshot(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := s.comments(ctx, id)
+	if err != nil && !errors.Is(err, fluig.ErrUnsupported) {
+		return nil, err
+	}
+	return snap.history(comments), nil
+}
+
+// history takes states from the activities, because a completed task names the state it went to.
+func (snap snapshot) history(comments map[int]string) []Activity {
+	history := append([]Activity{}, snap.activities...)
+	slices.SortStableFunc(history, func(a, b Activity) int { return a.Movement - b.Movement })
+	history = slices.CompactFunc(history, func(a, b Activity) bool { return a.Movement == b.Movement })
+	assignees := map[int][]User{}
+	for _, task := range slices.SortedStableFunc(slices.Values(snap.tasks), func(a, b Task) int { return a.Transfer - b.Transfer }) {
+		assignees[task.Movement] = append(assignees[task.Movement], task.Assignee)
+	}
+	for i := range history {
+		history[i].Assignees, history[i].Comment = assignees[history[i].Movement], comments[history[i].Movement]
+	}
+	return history
+}
+
+// comments returns the observations of each movement, a line for each task that has one.
+func (s *Service) comments(ctx context.Context, id int) (map[int]string, error) {
+	var answer struct {
+		Items []struct {
+			Movement     int      `xml:"movementSequence"`
+			Observations []string `xml:"tasks>taskObservation"`
+		} `xml:"Histories>item"`
+	}
+	if err := s.engine(ctx, fluig.Read, "getHistories", &answer, asCaller(), soap.Value("processInstanceId", id)); err != nil {
+		return nil, err
+	}
+	comments := map[int]string{}
+	for _, item := range answer.Items {
+		written := slices.DeleteFunc(item.Observations, func(text string) bool { return text == "" })
+		comments[item.Movement] = cmp.Or(joinText(written, "\n"), comments[item.Movement])
+	}
+	return comments, nil
+}
+
+// asCaller is the userId part. Any other code would be impersonation.
+func asCaller() soap.Part { return soap.Value("userId", soap.UserCode) }

@@ -1,0 +1,253 @@
+package bpm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+)
+
+// cardLocks bounds the lock files that moves leave behind.
+const cardLocks = 256
+
+// MoveOptions says which task to complete, and how.
+type MoveOptions struct {
+	SendOptions
+	Branch
+	// Take first takes the task if it is in a pool.
+	Take bool
+	// AsManager moves someone else's task, as manager of the process.
+	AsManager bool
+}
+
+// Move completes a task. Fields that opts does not name keep their values, as do child rows: the
+// card is read and sent back whole. It is sent once, and proved by reading the request back.
+// When an assignee must be chosen, nothing moves and the error's cause is a [*ChoiceError].
+//
+// Fluig API: POST /process-management/api/v2/requests/{id}/move, or SOAP saveAndSendTask
+func (s *Service) Move(ctx context.Context, id int, opts MoveOptions) (outcome Outcome, err error) {
+	m := move{Service: s, MoveOptions: opts}
+	if m.SendOptions, err = s.prepare(ctx, opts.SendOptions); err != nil {
+		return Outcome{}, err
+	}
+	if m.sendsCard() { // moves in two branches would each send back the other's old values
+		unlock, err := s.client.Lock(ctx, "request-card-"+strconv.Itoa(id%cardLocks))
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer unlock()
+	}
+	if err := m.plan(ctx, id); err != nil {
+		return Outcome{}, err
+	}
+	if err := s.client.Propose(ctx, m.change()); err != nil {
+		return Outcome{}, err
+	}
+	if !m.takes() {
+		return m.run(ctx)
+	}
+	if m.before, _, err = s.take(ctx, id, m.step); err != nil {
+		return Outcome{}, err
+	}
+	m.step.Assignee = User{Code: m.me}
+	if err = m.readCard(ctx); err == nil { // taking runs scripts, which may write to the card
+		outcome, err = m.run(ctx)
+	}
+	if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.Code != fluig.ErrUnknownOutcome {
+		err = fluig.Errorf(fluig.ErrPartial, "the task of request %d is now yours, but was not moved: %w", id, err).WithHint("%s", failed.Hint)
+	}
+	return outcome, err
+}
+
+// move is one call of [Service.Move].
+type move struct {
+	*Service
+	MoveOptions
+	me             string
+	before         snapshot
+	step           Step
+	card           cardEdit
+	lastAttachment int
+}
+
+// sendsCard is false for a REST move without fields, which does not touch the card.
+func (m *move) sendsCard() bool { return m.bySOAP() || len(m.Fields) > 0 }
+
+func (m *move) takes() bool { return m.MoveOptions.Take && m.step.Assignee.IsPool() }
+
+func (m *move) plan(ctx context.Context, id int) error {
+	me, err := m.client.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	m.me = me.Code
+	if m.before, err = m.openSnapshot(ctx, id, "move"); err != nil {
+		return err
+	}
+	if m.step, err = m.pick(m.before.Request, m.mayAct); err != nil {
+		return err
+	}
+	if !m.mayAct(m.step) {
+		return notYours(id, m.step)
+	}
+	if err := m.checkDestination(ctx); err != nil {
+		return err
+	}
+	if len(m.Files) > 0 {
+		attachments, err := m.Attachments(ctx, id)
+		if err != nil {
+			return err
+		}
+		for _, a := range attachments {
+			m.lastAttachment = max(m.lastAttachment, a.Sequence)
+		}
+	}
+	return m.readCard(ctx)
+}
+
+// mayAct leaves it to the server when a holder is named, as the caller may be that person's substitute.
+func (m *move) mayAct(step Step) bool {
+	if step.Assignee.IsPool() {
+		return m.AsManager || m.MoveOptions.Take
+	}
+	return m.AsManager || step.Assignee.Code == m.me || (m.Holder != "" && !m.bySOAP())
+}
+
+func notYours(id int, step Step) error {
+	switch {
+	case step.Assignee.IsPool():
+		return fluig.Errorf(fluig.ErrRefused, "request %d waits in state %s for a member of %s to take it", id, step.State, step.Assignee).
+			WithHint("add --take (take: true) to take the task and move it")
+	case step.Assignee.IsSystem() || step.Assignee.Code == "":
+		return fluig.Errorf(fluig.ErrRefused, "request %d is in state %s, which the server performs by itself", id, step.State).
+			WithHint("wait, or see whether it failed: fluig request why %d", id)
+	}
+	return fluig.Errorf(fluig.ErrForbidden, "request %d is in %s, not with you", id, step).
+		WithHint("a manager of the process can add --as-manager (managerMode: true)")
+}
+
+// checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
+// a take, which cannot be undone. Otherwise the server is the judge.
+func (m *move) checkDestination(ctx context.Context) error {
+	if m.SaveOnly && m.To == 0 {
+		m.To = m.step.State.Sequence
+	}
+	if m.SaveOnly || !(m.takes() || (m.To == 0 && m.bySOAP())) {
+		return nil
+	}
+	ways, err := m.destinations(ctx, m.before.Request, m.step.Thread)
+	switch {
+	case err != nil:
+		return err
+	case m.To == 0 && len(ways) == 1:
+		m.To = ways[0].Sequence
+	case len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || m.bySOAP()):
+		return m.wrongWay(ways)
+	}
+	return nil
+}
+
+func (m *move) goesTo(way StateRef) bool { return way.Sequence == m.To }
+
+func (m *move) wrongWay(ways []StateRef) error {
+	return fluig.Errorf(fluig.ErrInvalid, "from state %s, request %d can go to: %s", m.step.State, m.before.ID, joinText(ways, ", ")).
+		WithHint("give one of these numbers as the next state")
+}
+
+func (m *move) readCard(ctx context.Context) (err error) {
+	if m.sendsCard() {
+		m.card, err = m.editCard(ctx, m.before.Request, m.Fields)
+	}
+	return err
+}
+
+func (m *move) change() fluig.Change {
+	change := m.SendOptions.change("move", "request", strconv.Itoa(m.before.ID))
+	change.Details["process"], change.Details["from"] = m.before.ProcessID, m.step.String()
+	if m.AsManager {
+		change.Details["asManager"] = true
+	}
+	if m.takes() {
+		change.Warnings = append(change.Warnings, takeWarning)
+	}
+	m.card.describe(&change)
+	return change
+}
+
+func (m *move) run(ctx context.Context) (Outcome, error) {
+	answer, sendErr := m.transmit(ctx)
+	if errors.Is(sendErr, fluig.ErrUnknownOutcome) && m.SaveOnly {
+		return Outcome{}, fluig.Errorf(fluig.ErrUnknownOutcome, "saving request %d: %w", m.before.ID, sendErr).WithHint("look at its card and attachments before sending it again")
+	}
+	after, err := m.settle(ctx, "moving", m.before.ID, sendErr, func(after snapshot) bool {
+		if m.SaveOnly {
+			return sendErr == nil
+		}
+		return m.completed(after)
+	})
+	switch {
+	case errors.Is(err, fluig.ErrNotDone) && answer.ToShowPossibleAssignees:
+		return Outcome{}, answer.choice()
+	case err != nil:
+		return Outcome{}, m.explain(ctx, err)
+	}
+	outcome := after.outcome(sendErr)
+	if m.sendsCard() {
+		if card, err := m.wholeCard(ctx, after.Request); err != nil {
+			outcome.Warnings = []string{"the card could not be read back: " + err.Error()}
+		} else {
+			outcome.Warnings = m.card.surprises(card)
+		}
+	}
+	outcome.Warnings = append(outcome.Warnings, m.missingFiles(ctx, after.ID, m.Files, m.lastAttachment)...)
+	return outcome, nil
+}
+
+func (m *move) transmit(ctx context.Context) (sendAnswer, error) {
+	id := m.before.ID
+	var card map[string]string
+	if m.sendsCard() {
+		card = m.card.whole()
+	}
+	if m.bySOAP() {
+		parts := slices.Concat([]soap.Part{soap.Value("processInstanceId", id)},
+			m.soapParts(filesPart(m.Files, id, m.lastAttachment), card, m.AsManager), []soap.Part{soap.Value("threadSequence", m.step.Thread)})
+		return m.sendSOAP(ctx, "saveAndSendTask", parts...)
+	}
+	// Naming the movement keeps a late delivery from completing the task after this one.
+	body := m.body(card)
+	body.Movement, body.Holder, body.AsManager = m.step.Movement, m.step.Assignee.Code, m.AsManager
+	return m.sendREST(ctx, requestPath(id)+"/move", body)
+}
+
+// completed does not count a task that was canceled or handed to someone else meanwhile.
+func (m *move) completed(after snapshot) bool {
+	waits := func(s Step) bool { return s.Movement == m.step.Movement && s.Assignee.Code == m.step.Assignee.Code }
+	if slices.ContainsFunc(after.Steps, waits) {
+		return false
+	}
+	return m.step.Assignee.Code == "" || slices.ContainsFunc(after.tasks, func(t Task) bool {
+		return t.Movement == m.step.Movement && (t.Status == TaskCompleted || t.Status == TaskPendingConsensus) &&
+			(m.AsManager || t.Assignee.Code == m.step.Assignee.Code || t.Assignee.Code == m.me)
+	})
+}
+
+// explain adds to a refusal what the server leaves out.
+func (m *move) explain(ctx context.Context, err error) error {
+	if errors.Is(err, fluig.ErrNotFound) { // the request exists, so this is about the task
+		return fluig.Errorf(fluig.ErrRefused, "request %d has no task of yours in state %s: %w", m.before.ID, m.step.State, err).
+			WithHint("see who holds it now: fluig request why %d", m.before.ID)
+	}
+	failed, _ := errors.AsType[*fluig.Error](err)
+	if failed == nil || failed.Code != fluig.ErrRefused || failed.Hint != "" {
+		return err
+	}
+	ways, _ := m.destinations(ctx, m.before.Request, m.step.Thread) // only for the hint
+	if !m.SaveOnly && len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || len(ways) > 1) {
+		failed.Hint = "from state " + m.step.State.String() + " it can go to: " + joinText(ways, ", ")
+	}
+	return err
+}
