@@ -1,0 +1,244 @@
+package bpm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+const recentActivities = 8
+
+// Diagnosis says why a request is where it is.
+type Diagnosis struct {
+	Verdict  string `json:"verdict"`
+	NextStep string `json:"nextStep,omitempty"`
+	Cause    Cause  `json:"cause"` // the gravest among the steps
+
+	ID        int           `json:"processInstanceId"`
+	ProcessID string        `json:"processId"`
+	Version   int           `json:"processVersion"`
+	Status    RequestStatus `json:"status"`
+	Requester User          `json:"requester"`
+
+	Steps []StepDiagnosis `json:"currentSteps"`
+	// ServiceError is the latest failure of a service task, even one since overcome.
+	ServiceError *ServiceError `json:"serviceError,omitempty"`
+	History      []Activity    `json:"recentHistory"`
+	// Scripts are the events of the request's own version that run at its steps or on the next move.
+	Scripts []string `json:"scripts"`
+	// Unread says what could not be read, and so was left out.
+	Unread []string `json:"unread,omitempty"`
+}
+
+// StepDiagnosis is one current step, looked into.
+type StepDiagnosis struct {
+	Step
+	Cause Cause `json:"cause"`
+	// LateMinutes is the clock time since the deadline.
+	LateMinutes int `json:"lateMinutes,omitempty"`
+	// People are the pool's members, or the assignee. Nil when they could not be read.
+	People *People `json:"people,omitempty"`
+	Next   []Way   `json:"next"`
+}
+
+// Way is somewhere a request can go.
+type Way struct {
+	State      StateRef `json:"state"`
+	Via        int      `json:"via,omitempty"` // gateway to send it to, which then decides
+	Condition  string   `json:"condition,omitempty"`
+	Assignment string   `json:"assignment,omitempty"`
+	Return     bool     `json:"return,omitempty"`
+}
+
+// ServiceError is a failed run of a service task.
+type ServiceError struct {
+	State    StateRef   `json:"state"`
+	Movement int        `json:"movementSequence"`
+	Message  string     `json:"message"`
+	Since    fluig.Time `json:"startDate"`
+	// holds is the movement in which the failure left the request.
+	holds int
+}
+
+// Why gathers, by reading only, all that explains where a request is. Only the request itself
+// must be readable: whatever else is not goes into Unread. Delays are measured at now.
+func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, error) {
+	snap, err := s.snapshot(ctx, id)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	q := inquiry{Service: s, snap: snap}
+	q.gather(ctx)
+	if ctx.Err() != nil {
+		return Diagnosis{}, fluig.Errorf(fluig.ErrCanceled, "stopped looking into request %d: %w", id, ctx.Err())
+	}
+	history := snap.history(q.observations)
+	d := Diagnosis{
+		ID: id, ProcessID: snap.ProcessID, Version: snap.Version, Status: snap.Status, Requester: snap.Requester,
+		Steps: q.steps, ServiceError: snap.lastServiceError(history), History: history[max(0, len(history)-recentActivities):],
+		Scripts: q.scripts(), Unread: slices.Compact(slices.Sorted(slices.Values(q.unread))),
+	}
+	for i := range d.Steps {
+		step := &d.Steps[i]
+		if !step.Deadline.IsZero() && now.After(step.Deadline.Time) {
+			step.LateMinutes = int(now.Sub(step.Deadline.Time).Minutes())
+		}
+		step.Cause = step.cause(d.ServiceError)
+	}
+	d.judge(snap.End)
+	return d, nil
+}
+
+// inquiry holds the reads behind a [Diagnosis], which run side by side.
+type inquiry struct {
+	*Service
+	snap         snapshot
+	steps        []StepDiagnosis
+	observations map[int]string
+	def          *processxml.Definition
+
+	mu     sync.Mutex
+	unread []string
+}
+
+func (q *inquiry) note(what string, err error) {
+	if err != nil {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.unread = append(q.unread, what+": "+err.Error())
+	}
+}
+
+func (q *inquiry) gather(ctx context.Context) {
+	var reads sync.WaitGroup
+	reads.Go(func() {
+		var err error
+		q.observations, err = q.comments(ctx, q.snap.ID)
+		q.note("comments and service task errors", err)
+	})
+	q.steps = make([]StepDiagnosis, len(q.snap.Steps))
+	for i, step := range q.snap.Steps {
+		q.steps[i] = StepDiagnosis{Step: step, Next: []Way{}}
+		if step.Assignee.Code != "" && !step.Assignee.IsSystem() {
+			reads.Go(func() {
+				var err error
+				q.steps[i].People, err = q.people(ctx, step.Assignee)
+				q.note("who is behind "+step.Assignee.Code, err)
+			})
+		}
+	}
+	if len(q.steps) > 0 {
+		q.readWays(ctx)
+	}
+	reads.Wait()
+}
+
+// readWays prefers the definition, which has the conditions, but which not every user may export.
+func (q *inquiry) readWays(ctx context.Context) {
+	var err error
+	if q.def, err = q.Export(ctx, q.snap.ProcessID, q.snap.Version); err == nil {
+		for i := range q.steps {
+			q.steps[i].Next = waysFrom(q.def, q.steps[i].State.Sequence)
+		}
+		return
+	}
+	q.def = nil
+	q.note(fmt.Sprintf("conditions and scripts of version %d", q.snap.Version), err)
+	for i := range q.steps {
+		states, err := q.destinations(ctx, q.snap.Request, q.steps[i].Thread)
+		q.note("where it can go next", err)
+		for _, state := range states {
+			q.steps[i].Next = append(q.steps[i].Next, Way{State: state})
+		}
+	}
+}
+
+// waysFrom follows the links of a state, and looks through a gateway to its branches.
+func waysFrom(def *processxml.Definition, from int) []Way {
+	ways := []Way{}
+	for _, link := range def.Links {
+		if link.To == from && link.CanReturn {
+			back := wayTo(def, link.From)
+			back.Return = true
+			ways = append(ways, back)
+		}
+		if link.From != from {
+			continue
+		}
+		before := len(ways)
+		for _, c := range def.Conditions {
+			if c.Gateway == link.To {
+				branch := wayTo(def, c.To)
+				branch.Via, branch.Condition = c.Gateway, c.String()
+				ways = append(ways, branch)
+			}
+		}
+		if len(ways) == before {
+			ways = append(ways, wayTo(def, link.To))
+		}
+	}
+	return ways
+}
+
+func wayTo(def *processxml.Definition, sequence int) Way {
+	state, _ := def.State(sequence)
+	return Way{State: StateRef{sequence, state.Name, state.BPMNType}, Assignment: state.Assignment.String()}
+}
+
+func (q *inquiry) scripts() []string {
+	ids := []string{}
+	if q.def == nil {
+		return ids
+	}
+	var states []int
+	for _, step := range q.steps {
+		states = append(states, step.State.Sequence)
+		for _, way := range step.Next {
+			states = append(states, way.State.Sequence)
+		}
+	}
+	for _, event := range q.def.Events {
+		ofState := slices.ContainsFunc(states, func(n int) bool { return event.ID == fmt.Sprint("servicetask", n) })
+		if strings.TrimSpace(event.Code) != "" && (ofState || runsOnMove(event.ID)) {
+			ids = append(ids, event.ID)
+		}
+	}
+	return ids
+}
+
+func runsOnMove(event string) bool {
+	moment := strings.TrimPrefix(strings.TrimPrefix(event, "before"), "after")
+	return processxml.KnownEvent(event) &&
+		(strings.HasPrefix(moment, "Task") || strings.HasPrefix(moment, "State") || event == "validateAvailableStates" || event == "calculateAgreement")
+}
+
+// lastServiceError goes by the shape of the history, as messages are localised and a success leaves
+// one too: a service task failed if it has a message and still waits, or if it left by an error event.
+func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
+	const errorEvent = "INTERMEDIATE_EVENT_ERROR"
+	for i, a := range slices.Backward(history) {
+		if a.State.BPMNType != "TASK_SERVICE" && !slices.ContainsFunc(a.Assignees, User.IsSystem) {
+			continue
+		}
+		failure := &ServiceError{State: a.State, Movement: a.Movement, Message: fluig.CleanMessage(a.Comment), Since: a.Start, holds: a.Movement}
+		if a.Active && a.Comment != "" {
+			return failure
+		}
+		later := slices.DeleteFunc(slices.Clone(history[i+1:]), func(b Activity) bool { return b.Thread != a.Thread })
+		caught := slices.ContainsFunc(snap.tasks, func(t Task) bool { return t.Movement == a.Movement && t.State.BPMNType == errorEvent })
+		if a.State.BPMNType == errorEvent || !(caught || (len(later) > 0 && later[0].State.BPMNType == errorEvent)) {
+			continue
+		}
+		if next := slices.IndexFunc(later, func(b Activity) bool { return len(b.Assignees) > 0 && !b.Assignees[0].IsSystem() }); next >= 0 {
+			failure.holds = later[next].Movement
+		}
+		return failure
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package bpm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/period"
+)
+
+// Cause is why a request is where it is. Values are stable.
+type Cause string
+
+// The causes. With the first four, a request goes nowhere until someone steps in.
+const (
+	CauseServiceError     Cause = "service_error"
+	CauseInactiveAssignee Cause = "inactive_assignee"
+	CauseEmptyPool        Cause = "empty_pool"
+	CauseNoStep           Cause = "no_step" // open, yet in no state
+	CauseOverdue          Cause = "overdue"
+	CauseInPool           Cause = "in_pool"
+	CauseWithUser         Cause = "with_user"
+	CauseAutomatic        Cause = "automatic" // a timer, a signal, a subprocess, a join or a deferred service task
+	CauseFinished         Cause = "finished"
+	CauseCanceled         Cause = "canceled"
+)
+
+func (c Cause) rank() int {
+	return slices.Index([]Cause{CauseServiceError, CauseInactiveAssignee, CauseEmptyPool, CauseOverdue, CauseInPool, CauseWithUser, CauseAutomatic}, c)
+}
+
+func (s StepDiagnosis) cause(failure *ServiceError) Cause {
+	nobody := s.People != nil && s.People.Active == 0
+	switch {
+	case failure != nil && failure.holds == s.Movement:
+		return CauseServiceError
+	case s.Assignee.Code == "" || s.Assignee.IsSystem():
+		return CauseAutomatic
+	case nobody && s.Assignee.IsPool():
+		return CauseEmptyPool
+	case nobody:
+		return CauseInactiveAssignee
+	case s.SLA == Expired || s.LateMinutes > 0:
+		return CauseOverdue
+	case s.Assignee.IsPool():
+		return CauseInPool
+	}
+	return CauseWithUser
+}
+
+func (d *Diagnosis) judge(end fluig.Time) {
+	switch {
+	case d.Status == RequestCanceled:
+		d.Cause, d.Verdict = CauseCanceled, fmt.Sprintf("Request %d is not stuck: it was canceled%s.", d.ID, since(" on ", end))
+	case d.Status != RequestOpen:
+		d.Cause, d.Verdict = CauseFinished, fmt.Sprintf("Request %d is not stuck: it finished%s.", d.ID, since(" on ", end))
+	case len(d.Steps) == 0:
+		d.Cause, d.Verdict = CauseNoStep, fmt.Sprintf("Request %d is stuck: it is open, but the server shows no current step.", d.ID)
+		d.NextStep = fmt.Sprintf("Read the engine's log: fluig request error-log %d", d.ID)
+	default:
+		worst := slices.MinFunc(d.Steps, func(a, b StepDiagnosis) int { return a.Cause.rank() - b.Cause.rank() })
+		var situation string
+		situation, d.NextStep = d.advise(worst)
+		d.Cause, d.Verdict = worst.Cause, fmt.Sprintf("Request %d %s", d.ID, situation)
+	}
+}
+
+func (d *Diagnosis) advise(s StepDiagnosis) (situation, next string) {
+	where := "in state " + s.State.String() + since(" since ", s.Since)
+	branch := fmt.Sprint(d.ID)
+	if s.Thread != 0 {
+		branch += fmt.Sprint(" --thread ", s.Thread)
+	}
+	asManager := "a manager of the process can move it: fluig request move " + branch + " --as-manager"
+	act := "The assignee can move it: fluig request move " + branch
+	if s.Assignee.IsPool() {
+		act = "A member of the pool can take and move it: fluig request move " + branch + " --take"
+	}
+	switch s.Cause {
+	case CauseServiceError:
+		failed := d.ServiceError.State
+		return fmt.Sprintf("is stuck %s: service task %s failed: %s", where, failed, cmp.Or(d.ServiceError.Message, "its message could not be read.")),
+			fmt.Sprintf("Fix what script servicetask%d of version %d complains of, and have the task run again from the portal.", failed.Sequence, d.Version)
+	case CauseInactiveAssignee:
+		return fmt.Sprintf("is stuck %s: its assignee, %s, is inactive.", where, s.Assignee),
+			"Transfer the task in the portal or reactivate the user, or " + asManager
+	case CauseEmptyPool:
+		return fmt.Sprintf("is stuck %s: %s has no active member to take it.", where, s.Assignee), "Add an active user to that group or role, or " + asManager
+	case CauseOverdue:
+		return fmt.Sprintf("is overdue %s, with %s%s.", where, s.Assignee, since("; it was due on ", s.Deadline)), act
+	case CauseInPool:
+		return fmt.Sprintf("waits %s for a member of %s to take it.", where, s.Assignee), act
+	case CauseWithUser:
+		return fmt.Sprintf("waits %s for %s.", where, s.Assignee), act
+	}
+	return fmt.Sprintf("waits %s, which the server performs by itself.", where),
+		fmt.Sprintf("Wait. If it has been too long, read the engine's log: fluig request error-log %d", d.ID)
+}
+
+func since(words string, t fluig.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return words + t.In(period.Zone()).Format("2006-01-02 15:04")
+}
