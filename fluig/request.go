@@ -143,8 +143,8 @@ func (c *Client) JSON(ctx context.Context, req Request, out any) error {
 	if err != nil {
 		return err
 	}
-	if refusal := c.refusalInside(req, body); refusal != nil {
-		return c.inEnv(refusal)
+	if err := c.RefusalIn(req, body); err != nil {
+		return err
 	}
 	if out == nil && (len(bytes.TrimSpace(body)) == 0 || json.Valid(body)) {
 		return nil
@@ -158,6 +158,12 @@ func (c *Client) JSON(ctx context.Context, req Request, out any) error {
 		return c.BadAnswer(req, err)
 	}
 	return nil
+}
+
+// RefusalIn returns the failure that the older routes report inside a 200, if
+// body holds one. [Client.JSON] applies it by itself.
+func (c *Client) RefusalIn(req Request, body []byte) error {
+	return c.inEnv(c.refusalInside(req, body))
 }
 
 // BadAnswer reports that the answer to req cannot be understood: [ErrBadAnswer],
