@@ -33,6 +33,7 @@ func (s *Server) install() {
 	s.installDocuments()
 
 	// Administration.
+	s.installAdmin()
 }
 
 // seed builds the demo company. It runs no script and no SQL, to stay cheap.
@@ -49,6 +50,7 @@ func (s *Server) seed() {
 	s.seedBPM()
 
 	// Administration.
+	s.seedAdmin()
 }
 
 // nextID returns the next number of a sequence such as "document". The first is
