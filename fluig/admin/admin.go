@@ -1,0 +1,89 @@
+// Package admin manages a Fluig server: scheduled jobs, global events,
+// assignment mechanisms, replacements, users, groups, roles and health. It can
+// also call a REST route that no package covers.
+//
+// Most of it needs an administrator.
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+const (
+	legacyAPI = "/ecm/api/rest/ecm"
+	adminAPI  = "/admin/api/v1"
+	formType  = "application/x-www-form-urlencoded"
+)
+
+// Service administers one server. It is safe for concurrent use.
+type Service struct{ client *fluig.Client }
+
+// New returns a service that works through client.
+func New(client *fluig.Client) *Service { return &Service{client} }
+
+// ScriptSave is the result of saving a global event or a mechanism.
+type ScriptSave struct {
+	ID       string   `json:"id"`
+	Created  bool     `json:"created"`
+	Changed  bool     `json:"changed"` // false when the server already held this
+	Previous string   `json:"previousCode,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+func newScriptSave(kind, id, code string) (ScriptSave, error) {
+	if err := cmp.Or(required("the id of the "+kind, id), required("the code of the "+kind, code)); err != nil {
+		return ScriptSave{}, err
+	}
+	if id != strings.TrimSpace(id) {
+		return ScriptSave{}, fluig.Errorf(fluig.ErrInvalid, "the id %q starts or ends with a space", id)
+	}
+	save := ScriptSave{ID: id}
+	if warning := fluig.StorageWarning(code); warning != "" {
+		save.Warnings = []string{warning}
+	}
+	return save, nil
+}
+
+func (s ScriptSave) change(kind, code string) fluig.Change {
+	change := fluig.Change{Action: "update", Kind: kind, ID: s.ID, Before: s.Previous, After: code, Warnings: s.Warnings}
+	if s.Created {
+		change.Action = "create"
+	}
+	return change
+}
+
+func required(what, value string) error {
+	if strings.TrimSpace(value) == "" {
+		return fluig.Errorf(fluig.ErrInvalid, "%s is empty", what)
+	}
+	return nil
+}
+
+// write proposes a change, sends it once, and proves it with applied.
+func (s *Service) write(ctx context.Context, change fluig.Change, req fluig.Request, applied func(context.Context) (bool, error)) error {
+	if err := s.client.Propose(ctx, change); err != nil {
+		return err
+	}
+	req.Effect = fluig.Write
+	return fluig.Settle(ctx, change.String(), s.client.JSON(ctx, req, nil), applied)
+}
+
+// isMissing tells the server's own "no such entity" from any other 400 or 404, such as a missing route.
+func isMissing(err error) bool {
+	failure, ok := errors.AsType[*fluig.Error](err)
+	return ok && slices.Contains([]string{"FDNEntityNotFoundException", "FDNInvalidUserCodeException"}, failure.ServerCode)
+}
+
+func notFound(kind, id string, cause error) error {
+	missing := fluig.Errorf(fluig.ErrNotFound, "%s %s does not exist", kind, id).WithHint("list the %ss to see their exact names", kind)
+	if failure, ok := errors.AsType[*fluig.Error](cause); ok {
+		missing.Env, missing.Status, missing.ServerCode = failure.Env, failure.Status, failure.ServerCode
+	}
+	return missing
+}
