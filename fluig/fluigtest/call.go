@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -32,13 +31,6 @@ func (s *Server) newCall(r *http.Request, body []byte) *call {
 	r = r.WithContext(r.Context())
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	return &call{Server: s, r: r, w: httptest.NewRecorder(), body: body, query: r.URL.Query()}
-}
-
-func (c *call) send(w http.ResponseWriter) {
-	maps.Copy(w.Header(), c.w.Header())
-	w.Header().Set("Content-Length", strconv.Itoa(c.w.Body.Len()))
-	w.WriteHeader(c.w.Code)
-	_, _ = w.Write(c.w.Body.Bytes()) // a client that left needs no answer
 }
 
 // path returns a wildcard of the route's pattern.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"time"
 )
 
@@ -47,15 +48,47 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	c := s.newCall(r, body)
 	rt := s.resolve(c)
+	req := &Request{
+		Method: r.Method, Path: r.URL.Path, Operation: c.operation, Write: rt.write,
+		Session: slices.Contains([]string{loginPath, pingPath, userInfoPath, tokenPath}, r.URL.Path),
+	}
+	fault := s.traffic.begin(req, s.store == nil)
+	defer s.traffic.end()
 	select {
 	case <-time.After(s.cfg.latency):
 	case <-r.Context().Done():
 		return
 	}
-	s.mu.Lock()
-	c.dispatch(rt)
-	s.mu.Unlock()
-	c.send(w)
+	if !c.intercept(fault) {
+		c.serve(rt, req)
+	}
+	c.send(w, fault.Kind)
+}
+
+// serve runs the route on the current state.
+func (c *call) serve(rt route, req *Request) {
+	err := c.transact(func() {
+		before := c.sideEffects
+		c.dispatch(rt)
+		c.dirty = c.dirty || rt.write
+		if c.sideEffects != before {
+			c.traffic.do(func() { req.Write = true })
+		}
+	})
+	if err != nil {
+		c.standInFailure(err)
+	}
+}
+
+// noteSideEffect records that a script wrote, which may happen on a read route.
+func (s *Server) noteSideEffect() {
+	s.sideEffects++
+	s.dirty = true
+}
+
+func (c *call) standInFailure(cause any) {
+	c.w = httptest.NewRecorder()
+	c.fail(http.StatusInternalServerError, "StandInFailure", fmt.Sprint("the stand-in failed: ", cause))
 }
 
 // resolve finds the route of a call without touching the state.
@@ -80,8 +113,7 @@ func (s *Server) resolve(c *call) route {
 func (c *call) dispatch(rt route) {
 	defer func() {
 		if p := recover(); p != nil {
-			c.w.Body.Reset()
-			c.fail(http.StatusInternalServerError, "StandInFailure", fmt.Sprint("the stand-in failed: ", p))
+			c.standInFailure(p)
 		}
 	}()
 	if !rt.open {

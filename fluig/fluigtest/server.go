@@ -28,7 +28,8 @@ type Server struct {
 	// URL is the base URL, set by [Start].
 	URL string
 
-	cfg config
+	cfg     config
+	traffic traffic
 
 	// What the domains registered. It does not change after New.
 	mux      *http.ServeMux
@@ -39,10 +40,13 @@ type Server struct {
 	tables   []sqlTable
 
 	// mu is held while a handler runs, so handlers use the fields below freely.
-	mu       sync.Mutex
-	state    *state
-	sessions sessions
-	rowCache rowCache
+	mu          sync.Mutex
+	state       *state
+	sessions    sessions
+	store       *store // nil when the state lives in memory only
+	dirty       bool   // the state or the sessions may have changed
+	sideEffects int    // writes made by scripts
+	rowCache    rowCache
 }
 
 type config struct {
@@ -52,7 +56,8 @@ type config struct {
 	idOffset int
 	now      func() time.Time
 
-	scriptLimit time.Duration
+	scriptLimit    time.Duration
+	removeDatasets bool
 }
 
 // Option configures a [Server].
@@ -86,6 +91,10 @@ func WithClock(now func() time.Time) Option { return func(c *config) { c.now = n
 
 // WithScriptLimit sets how long a script may run. The default is 5 seconds.
 func WithScriptLimit(d time.Duration) Option { return func(c *config) { c.scriptLimit = d } }
+
+// WithDatasetRemoval makes a dataset delete remove it. By default a delete only
+// deactivates: which of the two a real server does is not known.
+func WithDatasetRemoval() Option { return func(c *config) { c.removeDatasets = true } }
 
 // New returns a stand-in that keeps its state in memory and listens nowhere.
 func New(opts ...Option) *Server {

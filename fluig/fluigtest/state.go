@@ -10,6 +10,8 @@ import "github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 type state struct {
 	LastIDs   map[string]int
 	Directory directory
+	Datasets  datasetState
+	RM        rmState
 
 	// Processes, requests and tasks.
 	BPM workflow.Store
@@ -25,6 +27,10 @@ type state struct {
 // and SQL tables. It runs before there is any state.
 func (s *Server) install() {
 	s.installSession()
+	s.installDatasets()
+	s.installTables()
+	s.installRM()
+	s.addGlobals(prepareScript)
 
 	// Processes, requests and tasks.
 	s.installBPM()
@@ -42,6 +48,8 @@ func (s *Server) seed() {
 	s.state = &state{LastIDs: map[string]int{}}
 	s.sessions = sessions{}
 	s.seedDirectory()
+	s.seedDatasets()
+	s.seedRM()
 
 	// Documents and forms, which processes refer to.
 	s.seedDocuments()

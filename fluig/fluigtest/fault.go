@@ -1,0 +1,151 @@
+package fluigtest
+
+import (
+	"maps"
+	"net/http"
+	"strconv"
+	"strings"
+)
+
+// FaultKind is a way for a request to go wrong.
+type FaultKind string
+
+// These faults end every session, and answer with one of the signs of that.
+const (
+	Expired401       FaultKind = "expired-401"
+	Expired500       FaultKind = "expired-500" // with UT010031
+	ExpiredLoginPage FaultKind = "expired-login-page"
+	ExpiredSAML      FaultKind = "expired-saml"
+)
+
+// These faults stop a request before it has any effect.
+const (
+	Unavailable FaultKind = "unavailable"  // 503
+	RateLimited FaultKind = "rate-limited" // 429 with Retry-After
+	BlockPage   FaultKind = "block-page"   // a web filter's 403
+	HTMLPage    FaultKind = "html-page"    // some other page, with 200
+	ServerError FaultKind = "server-error" // 500 with a Java stack trace
+	Hang        FaultKind = "hang"         // no answer until the client gives up
+	LostRequest FaultKind = "lost-request" // the connection drops
+)
+
+// These faults spoil the answer of a request that did take effect.
+const (
+	LostAnswer FaultKind = "lost-answer" // the connection drops
+	CutBody    FaultKind = "cut-body"    // the connection drops halfway
+	Malformed  FaultKind = "malformed"   // complete, but neither JSON nor XML
+)
+
+// Always makes a [Fault] strike without end.
+const Always = -1
+
+// Fault says which requests go wrong, and how. With neither Route nor Match it
+// takes any request but those marked [Request.Session].
+type Fault struct {
+	Kind       FaultKind
+	Route      string             // text that [Request.String] must contain
+	Match      func(Request) bool // must not call the server
+	Skip       int                // matching requests to let through first
+	Times      int                // how many to strike: 0 means 1; see [Always]
+	RetryAfter int                // seconds, for [RateLimited]
+}
+
+// Inject arms a fault. Where several match, the oldest strikes.
+func (s *Server) Inject(f Fault) {
+	if f.Times == 0 {
+		f.Times = 1
+	}
+	s.traffic.do(func() { s.traffic.faults = append(s.traffic.faults, &f) })
+}
+
+// FailWrite makes the nth write from now, counting from 1, fail with [ServerError].
+func (s *Server) FailWrite(n int) {
+	s.Inject(Fault{Kind: ServerError, Skip: n - 1, Match: func(r Request) bool { return r.Write }})
+}
+
+// ClearFaults disarms every fault.
+func (s *Server) ClearFaults() { s.traffic.do(func() { s.traffic.faults = nil }) }
+
+func (f *Fault) strikes(req Request) bool {
+	switch {
+	case f.Times == 0,
+		f.Route == "" && f.Match == nil && req.Session,
+		!strings.Contains(req.String(), f.Route),
+		f.Match != nil && !f.Match(req):
+		return false
+	case f.Skip > 0:
+		f.Skip--
+		return false
+	case f.Times > 0:
+		f.Times--
+	}
+	return true
+}
+
+// intercept answers in place of the route, and reports whether it did.
+func (c *call) intercept(f Fault) bool {
+	switch f.Kind {
+	case Expired401:
+		c.ExpireSessions()
+		c.unauthorized()
+	case Expired500:
+		c.ExpireSessions()
+		c.legacyFail(http.StatusInternalServerError, loginFailed)
+	case ExpiredLoginPage:
+		c.ExpireSessions()
+		c.html(http.StatusOK, loginHTML)
+	case ExpiredSAML:
+		c.ExpireSessions()
+		c.html(http.StatusOK, samlHTML)
+	case Unavailable:
+		c.html(http.StatusServiceUnavailable, "<html><body><h1>503 Service Unavailable</h1></body></html>")
+	case RateLimited:
+		c.w.Header().Set("Retry-After", strconv.Itoa(f.RetryAfter))
+		c.raw(http.StatusTooManyRequests, "text/plain", []byte("Too Many Requests"))
+	case BlockPage:
+		c.html(http.StatusForbidden, "<html><head><title>Web Filter Violation</title></head><body><h1>Web Page Blocked</h1>FortiGuard</body></html>")
+	case HTMLPage:
+		c.html(http.StatusOK, "<!DOCTYPE html><html><head><title>Manutenção</title></head><body>Voltamos em instantes.</body></html>")
+	case ServerError:
+		c.raw(http.StatusInternalServerError, "text/plain", []byte(javaTrace))
+	case Hang:
+		<-c.r.Context().Done()
+		panic(http.ErrAbortHandler)
+	case LostRequest:
+		panic(http.ErrAbortHandler)
+	default:
+		return false
+	}
+	return true
+}
+
+// send delivers the buffered answer, spoiled as kind says.
+func (c *call) send(w http.ResponseWriter, kind FaultKind) {
+	status, body := c.w.Code, c.w.Body.Bytes()
+	half := body[:len(body)/2]
+	if kind == LostAnswer || kind == CutBody && len(body) == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	if kind == Malformed && status != http.StatusNoContent {
+		body = append(half, "\x01<]}"...)
+	}
+	maps.Copy(w.Header(), c.w.Header())
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	if kind == CutBody {
+		_, _ = w.Write(half)
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
+	}
+	_, _ = w.Write(body) // a client that left needs no answer
+}
+
+const samlHTML = `<html><body onload="document.forms[0].submit()">
+<form method="post" action="https://identity.example/cloudpass/SPInitPost/receiveSSORequest/demo">
+<input type="hidden" name="SAMLRequest" value="PHNhbWxwOkF1dGhuUmVxdWVzdC8+"/></form></body></html>`
+
+const javaTrace = `java.lang.NullPointerException
+	at com.totvs.technology.ecm.Service.invoke(Service.java:214)
+	at org.jboss.resteasy.core.MethodInjectorImpl.invoke(MethodInjectorImpl.java:140)
+	at java.lang.Thread.run(Thread.java:829)
+`
