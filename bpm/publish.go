@@ -43,6 +43,9 @@ type publish struct {
 	opts   PublishOptions
 	before Versions
 	base   *processxml.Definition // what it is compared with; nil for a new process
+	// unanswered marks an import into a copy whose answer was lost. Any difference then means that
+	// it may not have happened.
+	unanswered bool
 }
 
 // preparePublish makes every check that needs no write.
@@ -172,7 +175,7 @@ func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
 	diff := processxml.Diff(stored, p.def)
 	var lost, adjusted []string
 	for _, c := range diff.Logic {
-		if serverMayAdjust(c) {
+		if serverMayAdjust(c) && !p.unanswered {
 			adjusted = append(adjusted, c.String())
 		} else {
 			lost = append(lost, c.String())

@@ -93,8 +93,9 @@ func (s *Service) deployVersion(ctx context.Context, p *publish, overwrite bool)
 		}
 		return p.draftLeft(fmt.Errorf("it is only a copy of version %d, because the import failed: %w", latest.Number, sent))
 	}
+	p.unanswered = sent != nil
 	err := s.verifyLatest(ctx, p)
-	if err != nil && sent != nil {
+	if err != nil && p.unanswered {
 		err = fmt.Errorf("%w; %w", sent, err)
 	}
 	if err != nil {
