@@ -1,0 +1,247 @@
+package agent
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
+)
+
+// The clients that callers treat apart.
+const (
+	OpenCode      = "opencode"
+	OpenCodeV2    = "opencode-v2"
+	OpenCodeV1    = "opencode-v1"
+	ClaudeDesktop = "claude-desktop"
+	Gemini        = "gemini"
+)
+
+// All returns every adapter.
+var All = sync.OnceValue(func() []*Adapter {
+	all := []*Adapter{
+		openCodeV2(), openCodeV1(), claudeCode(), claudeDesktop(), codex(),
+		cursor(), vsCode(), gemini(), antigravity(), hermes(),
+	}
+	for _, a := range all {
+		a.Family = cmp.Or(a.Family, a.ID)
+		if a.keys == nil {
+			a.keys = []string{"mcpServers"}
+		}
+	}
+	return all
+})
+
+func openCodeV2() *Adapter {
+	return &Adapter{
+		ID: OpenCodeV2, Family: OpenCode, Title: "OpenCode V2", Reload: "run `opencode service restart`",
+		keys: []string{"mcp", "servers"}, files: openCodeFiles, binaries: []string{"opencode", "opencode2"},
+		dialect: dialect{
+			stdioType: "local", httpType: "remote", commandList: true, env: "environment", dir: true,
+			url: "url", reference: "{env:%s}", flag: "disabled", oauthByDefault: true,
+		},
+	}
+}
+
+func openCodeV1() *Adapter {
+	a := openCodeV2()
+	a.ID, a.Title, a.Reload, a.Merges = OpenCodeV1, "OpenCode V1", "restart it", true
+	a.keys, a.dialect.flag, a.dialect.dir = []string{"mcp"}, "enabled", false
+	return a
+}
+
+func openCodeFiles(h Host, scope Scope) []string {
+	both := func(dir string) []string {
+		return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
+	}
+	return map[Scope][]string{
+		Global:  both(filepath.Join(h.xdgConfig(), "opencode")),
+		Project: append(both(h.Project), both(filepath.Join(h.Project, ".opencode"))...),
+	}[scope]
+}
+
+// hasNestedServers tells V2's table of servers from a V1 server that is named "servers".
+func hasNestedServers(root conf.Table) bool {
+	servers := conf.AsTable(conf.Get(root, "mcp", "servers"))
+	isScalar := func(key string) bool { return servers[key] != nil && conf.AsTable(servers[key]) == nil }
+	return servers != nil && !isScalar("type") && !isScalar("enabled")
+}
+
+// OpenCodeVersion picks the shape for a new entry: V1 only where the file has nothing but V1 servers.
+func OpenCodeVersion(root conf.Table) *Adapter {
+	v1 := ByID(OpenCodeV1)
+	if hasNestedServers(root) || root["permissions"] != nil || len(Location{Adapter: v1, Keys: v1.keys}.Entries(root)) == 0 {
+		return ByID(OpenCodeV2)
+	}
+	return v1
+}
+
+func claudeCode() *Adapter {
+	return &Adapter{
+		ID: "claude-code", Title: "Claude Code", StrictJSON: true, binaries: []string{"claude"},
+		Reload: "restart it, and approve a project's server when asked",
+		files: func(h Host, scope Scope) []string {
+			if scope == Project {
+				return []string{filepath.Join(h.Project, ".mcp.json")}
+			}
+			return []string{filepath.Join(h.dir("CLAUDE_CONFIG_DIR"), ".claude.json")}
+		},
+		dialect: dialect{stdioType: "stdio", httpType: "http", env: "env", url: "url", reference: "${%s}"},
+	}
+}
+
+// claudeProjectKey finds the project's record, which Windows may hold under several spellings.
+func claudeProjectKey(h Host, root conf.Table) string {
+	if h.OS != "windows" {
+		return h.Project
+	}
+	slashed := func(dir string) string { return strings.ReplaceAll(dir, `\`, "/") }
+	// Sorting puts the spelling with forward slashes, which Claude Code reads, first.
+	for _, key := range slices.Sorted(maps.Keys(conf.AsTable(root["projects"]))) {
+		if strings.EqualFold(slashed(key), slashed(h.Project)) {
+			return key
+		}
+	}
+	return slashed(h.Project)
+}
+
+func claudeDesktop() *Adapter {
+	const name = "claude_desktop_config.json"
+	return &Adapter{
+		ID: ClaudeDesktop, Title: "Claude Desktop", StrictJSON: true, SparseEnv: true,
+		Reload: "quit it fully and open it again; while it runs it may undo the edit",
+		files: func(h Host, scope Scope) []string {
+			if scope != Global {
+				return nil
+			}
+			var files []string
+			if h.OS == "windows" {
+				// A Store install reads a private copy of %APPDATA%.
+				packages, _ := filepath.Glob(filepath.Join(h.localAppData(), "Packages", "Claude_*"))
+				for _, dir := range packages {
+					files = append(files, filepath.Join(dir, "LocalCache", "Roaming", "Claude", name))
+				}
+			}
+			return append(files, filepath.Join(h.appConfig(), "Claude", name))
+		},
+		dialect: dialect{env: "env"},
+	}
+}
+
+func codex() *Adapter {
+	return &Adapter{
+		ID: "codex", Title: "Codex", Format: conf.TOML, Merges: true, SparseEnv: true, binaries: []string{"codex"},
+		Reload: "restart it; it reads a project's file only when the project is trusted",
+		keys:   []string{"mcp_servers"},
+		files: func(h Host, scope Scope) []string {
+			return h.pick(scope, filepath.Join(h.dir("CODEX_HOME", ".codex"), "config.toml"), ".codex/config.toml")
+		},
+		dialect: dialect{env: "env", dir: true, url: "url", flag: "enabled", byName: true},
+	}
+}
+
+func cursor() *Adapter {
+	return &Adapter{
+		ID: "cursor", Title: "Cursor", CapsTools: true, StrictJSON: true, binaries: []string{"cursor", "cursor-agent"},
+		Reload: "restart it",
+		files: func(h Host, scope Scope) []string {
+			return h.pick(scope, filepath.Join(h.Home, ".cursor", "mcp.json"), ".cursor/mcp.json")
+		},
+		dialect: dialect{stdioType: "stdio", env: "env", url: "url", reference: "${env:%s}"},
+	}
+}
+
+func vsCode() *Adapter {
+	return &Adapter{
+		ID: "vscode", Title: "VS Code", CapsTools: true, binaries: []string{"code", "code-insiders"},
+		Reload: "no restart is needed; the next chat message applies it",
+		keys:   []string{"servers"},
+		files: func(h Host, scope Scope) []string {
+			profile := filepath.Join(h.appConfig(), "Code", "User")
+			if insiders := filepath.Join(h.appConfig(), "Code - Insiders", "User"); !exists(profile) && exists(insiders) {
+				profile = insiders
+			}
+			return h.pick(scope, filepath.Join(profile, "mcp.json"), ".vscode/mcp.json")
+		},
+		dialect: dialect{stdioType: "stdio", httpType: "http", env: "env", dir: true, url: "url", reference: "${env:%s}"},
+	}
+}
+
+func gemini() *Adapter {
+	return &Adapter{
+		ID: Gemini, Title: "Gemini CLI", binaries: []string{"gemini"},
+		Reload: "restart it; it starts servers only in a trusted folder",
+		files: func(h Host, scope Scope) []string {
+			return h.pick(scope, filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "settings.json"), ".gemini/settings.json")
+		},
+		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true},
+	}
+}
+
+// SwitchFile returns the file in which the client turns servers off by name, if it has one.
+func (a *Adapter) SwitchFile(h Host) string {
+	if a.ID != Gemini {
+		return ""
+	}
+	return filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "mcp-server-enablement.json")
+}
+
+func antigravity() *Adapter {
+	return &Adapter{
+		ID: "antigravity", Title: "Antigravity", CapsTools: true, StrictJSON: true, binaries: []string{"antigravity", "agy"},
+		Reload: "restart it",
+		files: func(h Host, scope Scope) []string {
+			return h.pick(scope, filepath.Join(h.Home, ".gemini", "config", "mcp_config.json"), ".agents/mcp_config.json")
+		},
+		dialect: dialect{env: "env", dir: true, url: "serverUrl", flag: "disabled"},
+	}
+}
+
+func hermes() *Adapter {
+	return &Adapter{
+		ID: "hermes", Title: "Hermes", Format: conf.YAML, binaries: []string{"hermes"},
+		Reload: "run /reload-mcp; no restart is needed",
+		keys:   []string{"mcp_servers"},
+		files: func(h Host, scope Scope) []string {
+			dir := h.dir("HERMES_HOME", ".hermes")
+			if h.OS == "windows" && h.Getenv("HERMES_HOME") == "" {
+				dir = filepath.Join(h.localAppData(), "hermes")
+			}
+			return h.pick(scope, filepath.Join(dir, "config.yaml"), "")
+		},
+		dialect: dialect{env: "env", url: "url", reference: "${%s}", flag: "enabled"},
+	}
+}
+
+// dir returns the directory that a variable names, else one under the home directory.
+func (h Host) dir(variable string, underHome ...string) string {
+	return cmp.Or(h.Getenv(variable), filepath.Join(h.Home, filepath.Join(underHome...)))
+}
+
+func (h Host) xdgConfig() string { return h.dir("XDG_CONFIG_HOME", ".config") }
+
+func (h Host) localAppData() string { return h.dir("LOCALAPPDATA", "AppData", "Local") }
+
+// appConfig is where desktop applications keep their settings.
+func (h Host) appConfig() string {
+	switch h.OS {
+	case "windows":
+		return h.dir("APPDATA", "AppData", "Roaming")
+	case "darwin":
+		return filepath.Join(h.Home, "Library", "Application Support")
+	}
+	return h.xdgConfig()
+}
+
+func (h Host) pick(scope Scope, global, inProject string) []string {
+	switch {
+	case scope == Global:
+		return []string{global}
+	case scope == Project && inProject != "":
+		return []string{filepath.Join(h.Project, filepath.FromSlash(inProject))}
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
+)
+
+// ErrUnusable marks an entry that the client itself cannot use.
+var ErrUnusable = errors.New("the client cannot use this entry")
+
+// placeholder matches whatever some client would replace, and captures the name of a plain variable.
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$?\{env:([A-Za-z_]\w*)\}|\$\{([A-Za-z_]\w*)\}|\$\{[^}]*\}|\{(?:env|file):[^}]*\}|\$([A-Za-z_]\w*)`)
+})
+
+// Parse reads an entry. With an error the definition is only fit to show.
+func (a *Adapter) Parse(entry conf.Table) (server.Definition, error) {
+	def, err := a.dialect.parseCommon(entry)
+	if !a.dialect.byName {
+		return def, err
+	}
+	r := reader{entry: entry}
+	for _, name := range r.list("env_vars") {
+		def.Env = withValue(def.Env, name, server.Ref(name))
+	}
+	for name, variable := range r.table("env_http_headers") {
+		def.Headers = withValue(def.Headers, name, server.Ref(variable))
+	}
+	if variable := r.text("bearer_token_env_var"); variable != "" {
+		def.Headers = withValue(def.Headers, "Authorization", "Bearer "+server.Ref(variable))
+	}
+	return def, cmp.Or(err, r.err)
+}
+
+func (d dialect) parseCommon(entry conf.Table) (server.Definition, error) {
+	r := reader{entry: entry}
+	def := server.Definition{Env: r.table(d.env), URL: cmp.Or(r.text(d.oldURL), r.text(d.url)), Headers: r.table(d.headersKey())}
+	if !d.commandList {
+		def.Command, def.Args = r.text("command"), r.list("args")
+	} else if words := r.list("command"); len(words) > 0 {
+		def.Command, def.Args = words[0], words[1:]
+	}
+	if d.dir {
+		def.Dir = r.text("cwd")
+	}
+	kind := r.text("type")
+	switch {
+	case def.Command == "" && def.URL == "":
+		r.fail(fmt.Errorf("%w: it has no command or URL under a key that the client reads", ErrUnusable))
+	case def.Command != "" && def.URL != "":
+		r.fail(fmt.Errorf("%w: it has both a command and a URL", ErrUnusable))
+	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", d.stdioType, d.httpType}, kind):
+		r.fail(fmt.Errorf("its transport %q is neither stdio nor Streamable HTTP", kind))
+	}
+	def = server.Map(def, func(text string) string {
+		return placeholder().ReplaceAllStringFunc(text, func(found string) string { return d.unspell(found, &r) })
+	})
+	return def, r.err
+}
+
+// unspell turns one of the client's placeholders into ${NAME}.
+func (d dialect) unspell(found string, r *reader) string {
+	name := cmp.Or(placeholder().FindStringSubmatch(found)[1:]...)
+	isBare := !strings.Contains(found, "{")
+	switch {
+	case name != "" && d.reference != "" && found == fmt.Sprintf(d.reference, name), isBare && d.bareDollar:
+		return server.Ref(name)
+	case !isBare && (found[0] == '$' || d.reference == "{env:%s}"):
+		// The text is left out: a default value in it may be a secret.
+		r.fail(errors.New("it holds a placeholder that is not a plain reference to a variable in this client"))
+	}
+	return found
+}
+
+// reader takes typed values from an entry and remembers the first fault.
+type reader struct {
+	entry conf.Table
+	err   error
+}
+
+func (r *reader) fail(err error) { r.err = cmp.Or(r.err, err) }
+
+func (r *reader) text(key string) string { return r.scalar(key, r.entry[key]) }
+
+func (r *reader) scalar(key string, value any) string {
+	switch value.(type) {
+	case nil:
+		return ""
+	case conf.Table, []any:
+		r.fail(fmt.Errorf("%q holds a list or table where text belongs", key))
+		return ""
+	}
+	return fmt.Sprint(value)
+}
+
+func (r *reader) list(key string) []string {
+	items, ok := r.entry[key].([]any)
+	if !ok && r.entry[key] != nil {
+		r.fail(fmt.Errorf("%w: %q is not a list", ErrUnusable, key))
+	}
+	var texts []string
+	for _, item := range items {
+		texts = append(texts, r.scalar(key, item))
+	}
+	return texts
+}
+
+func (r *reader) table(key string) map[string]string {
+	table := conf.AsTable(r.entry[key])
+	if table == nil && r.entry[key] != nil {
+		r.fail(fmt.Errorf("%w: %q is not a table", ErrUnusable, key))
+	}
+	var texts map[string]string
+	for name, value := range table {
+		texts = withValue(texts, name, r.scalar(key, value))
+	}
+	return texts
+}
+
+func withValue(table map[string]string, name, value string) map[string]string {
+	if table == nil {
+		table = map[string]string{}
+	}
+	table[name] = value
+	return table
+}
