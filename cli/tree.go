@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	urfave "github.com/urfave/cli/v3"
+
+	"github.com/go-fluig/go-fluig/internal/buildinfo"
+	"github.com/go-fluig/go-fluig/internal/catalog"
+)
+
+// root builds the command tree. Only the commands that args may name get their
+// flags, which keeps start-up short.
+func (a *app) root(args []string) *urfave.Command {
+	root := &urfave.Command{
+		Name:  "fluig",
+		Usage: "work with TOTVS Fluig and RM",
+		Description: "Every command that reaches a server names it with --env. Try the stand-in:\n\n" +
+			"  fluig dataset run colleague --env demo\n  fluig request why 101 --env demo\n  fluig tools",
+		Version: buildinfo.Version(), Reader: a.Stdin, Writer: a.Stdout, ErrWriter: a.Stderr,
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: func(cmd *urfave.Command) { cmd.Hidden = false },
+		ExitErrHandler:                  func(context.Context, *urfave.Command, error) {},
+	}
+	for _, o := range catalog.All() {
+		path := strings.Fields(o.Command)
+		cmd := descend(root, path...)
+		cmd.Usage = o.Summary
+		if slices.Contains(args, path[0]) || slices.Contains(args, "completion") {
+			a.bindOperation(cmd, o)
+		}
+	}
+	root.Commands = append(root.Commands, a.toolsCommand(), a.callCommand())
+	descend(root, "demo").Commands = a.demoCommands()
+	descend(root, "mcp").Commands = append([]*urfave.Command{a.serveCommand()}, a.managerCommands()...)
+	slices.SortFunc(root.Commands, func(a, b *urfave.Command) int { return cmp.Compare(a.Name, b.Name) })
+	harden(root)
+	root.HideHelpCommand = false
+	return root
+}
+
+// descend returns the command at path, creating the groups on the way.
+func descend(cmd *urfave.Command, path ...string) *urfave.Command {
+	for _, name := range path {
+		child := cmd.Command(name)
+		if child == nil {
+			child = &urfave.Command{Name: name, Usage: catalog.Nouns[name]}
+			cmd.Commands = append(cmd.Commands, child)
+		}
+		cmd = child
+	}
+	return cmd
+}
+
+// harden turns off the parser's surprises in every command.
+func harden(cmd *urfave.Command) {
+	cmd.DisableSliceFlagSeparator = true // a comma is part of a value
+	cmd.HideHelpCommand = true           // a dataset may be called "help"
+	cmd.OnUsageError = func(_ context.Context, cmd *urfave.Command, err error, _ bool) error {
+		if len(cmd.Commands) > 0 {
+			return usageError("%v", err).WithHint("flags go after the whole command; see `%s --help`", cmd.FullName())
+		}
+		return usageError("%v", err).WithHint("see `%s --help`", cmd.FullName())
+	}
+	if cmd.Action == nil {
+		cmd.Action = listCommands
+	}
+	if cmd.Usage == "" {
+		var verbs []string
+		for _, child := range cmd.Commands {
+			verbs = append(verbs, child.Name)
+		}
+		cmd.Usage = strings.Join(verbs, ", ")
+	}
+	for _, child := range cmd.Commands {
+		harden(child)
+	}
+}
+
+func listCommands(_ context.Context, cmd *urfave.Command) error {
+	if name := cmd.Args().First(); name != "" {
+		return usageError("unknown command %q", cmd.FullName()+" "+name).
+			WithHint("did you mean %q? `%s --help` lists them", urfave.SuggestCommand(cmd.Commands, name), cmd.FullName())
+	}
+	if cmd == cmd.Root() {
+		return urfave.ShowRootCommandHelp(cmd)
+	}
+	return urfave.ShowSubcommandHelp(cmd)
+}
+
+// withExamples is the long help of a command.
+func withExamples(notes, examples string) string {
+	return strings.TrimSpace(notes + "\n\nExamples:\n  " + strings.ReplaceAll(examples, "\n", "\n  "))
+}

@@ -1,0 +1,116 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/output"
+)
+
+func (p *pass) execute(ctx context.Context) (any, error) {
+	if p.call.DryRun {
+		return p.preview(ctx)
+	}
+	call := p.call
+	switch {
+	case p.client == nil:
+	case p.writes:
+		call.Client = p.client.OnChange(func(_ context.Context, change fluig.Change) error {
+			return CheckWhole(change.Kind+" "+change.ID, change.After)
+		})
+	default:
+		call.Client = p.client.ReadOnly()
+	}
+	return p.Op.run(ctx, &call, p.input)
+}
+
+// preview runs the handler on a client that cannot write.
+func (p *pass) preview(ctx context.Context) (result any, err error) {
+	call := p.call
+	call.DryRun = true
+	if p.client != nil {
+		call.Client = p.client.ReadOnly()
+	}
+	if p.Op.OwnDryRun {
+		result, err = p.Op.run(ctx, &call, p.input)
+		return Extended{result, map[string]any{"dryRun": true}}, err
+	}
+	plan, err := Preview(call.Client, func(client *fluig.Client) error {
+		call.Client = client
+		result, err = p.Op.run(ctx, &call, p.input)
+		return err
+	})
+	if plan != nil {
+		return *plan, err
+	}
+	if isStream(result) { // it needed no write after all
+		return result, err
+	}
+	return Extended{result, map[string]any{"dryRun": true, "action": "none"}}, err
+}
+
+var errPreview = errors.New("dry run")
+
+// Preview runs write up to the first change that it proposes, and returns that
+// change. The plan is nil if write found nothing to do.
+func Preview(client *fluig.Client, write func(*fluig.Client) error) (*Plan, error) {
+	var plan *Plan
+	err := write(client.ReadOnly().OnChange(func(_ context.Context, change fluig.Change) error {
+		if plan == nil {
+			plan = &Plan{change}
+		}
+		return errPreview
+	}))
+	if plan != nil {
+		return plan, nil
+	}
+	return nil, err
+}
+
+func isStream(result any) bool {
+	rows, ok := result.(*output.Rows)
+	return ok && rows != nil
+}
+
+// deliver hands the result to the frontend, or to the file that an agent named for its rows.
+func (p *pass) deliver(result any) error {
+	f, _ := fieldNamed(p.fields, "destino")
+	path, _ := p.args["destino"].(string)
+	if !f.rowsFile || path == "" || p.call.DryRun {
+		return p.Deliver(result)
+	}
+	saved, err := p.call.Save(path, func(w io.Writer) error {
+		return output.Write(w, result, output.Options{Format: FormatOfFile(path), List: p.Op.List})
+	})
+	if err != nil {
+		return err
+	}
+	return p.Deliver(Extended{saved, Remarks(result)})
+}
+
+// FormatOfFile returns the format that a file's extension names, or JSON.
+func FormatOfFile(path string) output.Format {
+	format, err := output.ParseFormat(strings.TrimPrefix(filepath.Ext(path), "."))
+	if err != nil || format == output.Table {
+		return output.JSON
+	}
+	return format
+}
+
+// Remarks returns what a printed result says besides its rows, such as "warnings".
+func Remarks(result any) map[string]any {
+	if rows, ok := result.(*output.Rows); ok {
+		if rows.Summary == nil {
+			return nil
+		}
+		return rows.Summary()
+	}
+	if warnings := Warnings(result); len(warnings) > 0 {
+		return map[string]any{"warnings": warnings}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package op
+
+import "cmp"
+
+// sandbox checks every path of the call, and reads the files that hold arguments.
+func (p *pass) sandbox() error {
+	for _, path := range p.Outputs {
+		if err := p.call.Files.CheckWrite(path); err != nil {
+			return err
+		}
+	}
+	err := p.eachPath(func(f Field, path string) error {
+		if f.Path == "write" {
+			return p.call.Files.CheckWrite(path)
+		}
+		return p.call.Files.Check(path)
+	})
+	if err != nil || len(p.TextFiles) == 0 {
+		return err
+	}
+	for name, path := range p.TextFiles {
+		text, err := p.call.ReadText(path)
+		if err != nil {
+			return err
+		}
+		if isBlank(text) {
+			return invalid("%s is empty", path)
+		}
+		p.args[name] = text
+	}
+	return p.decode(true)
+}
+
+func (p *pass) eachPath(visit func(Field, string) error) error {
+	for _, f := range p.fields {
+		if f.Path == "" {
+			continue
+		}
+		for _, path := range f.toWords(p.args[f.Name]) {
+			if path == "" || (path == "-" && f.Path == "read" && p.Stdin != nil) {
+				continue
+			}
+			if err := visit(f, path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// wholeText keeps a write from saving text that was cut, in an argument or in a file.
+func (p *pass) wholeText() error {
+	if !p.writes {
+		return nil
+	}
+	for _, f := range p.fields {
+		if err := checkWholeValue(cmp.Or(p.TextFiles[f.Name], f.Name), p.args[f.Name]); err != nil {
+			return err
+		}
+	}
+	return p.eachPath(func(f Field, path string) error {
+		if f.Path != "read" {
+			return nil
+		}
+		file, err := p.call.Files.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return checkWholeStream(path, file)
+	})
+}

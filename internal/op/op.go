@@ -1,0 +1,167 @@
+// Package op says what an operation is, and holds the one pipeline that runs
+// it for every frontend: validate, environment, read-only, confirm, sandbox,
+// truncation marker, run, audit.
+package op
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+	"sync"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Codes of the pipeline's own failures.
+const (
+	ErrUnconfirmed fluig.Code = "CONFIRMATION_REQUIRED"
+	ErrTruncated   fluig.Code = "TRUNCATED_INPUT"
+	ErrNotAllowed  fluig.Code = "NOT_ALLOWED" // this caller may not use that environment or tool
+	ErrFindings    fluig.Code = "FINDINGS"    // a check found errors, or a diff found differences
+	ErrInternal    fluig.Code = "INTERNAL"
+)
+
+// Confirm is the confirmation that a write needs. The zero value marks a read.
+type Confirm string
+
+// The classes of writes.
+const (
+	ConfirmInProduction Confirm = "prod"
+	ConfirmAlways       Confirm = "always"
+	// ConfirmOrPreview is ConfirmAlways, except that an agent's unconfirmed call is a dry run.
+	ConfirmOrPreview Confirm = "dry-run"
+)
+
+// EnvUse says whether an operation names an environment.
+type EnvUse int
+
+// Any operation that reaches a server requires one.
+const (
+	EnvRequired EnvUse = iota
+	EnvOptional        // Call.Client is nil without one
+	EnvNone
+)
+
+// Exposure says where an operation is offered besides the command line.
+type Exposure int
+
+// The default tool list must stay short, as clients cap it.
+const (
+	Default   Exposure = iota // in the default tool list
+	Core                      // there, and in the short list for daily work
+	Extra                     // a tool only when its toolset, or all, is asked for
+	ShellOnly                 // never a tool
+)
+
+// Spec declares an operation. Tool and JSON names are a frozen contract;
+// command and flag names are chosen for people.
+type Spec struct {
+	Tool     string // such as "fluig_dataset_run"; also names it in the audit log
+	Command  string // such as "dataset run"
+	Toolset  string // session, dataset, bpm, form, ged, rm, admin, project, sql or rest
+	Exposure Exposure
+
+	Summary string // one line; the point in its first 60 characters
+	Notes   string // when to use it and its trap, for people and agents
+	Example string // runnable commands, one a line, on --env demo; tests run them
+
+	Writes   Confirm // empty for a read
+	Additive bool    // the write overwrites and deletes nothing
+	// OwnDryRun is for a write of many steps, whose handler reads Call.DryRun and
+	// returns its plan. Any other dry run ends at the first change proposed.
+	OwnDryRun bool
+	Env       EnvUse
+
+	List    string   // member of the result that holds its rows; "values" for *output.Rows
+	Columns []string // members of a row that a table shows
+	// Formats are further values of --format, for a result that is [Prose].
+	// DefaultFormat, one of them, then applies in a pipe too.
+	Formats       []string
+	DefaultFormat string
+}
+
+// Op is a declared operation.
+type Op struct {
+	Spec
+	// Fields describes the input, pipeline arguments such as env included.
+	Fields func() []Field
+
+	decode func(args []byte) (any, error)
+	run    func(context.Context, *Call, any) (any, error)
+}
+
+// Define declares an operation whose input is the struct In; see [Field] for
+// its tags. In may have these methods:
+//
+//	Validate() error // refuses bad input before anything is sent
+//	ReadsOnly() bool // this call of a write operation only reads
+//
+// The result is anything that encodes as a JSON object, a [Text], or an *output.Rows.
+func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) *Op {
+	return &Op{
+		Spec:   spec,
+		Fields: sync.OnceValue(func() []Field { return withPipelineFields(spec, fieldsOf(reflect.TypeFor[In]())) }),
+		decode: func(args []byte) (any, error) {
+			var in In
+			return &in, unmarshalExact(args, &in)
+		},
+		run: func(ctx context.Context, c *Call, in any) (any, error) { return handle(ctx, c, *in.(*In)) },
+	}
+}
+
+// ID is a positive id that fluig-mcp's schemas declare as a string. A number is accepted too.
+type ID int
+
+// pipelineArgs are the arguments that the pipeline adds to operations.
+type pipelineArgs struct {
+	Env     string `json:"env" help:"Environment, such as teste or prod"`
+	Confirm bool   `json:"confirm,omitempty" flag:"yes" help:"Confirms the write"`
+	DryRun  bool   `json:"dryRun,omitempty" help:"Show what would change; change nothing"`
+	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"File for all rows (.json, .jsonl, .csv, .xlsx)"`
+}
+
+func withPipelineFields(spec Spec, own []Field) []Field {
+	added := fieldsOf(reflect.TypeFor[pipelineArgs]())
+	env, confirm, dryRun, destino := added[0], added[1], added[2], added[3]
+	fields := own
+	if spec.Env != EnvNone {
+		env.Required = spec.Env == EnvRequired
+		fields = append([]Field{env}, own...)
+	}
+	if spec.Writes != "" {
+		confirm.Help = map[Confirm]string{
+			ConfirmInProduction: "Confirms the write; needed in production",
+			ConfirmAlways:       "Confirms the write; always needed",
+			ConfirmOrPreview:    "Confirms the write; always needed",
+		}[spec.Writes]
+		fields = append(fields, confirm, dryRun)
+	}
+	if _, taken := fieldNamed(own, destino.Name); spec.List != "" && !taken {
+		destino.rowsFile = true
+		fields = append(fields, destino)
+	}
+	return fields
+}
+
+// marshal encodes without HTML escaping, which would bloat scripts and XML.
+func marshal(value any) (json.RawMessage, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(out.Bytes()), err
+}
+
+func unmarshalExact(data []byte, out any) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	if err := decoder.Decode(out); err != nil {
+		return err
+	}
+	if decoder.More() {
+		return errors.New("text follows the JSON value")
+	}
+	return nil
+}

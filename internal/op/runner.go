@@ -1,0 +1,184 @@
+package op
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/sandbox"
+)
+
+// Demo names the environment that the stand-in serves.
+const Demo = "demo"
+
+// Runner runs operations. It keeps one client for each environment, and is
+// safe for concurrent use.
+type Runner struct {
+	Getenv        func(string) string
+	Files         *sandbox.Dir
+	ReadOnly      bool
+	Demo          bool      // offer the demo environment
+	Audit         io.Writer // gets one JSON line a call, if set
+	ClientOptions []fluig.Option
+
+	mu      sync.Mutex
+	clients map[string]*fluig.Client
+	demoMu  sync.Mutex
+	demo    *fluigtest.Server
+}
+
+// StateDir returns FLUIG_STATE_DIR, or the user's state directory.
+func (r *Runner) StateDir() (string, error) {
+	if dir := strings.TrimSpace(r.Getenv("FLUIG_STATE_DIR")); dir != "" {
+		return dir, nil
+	}
+	dir, err := state.DefaultDir()
+	if err != nil {
+		return "", fluig.Errorf(fluig.ErrConfig, "there is no folder to keep state in: %w", err).WithHint("set FLUIG_STATE_DIR")
+	}
+	return dir, nil
+}
+
+// DemoDir returns the folder that holds the demo environment's data.
+func (r *Runner) DemoDir() (string, error) {
+	dir, err := r.StateDir()
+	return filepath.Join(dir, "demo"), err
+}
+
+// Environments lists those that have a host in environ, as [os.Environ] gives it, and demo if it is offered.
+func (r *Runner) Environments(environ []string) []string {
+	var names []string
+	for _, variable := range environ {
+		name, value, _ := strings.Cut(variable, "=")
+		suffix, named := strings.CutPrefix(name, "FLUIG_HOST_")
+		switch {
+		case strings.TrimSpace(value) == "" || suffix == "DEMO" || suffix == "TESTE":
+		case name == "FLUIG_HOST":
+			names = append(names, "teste")
+		case named:
+			names = append(names, strings.ToLower(suffix))
+		}
+	}
+	if r.Demo {
+		names = append(names, Demo)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Redact masks the secrets of every environment used so far.
+func (r *Runner) Redact(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, client := range r.clients {
+		text = client.Redact(text)
+	}
+	return text
+}
+
+// connect returns the client of env. That runs no command and sends nothing.
+func (r *Runner) connect(req *Request, env string) (*fluig.Client, error) {
+	if req.Envs != nil && !slices.Contains(req.Envs, env) {
+		return nil, fluig.Errorf(ErrNotAllowed, "this caller may not use the environment %q", env).WithHint("use one of: %s", strings.Join(req.Envs, ", "))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if client := r.clients[env]; client != nil {
+		return client, nil
+	}
+	client, err := r.newClient(env)
+	if err != nil {
+		return nil, err
+	}
+	if r.clients == nil {
+		r.clients = map[string]*fluig.Client{}
+	}
+	r.clients[env] = client
+	return client, nil
+}
+
+func (r *Runner) newClient(env string) (*fluig.Client, error) {
+	if env != Demo {
+		config, err := fluig.LoadConfig(env, r.Getenv)
+		if err != nil {
+			return nil, err
+		}
+		return fluig.New(config, r.ClientOptions...)
+	}
+	if !r.Demo {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the demo environment is not offered").WithHint("start the server with --demo")
+	}
+	dir, err := r.StateDir()
+	if err != nil {
+		return nil, err
+	}
+	const host = "http://stand-in.invalid" // served in this process, with no socket
+	config := fluig.Config{Name: Demo, Host: host, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir,
+		RM: fluig.RMConfig{Host: host, User: fluigtest.Login, Password: fluigtest.Password}}
+	return fluig.New(config, append([]fluig.Option{fluig.WithHTTPClient(&http.Client{Transport: demoTransport{r}})}, r.ClientOptions...)...)
+}
+
+// demoTransport starts the stand-in at the first request.
+type demoTransport struct{ runner *Runner }
+
+func (t demoTransport) RoundTrip(req *http.Request) (*http.Response, error) {
+	server, err := t.runner.standIn()
+	if err != nil {
+		return nil, err
+	}
+	return server.Transport().RoundTrip(req)
+}
+
+func (r *Runner) standIn() (*fluigtest.Server, error) {
+	r.demoMu.Lock()
+	defer r.demoMu.Unlock()
+	if r.demo != nil {
+		return r.demo, nil
+	}
+	dir, err := r.DemoDir()
+	if err == nil {
+		r.demo, err = fluigtest.Open(dir)
+	}
+	return r.demo, err
+}
+
+type auditLine struct {
+	Time       time.Time  `json:"time"`
+	RequestID  string     `json:"requestId"`
+	Operation  string     `json:"operation"`
+	Env        string     `json:"env"`
+	Channel    Channel    `json:"channel"`
+	Caller     string     `json:"caller"`
+	DurationMs float64    `json:"durationMs"`
+	Code       fluig.Code `json:"code,omitempty"`
+}
+
+var envName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`) })
+
+// audit records that a call happened, and nothing of what it was given.
+func (r *Runner) audit(req *Request, start time.Time, err error) {
+	if r.Audit == nil {
+		return
+	}
+	line := auditLine{Time: start.UTC(), RequestID: rand.Text(), Operation: req.Op.Tool, Channel: req.Channel, Caller: req.Caller,
+		DurationMs: float64(time.Since(start).Microseconds()) / 1000}
+	if env, _ := req.Args["env"].(string); envName().MatchString(env) {
+		line.Env = env
+	}
+	if err != nil {
+		line.Code = FailureOf(err).Code
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_ = json.NewEncoder(r.Audit).Encode(line) // the call has happened either way
+}

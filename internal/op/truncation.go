@@ -1,0 +1,88 @@
+package op
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Marker starts the notice that follows cut text. No write accepts it.
+const Marker = "[… cortado:"
+
+// fluig-mcp cuts dataset history with a marker of its own.
+var markers = [...]string{Marker, "/* …truncado ("}
+
+// Length counts UTF-16 code units, as JavaScript and fluig-mcp do.
+func Length(text string) (units int) {
+	for _, r := range text {
+		units += utf16.RuneLen(r)
+	}
+	return units
+}
+
+// Cut keeps at most limit units of text, and adds the notice if that lost any.
+func Cut(text string, limit int) (kept string, cut bool) {
+	units := 0
+	for offset, r := range text {
+		if units+utf16.RuneLen(r) > limit {
+			total := units + Length(text[offset:])
+			return text[:offset] + fmt.Sprintf("\n\n%s %d of %d characters omitted; do not save this text, get it whole with destino]", Marker, total-units, total), true
+		}
+		units += utf16.RuneLen(r)
+	}
+	return text, false
+}
+
+// CheckWhole refuses text that was cut, as saving it would lose the rest. name says where it is.
+func CheckWhole(name, text string) error {
+	for _, marker := range markers {
+		if strings.Contains(text, marker) {
+			return fluig.Errorf(ErrTruncated, "%s holds a truncation notice, so it is not the whole text", name).
+				WithHint("read the original again into a file (destino or --out) and edit that")
+		}
+	}
+	return nil
+}
+
+func checkWholeValue(name string, value any) error {
+	var errs []error
+	switch value := value.(type) {
+	case string:
+		return CheckWhole(name, value)
+	case []any:
+		for _, item := range value {
+			errs = append(errs, checkWholeValue(name, item))
+		}
+	case Args:
+		for _, member := range value {
+			errs = append(errs, checkWholeValue(name, member))
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+// checkWholeStream scans in chunks that overlap by more than a marker.
+func checkWholeStream(name string, r io.Reader) error {
+	const overlap = 32
+	buffer := make([]byte, 256<<10)
+	for kept := 0; ; kept = copy(buffer, buffer[len(buffer)-overlap:]) {
+		n, err := io.ReadFull(r, buffer[kept:])
+		for _, marker := range markers {
+			if bytes.Contains(buffer[:kept+n], []byte(marker)) {
+				return CheckWhole(name, marker)
+			}
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return nil
+		}
+		if err != nil {
+			return invalid("%s: %w", name, err)
+		}
+	}
+}

@@ -1,0 +1,113 @@
+package op
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// FromWords turns what was typed for a field, a word for each time that its
+// flag was given, into its JSON value.
+func (f Field) FromWords(words []string) (any, error) {
+	switch f.Kind {
+	case List:
+		items := make([]any, len(words))
+		for i, word := range words {
+			var err error
+			if items[i], err = f.Item.fromWord(word, f.Label()); err != nil {
+				return nil, err
+			}
+		}
+		return items, nil
+	case TextMap, AnyObject:
+		return f.objectFromWords(words)
+	}
+	return f.fromWord(words[0], f.Label())
+}
+
+func (f Field) fromWord(word, label string) (any, error) {
+	if f.Kind == Bool {
+		return word == "true", nil
+	}
+	if f.Kind < Struct {
+		return word, nil
+	}
+	data := []byte(word)
+	if parser, ok := reflect.New(f.goType).Interface().(interface{ ParseFlag(string) error }); ok && !strings.HasPrefix(word, "{") {
+		if err := parser.ParseFlag(word); err != nil {
+			return nil, err
+		}
+		data, _ = marshal(parser)
+	}
+	var object Args
+	if err := unmarshalExact(data, &object); err != nil {
+		return nil, invalid("%s takes a JSON object: %w", label, err)
+	}
+	return object, nil
+}
+
+func (f Field) objectFromWords(words []string) (any, error) {
+	if len(words) == 1 && strings.HasPrefix(words[0], "{") {
+		return f.fromWord(words[0], f.Label())
+	}
+	object := Args{}
+	for _, word := range words {
+		name, value, ok := strings.Cut(word, "=")
+		if _, twice := object[name]; !ok || name == "" || twice {
+			return nil, invalid("%s takes name=value once for each name, or one JSON object; got %q", f.Label(), word)
+		}
+		object[name] = value
+	}
+	return object, nil
+}
+
+// CommandLine returns the words after "fluig" that make the same call as args.
+// Arguments that only agents have are left out.
+func (o *Op) CommandLine(args Args) []string {
+	var positional, flags []string
+	for _, f := range o.Fields() {
+		value := args[f.Name]
+		for _, word := range f.toWords(value) {
+			switch {
+			case f.Arg != "":
+				positional = append(positional, word)
+			case f.Flag == "":
+			case value == true:
+				flags = append(flags, "--"+f.Flag)
+			case f.Kind == Bool || word == "" || strings.HasPrefix(word, "-"):
+				flags = append(flags, "--"+f.Flag+"="+word)
+			default:
+				flags = append(flags, "--"+f.Flag, word)
+			}
+		}
+	}
+	if slices.ContainsFunc(positional, func(word string) bool { return len(word) > 1 && word[0] == '-' }) {
+		return slices.Concat(strings.Fields(o.Command), flags, []string{"--"}, positional)
+	}
+	return slices.Concat(strings.Fields(o.Command), positional, flags)
+}
+
+func (f Field) toWords(value any) (words []string) {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []any:
+		for _, item := range value {
+			words = append(words, Field{}.toWords(item)...)
+		}
+		return words
+	case Args:
+		if f.Kind == TextMap {
+			for _, name := range slices.Sorted(maps.Keys(value)) {
+				text, _ := scalarText(value[name])
+				words = append(words, name+"="+text)
+			}
+			return words
+		}
+	case string:
+		return []string{value}
+	}
+	data, _ := marshal(value)
+	return []string{string(data)}
+}
