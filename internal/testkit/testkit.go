@@ -79,7 +79,7 @@ func (k *Kit) Golden(t *testing.T, name string, result any) {
 	if err := encoder.Encode(result); err != nil {
 		t.Fatal(err)
 	}
-	goldie.New(t, goldie.WithFixtureDir("testdata/golden")).Assert(t, name, []byte(k.masked(text.String())))
+	goldie.New(t, goldie.WithFixtureDir("testdata/golden")).Assert(t, name, []byte(k.Masked(text.String())))
 	k.Forget()
 	k.saveTraffic(t)
 }
@@ -89,7 +89,7 @@ func (k *Kit) Transcript() string {
 	var requests []string
 	for _, e := range k.Traffic.Exchanges()[k.skip:] {
 		if !strings.HasSuffix(e.URL.Path, "/login.do") && !strings.HasSuffix(e.URL.Path, "/login/user-info") {
-			requests = append(requests, k.masked(describe(e)))
+			requests = append(requests, k.Masked(describe(e)))
 		}
 	}
 	if k.AnyOrder {
@@ -118,7 +118,8 @@ func describe(e har.Exchange) string {
 	return text + "  " + strings.TrimSpace(mediaType+" "+e.Header.Get("SOAPAction")) + "\n  " + body + "\n"
 }
 
-func (k *Kit) masked(text string) string {
+// Masked applies the masks to text.
+func (k *Kit) Masked(text string) string {
 	for _, mask := range k.masks {
 		text = regexp.MustCompile(mask[0]).ReplaceAllString(text, mask[1])
 	}

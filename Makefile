@@ -1,0 +1,25 @@
+PKG ?= ./...
+TESTFLAGS ?=
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+# The vendor's specifications are not ours to publish, so the checker lives beside the checkout.
+WIRECHECK ?= ../shared/tools/wirecheck
+WIRE_DIR := $(CURDIR)/.cache/wire
+
+.PHONY: build test lint wire bench
+
+build:
+	go build -o bin/ ./cli/fluig
+
+test:
+	go test $(TESTFLAGS) $(PKG)
+
+lint:
+	$(GOLANGCI_LINT) run $(PKG)
+
+wire:
+	rm -rf "$(WIRE_DIR)" && mkdir -p "$(WIRE_DIR)"
+	FLUIG_WIRE_DIR="$(WIRE_DIR)" go test -count=1 $(PKG)
+	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
+
+bench: build
+	go run ./internal/bench $(BENCH)
