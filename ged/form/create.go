@@ -1,0 +1,202 @@
+package form
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/ged/internal/wire"
+)
+
+// MaxArchiveSize is the most that a form's ZIP may hold, packed or unpacked, in bytes.
+const MaxArchiveSize = 100 << 20
+
+// ownTables stores a form's cards in tables of their own, as Fluig's tools recommend.
+const ownTables = 1
+
+// Create publishes a form in the folder f.ParentID, and returns its id. It needs
+// a title and a dataset name that no other form has. f.ID and f.Version are ignored.
+//
+// Fluig API: ECMCardIndexService createSimpleCardIndexWithDatasetPersisteType
+func (s *Service) Create(ctx context.Context, f Form) (Saved, error) {
+	f, err := f.checkedAsNew()
+	if err != nil {
+		return Saved{}, err
+	}
+	if err := s.checkDatasetIsFree(ctx, f.Dataset); err != nil {
+		return Saved{}, err
+	}
+	saved, err := s.create(ctx, f, func() (int, error) {
+		receipt, err := wire.Write(ctx, s.client, cardIndexService, "createSimpleCardIndexWithDatasetPersisteType", soap.Auth(
+			soap.Value("parentDocumentId", f.ParentID), soap.Value("publisherId", soap.UserCode), soap.Value("documentDescription", f.Title),
+			soap.Value("cardDescription", f.Descriptor), soap.Value("datasetName", f.Dataset), f.filesPart(), f.eventsPart(),
+			soap.Value("persistenceType", ownTables)))
+		return receipt.ID, err
+	})
+	if err != nil {
+		return saved, err
+	}
+	stored, err := s.Read(ctx, saved.ID)
+	if err != nil {
+		return saved, fluig.Errorf(fluig.ErrPartial, "form %d was created, but reading it back failed: %s", saved.ID, err.Error())
+	}
+	saved.Info = stored.Info
+	return saved, checkStored(stored, f)
+}
+
+func (f Form) checkedAsNew() (Form, error) {
+	if err := cmp.Or(wire.CheckID("folder", f.ParentID), checkNames("file", keysOf(f.Files)), checkNames("event", keysOf(f.Events))); err != nil {
+		return f, err
+	}
+	return f.checked()
+}
+
+func (s *Service) checkDatasetIsFree(ctx context.Context, dataset string) error {
+	if strings.TrimSpace(dataset) == "" {
+		return fluig.Errorf(fluig.ErrInvalid, "a new form needs a dataset name")
+	}
+	forms, err := s.List(ctx)
+	if i := slices.IndexFunc(forms, func(f Info) bool { return strings.EqualFold(f.Dataset, dataset) }); i >= 0 {
+		return fluig.Errorf(fluig.ErrConflict, "form %d (%q) already has the dataset name %s", forms[i].ID, forms[i].Title, forms[i].Dataset)
+	}
+	return err
+}
+
+// Import publishes the form in a ZIP, whose events folder holds the scripts. Of
+// f it takes Title, ParentID and, when set, Main, Dataset and Descriptor. Unlike
+// [Service.Create] it needs no SOAP, and so works with OAuth keys.
+//
+// Fluig API: POST /ecm-forms/api/v2/cardindex
+func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, err error) {
+	if f.Files, f.Events, err = unpack(archive); err != nil {
+		return Saved{}, err
+	}
+	if f, err = f.checkedAsNew(); err != nil {
+		return Saved{}, err
+	}
+	fields := slices.DeleteFunc([][2]string{
+		{"formName", f.Title}, {"parentId", strconv.Itoa(f.ParentID)}, {"mainFile", f.Main},
+		{"descriptorField", f.Descriptor}, {"datasetName", f.Dataset}, {"persistenceType", strconv.Itoa(ownTables)},
+	}, func(field [2]string) bool { return field[1] == "" })
+	req := wire.Upload(api, fields, "form.zip", int64(len(archive)), func() io.Reader { return bytes.NewReader(archive) })
+	var answer struct {
+		DocumentID                   fluig.Int // not declared, so it may be absent
+		DatasetName, CardDescription string
+	}
+	saved, err := s.create(ctx, f, func() (int, error) {
+		err := s.client.JSON(ctx, req, &answer)
+		return int(answer.DocumentID), err
+	})
+	saved.Dataset, saved.Descriptor = cmp.Or(answer.DatasetName, saved.Dataset), cmp.Or(answer.CardDescription, saved.Descriptor)
+	return saved, err
+}
+
+func unpack(archive []byte) (files []File, events []Event, err error) {
+	reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
+	if err != nil {
+		return nil, nil, fluig.Errorf(fluig.ErrInvalid, "the form's archive is not a valid ZIP: %w", err)
+	}
+	room := uint64(MaxArchiveSize)
+	for _, entry := range reader.File {
+		if entry.UncompressedSize64 > room {
+			return nil, nil, fluig.Errorf(fluig.ErrInvalid, "the form's archive unpacks to more than %d MiB", MaxArchiveSize>>20)
+		}
+		room -= entry.UncompressedSize64
+		content, err := readEntry(entry)
+		// Windows PowerShell writes backslashes.
+		switch folder, name := path.Split(strings.ReplaceAll(entry.Name, `\`, "/")); {
+		case name == "":
+		case err != nil:
+			return nil, nil, fluig.Errorf(fluig.ErrInvalid, "cannot read %s in the form's archive: %w", entry.Name, err)
+		case path.Base(folder) == "events":
+			events = append(events, Event{strings.TrimSuffix(name, ".js"), string(content)})
+		default:
+			files = append(files, File{name, content})
+		}
+	}
+	return files, events, nil
+}
+
+func readEntry(entry *zip.File) ([]byte, error) {
+	content, err := entry.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return io.ReadAll(content)
+}
+
+// create runs send, which returns the new id if the server tells it. Otherwise the
+// form is the one of that title which the folder did not have before.
+func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) (Saved, error) {
+	before, err := s.namesakes(ctx, f)
+	if err != nil {
+		return Saved{}, err
+	}
+	saved := Saved{f.Info, changes(Form{Info: f.Info, Main: f.Main}, f, fluig.StoredAs), storageWarnings(f.Events)}
+	if len(before) > 0 {
+		saved.Warnings = append(saved.Warnings, fmt.Sprintf("the folder already has a form with this title: %v", before))
+	}
+	if err := s.client.Propose(ctx, fluig.Change{
+		Action: "create", Kind: "form", ID: f.Title, Warnings: saved.Warnings,
+		Details: map[string]any{"folderId": f.ParentID, "dataset": f.Dataset, "mainFile": f.Main, "changes": saved.Changes},
+	}); err != nil {
+		return Saved{}, err
+	}
+	saved.ID, err = send()
+	err = fluig.Settle(ctx, fmt.Sprintf("creating form %q", f.Title), err, func(ctx context.Context) (_ bool, err error) {
+		if saved.ID == 0 {
+			if saved.ID, err = s.newcomer(ctx, f, before); saved.ID == 0 {
+				return false, err
+			}
+		}
+		doc, err := s.documents.Get(ctx, saved.ID)
+		saved.Version = doc.Version
+		return true, err
+	})
+	return saved, err
+}
+
+func (s *Service) newcomer(ctx context.Context, f Form, before []int) (int, error) {
+	after, err := s.namesakes(ctx, f)
+	switch after = slices.DeleteFunc(after, func(id int) bool { return slices.Contains(before, id) }); {
+	case err != nil || len(after) == 0:
+		return 0, err
+	case len(after) > 1:
+		return 0, fmt.Errorf("several new forms have that title: %v", after)
+	}
+	return after[0], nil
+}
+
+// namesakes returns the ids of the forms with f's title in f's folder.
+func (s *Service) namesakes(ctx context.Context, f Form) (ids []int, err error) {
+	title := strings.TrimSpace(f.Title)
+	if f.ParentID == ged.RootID { // whose listing may show only folders
+		forms, err := s.List(ctx)
+		for _, other := range forms {
+			if other.ParentID == ged.RootID && strings.TrimSpace(other.Title) == title {
+				ids = append(ids, other.ID)
+			}
+		}
+		return ids, err
+	}
+	for doc, err := range s.documents.List(ctx, f.ParentID) {
+		if err != nil {
+			return nil, err
+		}
+		if doc.Kind == ged.KindForm && strings.TrimSpace(doc.Name) == title {
+			ids = append(ids, doc.ID)
+		}
+	}
+	return ids, nil
+}

@@ -1,0 +1,102 @@
+package form
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+
+	"golang.org/x/net/html"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Layout maps each field of a form to its child table, or to "" for a top-level field.
+type Layout map[string]string
+
+// Layout reads the fields from the main file of the form's current version.
+func (s *Service) Layout(ctx context.Context, id int) (Layout, error) {
+	names, err := s.FileNames(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	main, err := s.mainFile(ctx, id, names)
+	if err != nil {
+		return nil, err
+	}
+	if main == "" {
+		return nil, fluig.Errorf(fluig.ErrUnsupported, "the server does not say which file of form %d is the main one", id)
+	}
+	page, err := s.File(ctx, id, 0, main)
+	if err != nil {
+		return nil, err
+	}
+	layout, _ := parseLayout(page)
+	return layout, nil
+}
+
+func parseLayout(page []byte) (layout Layout, hasForm bool) {
+	layout = Layout{}
+	tables := []string{""} // the child table in force inside each open <table>
+	tokens := html.NewTokenizer(bytes.NewReader(page))
+	for tokens.Next() != html.ErrorToken {
+		token, table := tokens.Token(), tables[len(tables)-1]
+		if token.Type == html.EndTagToken && token.Data == "table" && len(tables) > 1 {
+			tables = tables[:len(tables)-1]
+		}
+		if token.Type != html.StartTagToken && token.Type != html.SelfClosingTagToken {
+			continue
+		}
+		switch token.Data {
+		case "form":
+			hasForm = true
+		case "table":
+			tables = append(tables, cmp.Or(attribute(token, "tablename"), table))
+		case "input", "select", "textarea":
+			if name := attribute(token, "name"); name != "" {
+				layout[name] = table
+			}
+		}
+	}
+	return layout, hasForm
+}
+
+func attribute(token html.Token, key string) string {
+	for _, a := range token.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+// Tables groups rows by child table. Fluig merges the rows of one number from
+// every table under a single table name; the layout takes them apart. A field
+// that the layout lacks, as all do in a nil one, stays under the server's name.
+func (l Layout) Tables(rows []Row) map[string][]Row {
+	tables := map[string][]Row{}
+	for _, row := range rows {
+		parts := map[string]map[string]string{}
+		for name, value := range row.Values {
+			table := cmp.Or(l[name], row.Table)
+			if parts[table] == nil {
+				parts[table] = map[string]string{}
+			}
+			parts[table][name] = value
+		}
+		for table, values := range parts {
+			if table == row.Table || !blank(values) {
+				tables[table] = append(tables[table], Row{Number: row.Number, Table: table, Values: values})
+			}
+		}
+	}
+	return tables
+}
+
+func blank(values map[string]string) bool {
+	for _, value := range values {
+		if value != "" {
+			return false
+		}
+	}
+	return true
+}

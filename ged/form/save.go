@@ -1,0 +1,173 @@
+package form
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/ged/internal/wire"
+)
+
+// SaveOptions adjusts [Service.Save] and [Service.Replace].
+type SaveOptions struct {
+	// KeepVersion overwrites the current version, of which the server then keeps no copy.
+	KeepVersion bool
+}
+
+// Saved is the result of a save or a creation.
+type Saved struct {
+	Info
+	Changes  []string `json:"changes"` // empty when the server already had it all, and nothing was sent
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Save changes a form. Fluig replaces a form as a whole, so Save reads all of it
+// first, stops if it cannot, and sends what the edit does not name back as it was.
+//
+// Fluig API: ECMCardIndexService updateSimpleCardIndexWithDatasetAndGeneralInfo
+func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions) (Saved, error) {
+	unlock, err := s.client.Lock(ctx, "form "+strconv.Itoa(id))
+	if err != nil {
+		return Saved{}, err
+	}
+	defer unlock()
+	current, err := s.Read(ctx, id)
+	if err != nil {
+		return Saved{}, err
+	}
+	next, err := edit.apply(current)
+	if err != nil {
+		return Saved{}, err
+	}
+	saved := Saved{current.Info, changes(current, next, func(a, b string) bool { return a == b }), storageWarnings(edit.Events)}
+	if len(saved.Changes) == 0 {
+		return saved, nil
+	}
+	if err := s.client.Propose(ctx, fluig.Change{
+		Action: "update", Kind: "form", ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
+		Details:  map[string]any{"title": current.Title, "version": current.Version, "newVersion": !opts.KeepVersion, "changes": saved.Changes},
+		Warnings: saved.Warnings,
+	}); err != nil {
+		return Saved{}, err
+	}
+	saved.Info, err = s.update(ctx, current, next, opts)
+	return saved, err
+}
+
+// Replace makes the form with f's id hold exactly f's files, events and descriptor.
+// An empty title, dataset name or main file is kept. It does not move the form.
+func (s *Service) Replace(ctx context.Context, f Form, opts SaveOptions) (Saved, error) {
+	return s.Save(ctx, f.ID, Edit{
+		Title: f.Title, Dataset: f.Dataset, Descriptor: &f.Descriptor, Main: f.Main,
+		Files: f.Files, OnlyFiles: true, Events: f.Events, OnlyEvents: true,
+	}, opts)
+}
+
+func (s *Service) update(ctx context.Context, current, next Form, opts SaveOptions) (Info, error) {
+	versionOption := "2"
+	if opts.KeepVersion {
+		versionOption = "0"
+	}
+	// In this one operation cardDescription is the title, not the descriptor field.
+	_, err := wire.Write(ctx, s.client, cardIndexService, "updateSimpleCardIndexWithDatasetAndGeneralInfo", soap.Auth(
+		soap.Value("documentId", next.ID), soap.Value("publisherId", soap.UserCode), soap.Value("cardDescription", next.Title),
+		soap.Value("descriptionField", next.Descriptor), soap.Value("datasetName", next.Dataset), next.filesPart(), next.eventsPart(),
+		soap.Group("generalInfo", soap.Value("versionOption", versionOption))))
+	var stored Form
+	err = fluig.Settle(ctx, fmt.Sprintf("saving form %d", next.ID), err, func(ctx context.Context) (_ bool, err error) {
+		stored, err = s.Read(ctx, next.ID)
+		return stored.Version != current.Version || len(missing(stored, next)) == 0 || len(missing(stored, current)) > 0, err
+	})
+	if err != nil {
+		return Info{}, err
+	}
+	return stored.Info, checkStored(stored, next)
+}
+
+func (f Form) filesPart() soap.Part {
+	var items []soap.Part
+	for _, file := range f.Files {
+		items = append(items, wire.Attachment(file.Name, file.Content, file.Name == f.Main))
+	}
+	return soap.Group("Attachments", items...)
+}
+
+func (f Form) eventsPart() soap.Part {
+	var items []soap.Part
+	for _, event := range f.Events {
+		items = append(items, soap.Group("item",
+			soap.Value("eventDescription", event.Code), soap.Value("eventId", event.ID), soap.Value("eventVersAnt", false)))
+	}
+	return soap.Group("customEvents", items...)
+}
+
+// missing lists what would have to change for stored to be what was sent, leaving out what the server chooses.
+func missing(stored, sent Form) []string {
+	if sent.Descriptor == "" {
+		stored.Descriptor = ""
+	}
+	if sent.Dataset == "" {
+		stored.Dataset = ""
+	}
+	if stored.Main == "" {
+		sent.Main = ""
+	}
+	return changes(stored, sent, fluig.StoredAs)
+}
+
+func checkStored(stored, sent Form) error {
+	if lacks := missing(stored, sent); len(lacks) > 0 {
+		return fluig.Errorf(fluig.ErrPartial, "form %d is now at version %d, but it does not show: %s", stored.ID, stored.Version, strings.Join(lacks, "; "))
+	}
+	return nil
+}
+
+// DeleteOptions holds the guards of [Service.Delete].
+type DeleteOptions struct {
+	Dataset   string // when set, the form must have this dataset name
+	WithCards bool   // allow a form that has cards, which go with it
+}
+
+// Delete sends a form to the recycle bin and returns what it was. It first
+// proves that the id is a form's, which the server is not known to check.
+//
+// Fluig API: DELETE /ecm-forms/api/v2/cardindex/{id}
+func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Info, error) {
+	info, err := s.Get(ctx, id)
+	if err != nil {
+		return Info{}, err
+	}
+	if opts.Dataset != "" && opts.Dataset != info.Dataset {
+		return Info{}, fluig.Errorf(fluig.ErrConflict, "form %d (%q) has the dataset %q, not %q; nothing was deleted", id, info.Title, info.Dataset, opts.Dataset)
+	}
+	cards, err := s.CardPage(ctx, id, CardListOptions{PageSize: 1, Inactive: true}, 1)
+	if err != nil {
+		return Info{}, err
+	}
+	change := fluig.Change{Action: "delete", Kind: "form", ID: strconv.Itoa(id), Details: map[string]any{"title": info.Title, "dataset": info.Dataset}}
+	if len(cards.Items) > 0 {
+		if !opts.WithCards {
+			return Info{}, fluig.Errorf(fluig.ErrConflict, "form %d (%q) has cards, which would go with it; nothing was deleted", id, info.Title)
+		}
+		change.Warnings = []string{"its cards go with it"}
+	}
+	if err := s.client.Propose(ctx, change); err != nil {
+		return Info{}, err
+	}
+	err = s.client.JSON(ctx, fluig.Request{Effect: fluig.Write, Method: http.MethodDelete, Path: fluig.Path(api+"/%v", id)}, nil)
+	return info, fluig.Settle(ctx, fmt.Sprintf("deleting form %d", id), err, func(ctx context.Context) (bool, error) {
+		if _, err := s.Get(ctx, id); errors.Is(err, fluig.ErrNotFound) {
+			return true, nil
+		} else if err != nil || info.ParentID <= ged.RootID { // the root's listing shows only folders
+			return false, err
+		}
+		listed, err := s.documents.Listed(ctx, id)
+		return !listed, err
+	})
+}

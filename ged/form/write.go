@@ -1,0 +1,228 @@
+package form
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/internal/wire"
+)
+
+// cardLocks bounds the lock files: cards whose ids differ by a multiple share one.
+const cardLocks = 64
+
+func checkCells(cells map[string]string) error {
+	if len(cells) == 0 {
+		return fluig.Errorf(fluig.ErrInvalid, "there are no values to write")
+	}
+	for name, value := range cells {
+		if strings.TrimSpace(name) == "" || !utf8.ValidString(name+value) {
+			return fluig.Errorf(fluig.ErrInvalid, "field %q has a blank name, or is not valid UTF-8", name)
+		}
+	}
+	return nil
+}
+
+// cardChange has the id "form/card". A card that does not exist yet is "form/new".
+func cardChange(action string, before, after Card) fluig.Change {
+	id := "new"
+	if before.ID != 0 {
+		id = strconv.Itoa(before.ID)
+	}
+	return fluig.Change{Action: action, Kind: "card", ID: fmt.Sprintf("%d/%s", before.FormID, id), Before: cellText(before.Cells()), After: cellText(after.Cells())}
+}
+
+func write(method, path string, cells map[string]string) fluig.Request {
+	req := fluig.Request{Effect: fluig.Write, Method: method, Path: path}
+	if cells != nil {
+		req.JSON = toWire(cells)
+	}
+	return req
+}
+
+// CreateCard adds a card. Cells named by [Cell] become child rows, in the order
+// of their numbers. The form's events, such as validateForm, do not run.
+// With [fluig.ErrPartial] the card exists, and its id is returned.
+//
+// Fluig API: POST /ecm-forms/api/v2/cardindex/{formId}/cards
+func (s *Service) CreateCard(ctx context.Context, formID int, cells map[string]string) (Card, error) {
+	if err := cmp.Or(wire.CheckID("form", formID), checkCells(cells)); err != nil {
+		return Card{}, err
+	}
+	// Reading the form proves that it is one, and makes a dry run fail as the write would.
+	if _, err := s.CardPage(ctx, formID, CardListOptions{PageSize: 1}, 1); err != nil {
+		return Card{}, err
+	}
+	want := Card{FormID: formID}.with(cells)
+	if err := s.client.Propose(ctx, cardChange("create", Card{FormID: formID}, want)); err != nil {
+		return Card{}, err
+	}
+	card, err := s.postCard(ctx, want)
+	if err != nil {
+		return card, err
+	}
+	// The create route is not known to take child cells.
+	for _, row := range want.Rows {
+		next, err := s.appendRow(ctx, card, row.Values)
+		if err != nil {
+			return card, fluig.Errorf(fluig.ErrPartial, "card %d was created, but adding child row %d of %d failed: %s", card.ID, len(card.Rows)+1, len(want.Rows), err.Error())
+		}
+		card = next
+	}
+	return card, checkCard(want, card)
+}
+
+func (s *Service) postCard(ctx context.Context, want Card) (Card, error) {
+	var answer wireCard
+	req := write(http.MethodPost, cardsPath(want.FormID), want.Values)
+	sendErr := s.client.JSON(ctx, req, &answer)
+	if sendErr == nil && answer.CardID == 0 {
+		sendErr = s.client.BadAnswer(req, errors.New("no cardId"))
+	}
+	card := Card{ID: int(answer.CardID), FormID: want.FormID}
+	err := fluig.Settle(ctx, fmt.Sprintf("creating a card of form %d", want.FormID), sendErr, func(ctx context.Context) (bool, error) {
+		if sendErr != nil {
+			return false, s.ruleOut(ctx, want)
+		}
+		stored, err := s.Card(ctx, want.FormID, card.ID)
+		if err != nil {
+			return false, fmt.Errorf("card %d: %w", card.ID, err)
+		}
+		card = stored
+		return true, nil
+	})
+	return card, err
+}
+
+// ruleOut returns nil when the form has no card like want. One that it has may be older, so it proves nothing.
+func (s *Service) ruleOut(ctx context.Context, want Card) error {
+	for card, err := range s.Cards(ctx, want.FormID, CardListOptions{}) {
+		if err != nil {
+			return err
+		}
+		known := maps.Clone(want.Values)
+		maps.DeleteFunc(known, func(field, value string) bool {
+			stored, found := lookup(card.Values, field)
+			return !found || fluig.StoredAs(value, stored)
+		})
+		if len(valueDifferences(known, card.Values, 0)) == 0 {
+			return fmt.Errorf("card %d has these values, and may be the new one", card.ID)
+		}
+	}
+	return nil
+}
+
+// withCard runs change on the current content of a card, while no other caller on this machine changes it.
+func (s *Service) withCard(ctx context.Context, formID, cardID int, change func(Card) (Card, error)) (Card, error) {
+	unlock, err := s.client.Lock(ctx, "card "+strconv.Itoa(cardID%cardLocks))
+	if err != nil {
+		return Card{}, err
+	}
+	defer unlock()
+	card, err := s.Card(ctx, formID, cardID)
+	if err != nil {
+		return Card{}, err
+	}
+	return change(card)
+}
+
+// send makes one write to an existing card, and returns the card as it then is.
+func (s *Service) send(ctx context.Context, doing string, before Card, req fluig.Request) (after Card, err error) {
+	err = s.client.JSON(ctx, req, nil)
+	err = fluig.Settle(ctx, fmt.Sprintf("%s card %d", doing, before.ID), err, func(ctx context.Context) (_ bool, err error) {
+		after, err = s.Card(ctx, before.FormID, before.ID)
+		return after.Version != before.Version || len(after.Rows) != len(before.Rows) || !maps.Equal(after.Cells(), before.Cells()), err
+	})
+	return after, err
+}
+
+// UpdateCard changes the given cells, which may be those of existing child rows,
+// and keeps everything else. Fluig erases the rows that an update leaves out, so
+// it sends them all and checks them afterwards. The form's events do not run.
+//
+// Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
+func (s *Service) UpdateCard(ctx context.Context, formID, cardID int, cells map[string]string) (Card, error) {
+	if err := checkCells(cells); err != nil {
+		return Card{}, err
+	}
+	return s.withCard(ctx, formID, cardID, func(before Card) (Card, error) {
+		want := before.with(cells)
+		if i := slices.IndexFunc(want.Rows, func(r Row) bool { return !before.hasRow(r.Number) }); i >= 0 {
+			return Card{}, noRow(before, want.Rows[i].Number)
+		}
+		if maps.Equal(want.Cells(), before.Cells()) {
+			return before, nil
+		}
+		if err := s.client.Propose(ctx, cardUpdate(before, want)); err != nil {
+			return Card{}, err
+		}
+		return s.put(ctx, before, want)
+	})
+}
+
+func cardUpdate(before, want Card) fluig.Change {
+	change := cardChange("update", before, want)
+	for _, field := range slices.Sorted(maps.Keys(want.Values)) {
+		if _, known := before.Values[field]; !known {
+			change.Warnings = append(change.Warnings, fmt.Sprintf("the card has no field %q, so the server may drop it", field))
+		}
+	}
+	return change
+}
+
+func (s *Service) put(ctx context.Context, before, want Card) (Card, error) {
+	// Top-level fields merge, so one that someone else is changing stays theirs.
+	body := maps.Clone(want.Values)
+	maps.DeleteFunc(body, func(field, value string) bool { old, found := before.Values[field]; return found && old == value })
+	for _, row := range mergedRows(want.Rows) {
+		body[Cell("tableid", row.Number)] = row.Table
+		for field, value := range row.Values {
+			body[Cell(field, row.Number)] = value
+		}
+	}
+	for _, row := range want.Rows {
+		for column, value := range row.control {
+			if value != "" {
+				body[Cell(column, row.Number)] = value
+			}
+		}
+	}
+	after, err := s.send(ctx, "updating", before, write(http.MethodPut, cardPath(before.FormID, before.ID), body))
+	if err != nil {
+		return Card{}, err
+	}
+	return after, checkCard(want, after)
+}
+
+// DeleteCard deletes a card and returns what it held. It first proves that the
+// card is the form's, because Fluig would delete any document with that id.
+//
+// Fluig API: DELETE /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
+func (s *Service) DeleteCard(ctx context.Context, formID, cardID int) (Card, error) {
+	card, err := s.withCard(ctx, formID, cardID, func(card Card) (Card, error) {
+		if err := s.client.Propose(ctx, cardChange("delete", card, Card{})); err != nil {
+			return Card{}, err
+		}
+		sendErr := s.client.JSON(ctx, write(http.MethodDelete, cardPath(formID, cardID), nil), nil)
+		return card, fluig.Settle(ctx, fmt.Sprintf("deleting card %d", cardID), sendErr, func(ctx context.Context) (bool, error) {
+			_, err := s.Card(ctx, formID, cardID)
+			// A missing card gives 500, which is proof enough only after the server said yes.
+			if errors.Is(err, fluig.ErrNotFound) || (sendErr == nil && fluig.StatusOf(err) == http.StatusInternalServerError) {
+				return true, nil
+			}
+			return false, err
+		})
+	})
+	if fluig.CodeOf(err) == fluig.ErrNotFound {
+		err = fluig.Errorf(fluig.ErrNotFound, "%w; nothing was deleted", err)
+	}
+	return card, err
+}
