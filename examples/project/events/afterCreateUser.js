@@ -1,0 +1,3 @@
+function afterCreateUser(user) {
+	log.info("A new user needs a leave balance");
+}

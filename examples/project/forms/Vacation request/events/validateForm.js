@@ -1,0 +1,5 @@
+function validateForm(form) {
+	if (String(form.getValue("employee")) === "") {
+		throw "Name the employee.";
+	}
+}

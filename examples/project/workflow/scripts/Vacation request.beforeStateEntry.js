@@ -1,0 +1,6 @@
+function beforeStateEntry(sequenceId) {
+	var RECORD = 3;
+	if (sequenceId == RECORD) {
+		hAPI.setCardValue("status", "approved");
+	}
+}
