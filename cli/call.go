@@ -26,7 +26,7 @@ const agentSandbox = "~/fluig-mcp-saida"
 // they are relative to the sandbox. The caller runs done at the end.
 func (a *app) newRunner(cmd *urfave.Command, defaultSandbox string) (done func(), err error) {
 	if cmd.IsSet("env-file") {
-		if err := a.loadEnvFile(cmd.String("env-file"), cmd.String("encoding")); err != nil {
+		if err := a.loadEnvFile(cmd); err != nil {
 			return nil, err
 		}
 	}

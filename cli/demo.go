@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"time"
 
 	urfave "github.com/urfave/cli/v3"
 
@@ -53,27 +50,11 @@ func (a *app) serveDemo(ctx context.Context, cmd *urfave.Command) error {
 	if cmd.Bool("empty") {
 		opts = append(opts, fluigtest.WithEmptyCompany())
 	}
-	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", cmp.Or(cmd.String("port"), "0")))
+	listener, err := listen(":" + cmp.Or(cmd.String("port"), "0"))
 	if err != nil {
-		return usageError("cannot listen: %w", err)
+		return err
 	}
 	fmt.Fprintf(a.Stdout, "http://%s\n", listener.Addr())
 	a.notef("demo: a stand-in with fictional data, not a real Fluig server; log in as demo / demo")
 	return serveUntilDone(ctx, listener, fluigtest.New(opts...))
-}
-
-// serveUntilDone serves until ctx ends, and then lets the calls in flight finish.
-func serveUntilDone(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	const grace = 30 * time.Second
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-	defer cancel()
-	return server.Shutdown(ctx)
 }

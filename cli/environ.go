@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/joho/godotenv"
+	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/textfile"
@@ -24,12 +25,9 @@ func (a *app) getenv(name string) string {
 
 // loadEnvFile adds a file's variables. They win over the process's, since the
 // user named the file, except that it cannot lift read-only mode.
-func (a *app) loadEnvFile(path, encoding string) error {
-	data, err := os.ReadFile(a.abs(path))
-	if err != nil {
-		return usageError("cannot read --env-file: %w", err)
-	}
-	text, err := textfile.Decode(path, data, encoding)
+func (a *app) loadEnvFile(cmd *urfave.Command) error {
+	path := cmd.String("env-file")
+	text, err := a.readSettingsFile(cmd, "env-file")
 	if err != nil {
 		return err
 	}
@@ -64,4 +62,13 @@ func parseEnvLine(line string) (name, value string, ok bool) {
 		return name, strings.NewReplacer(dollar, "$", backslash, `\`).Replace(value), name != "" && !strings.ContainsAny(name, " \t")
 	}
 	return "", "", true
+}
+
+// readSettingsFile reads the file that a flag names. It is the operator's, so the sandbox does not apply.
+func (a *app) readSettingsFile(cmd *urfave.Command, flag string) (string, error) {
+	data, err := os.ReadFile(a.abs(cmd.String(flag)))
+	if err != nil {
+		return "", usageError("cannot read --%s: %w", flag, err)
+	}
+	return textfile.Decode(cmd.String(flag), data, cmd.String("encoding"))
 }

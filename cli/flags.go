@@ -35,6 +35,7 @@ func settingFlags() []urfave.Flag {
 		switchFlag(c, "read-only", "Refuse every write"),
 		textFlag(c, "sandbox", "Read and write local files only under `DIR`"),
 		textFlag(c, "audit-log", "Append a JSON line for each call to `FILE`"),
+		textFlag(c, "encoding", "Encoding of the text files read, such as `windows-1252`"),
 	}
 }
 
@@ -44,7 +45,6 @@ func callFlags() []urfave.Flag {
 	return append(settingFlags(),
 		&urfave.DurationFlag{Category: c, Name: "timeout", Usage: "Give up after `TIME`, such as 90s", OnlyOnce: true, Local: true, HideDefault: true},
 		textFlag(c, "har", "Record the traffic, without secrets, in `FILE`"),
-		textFlag(c, "encoding", "Encoding of the text files read, such as `windows-1252`"),
 	)
 }
 

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -21,17 +20,22 @@ func toolOf(o *op.Op, envs []string) *sdk.Tool {
 
 func (s *Server) handler(o *op.Op, a access) sdk.ToolHandler {
 	return func(ctx context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		req := &op.Request{Op: o, Channel: a.channel, Caller: cmp.Or(a.caller, clientName(call)), ReadOnly: a.readOnly, Envs: a.envs}
-		reply, err := s.opts.Runner.Answer(ctx, req, call.Params.Arguments)
+		req := a.request(o, call.ClientInfo())
+		gate := approval{call: call, key: a.key, spent: &s.spent}
+		if req.AlwaysAsk = s.AskHuman; s.AskHuman && canAsk(call) {
+			req.Approve = gate.decide
+		}
+		if token := call.Params.GetProgressToken(); token != nil {
+			progress := startProgress(ctx, call.Session, token)
+			defer progress.stop()
+			req.Progress = progress.update
+		}
+		reply, err := s.Runner.Answer(ctx, req, call.Params.Arguments)
+		if gate.question != nil {
+			return gate.question, nil
+		}
 		return toolResult(reply, err != nil), nil
 	}
-}
-
-func clientName(call *sdk.CallToolRequest) string {
-	if params := call.Session.InitializeParams(); params != nil && params.ClientInfo != nil {
-		return params.ClientInfo.Name
-	}
-	return ""
 }
 
 // toolResult carries the same facts as text and as structure, as clients read only one of them.

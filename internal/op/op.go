@@ -17,6 +17,7 @@ import (
 // Codes of the pipeline's own failures.
 const (
 	ErrUnconfirmed fluig.Code = "CONFIRMATION_REQUIRED"
+	ErrCannotAsk   fluig.Code = "HUMAN_APPROVAL_REQUIRED"
 	ErrTruncated   fluig.Code = "TRUNCATED_INPUT"
 	ErrNotAllowed  fluig.Code = "NOT_ALLOWED" // this caller may not use that environment or tool
 	ErrFindings    fluig.Code = "FINDINGS"    // a check found errors, or a diff found differences

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
 // Channel names the frontend that a call came through.
@@ -30,8 +31,9 @@ type Request struct {
 	Channel Channel
 	Caller  string
 
-	ReadOnly bool     // this caller may not write
-	Envs     []string // the environments that it may use; nil for all
+	ReadOnly bool         // this caller may not write
+	Envs     []string     // the environments that it may use; nil for all
+	Files    *sandbox.Dir // its own sandbox, if not the runner's
 
 	TextFiles map[string]string      // argument name to the file that holds its text
 	Outputs   []string               // files that the frontend will write
@@ -39,8 +41,8 @@ type Request struct {
 	Stdin     func() ([]byte, error) // the file "-"
 
 	// Approve, if set, shows a write's dry run to a person, whose yes (nil) lets it
-	// run. It stands in for a missing confirm; with AlwaysAsk it is also
-	// needed for a confirmed write in production.
+	// run. It stands in for a missing confirm. With AlwaysAsk it is the only
+	// way to write in production, and is used nowhere else.
 	Approve   func(ctx context.Context, env string, plan any) error
 	AlwaysAsk bool
 
@@ -76,7 +78,7 @@ type pass struct {
 }
 
 func (r *Runner) run(ctx context.Context, req *Request) error {
-	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: r.Files, runner: r, req: req}}
+	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req}}
 	for _, guard := range []func() error{p.validate, p.environment, p.readOnly, p.confirm, p.sandbox, p.wholeText} {
 		if err := guard(); err != nil {
 			return err
@@ -161,10 +163,14 @@ func (p *pass) confirm() error {
 	}
 	production := p.client != nil && p.client.Config().Production
 	switch missing := p.args["confirm"] != true && (production || p.Op.Writes != ConfirmInProduction); {
-	case !missing:
-		p.ask = production && p.AlwaysAsk
-	case p.Op.Writes == ConfirmOrPreview && !p.call.Shell:
+	case missing && p.Op.Writes == ConfirmOrPreview && !p.call.Shell:
 		p.call.DryRun = true
+	case production && p.AlwaysAsk && p.Approve == nil:
+		return fluig.Errorf(ErrCannotAsk, "%s on %s needs a person's approval, and this client cannot ask for one", p.name(), p.call.Env).
+			WithHint("use a client with MCP elicitation (over HTTP, protocol 2026-07-28), or have the user run `fluig %s`", p.Op.Command)
+	case production && p.AlwaysAsk:
+		p.ask = true
+	case !missing:
 	case p.Approve != nil && !p.AlwaysAsk:
 		p.ask = true
 	case p.call.Shell:
