@@ -27,7 +27,9 @@ type Filter struct {
 	State      int
 	// Assignee, Requester and Manager are user codes or [Me]. Assignee may be a pool.
 	Assignee, Requester, Manager string
-	SLA                          []SLA
+	// AssigneeName and RequesterName match people by name.
+	AssigneeName, RequesterName string
+	SLA                         []SLA
 	// FieldValues are form fields and the values they must have. It needs ProcessIDs.
 	FieldValues         map[string]string
 	Started, Ended, Due period.Span
@@ -53,6 +55,8 @@ func (s *Service) filterQuery(ctx context.Context, f Filter) (url.Values, error)
 	addGiven(query, "assignee", f.Assignee)
 	addGiven(query, "requester", f.Requester)
 	addGiven(query, "manager", f.Manager)
+	addGiven(query, "assigneeName", f.AssigneeName)
+	addGiven(query, "requesterName", f.RequesterName)
 	for _, name := range slices.Sorted(maps.Keys(f.FieldValues)) {
 		query.Add("formFields", name+":"+f.FieldValues[name])
 	}

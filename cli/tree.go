@@ -19,7 +19,7 @@ func (a *app) root(args []string) *urfave.Command {
 		Name:  "fluig",
 		Usage: "work with TOTVS Fluig and RM",
 		Description: "Every command that reaches a server names it with --env. Try the stand-in:\n\n" +
-			"  fluig dataset run colleague --env demo\n  fluig request why 101 --env demo\n  fluig tools",
+			"  fluig dataset run colleague --env demo\n  fluig request why 104 --env demo\n  fluig tools",
 		Version: buildinfo.Version(), Reader: a.Stdin, Writer: a.Stdout, ErrWriter: a.Stderr,
 		EnableShellCompletion:           true,
 		ConfigureShellCompletionCommand: func(cmd *urfave.Command) { cmd.Hidden = false },

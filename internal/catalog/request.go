@@ -1,0 +1,204 @@
+package catalog
+
+import (
+	"context"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/go-fluig/go-fluig/bpm"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+// oneRequest is the input of an operation on one request.
+type oneRequest struct {
+	ID int `json:"processInstanceId" arg:"request" min:"1" help:"Request number"`
+}
+
+type workflowItems[T any] struct {
+	Items []T `json:"items"`
+}
+
+func workflowItemsOf[T any](items []T, err error) (workflowItems[T], error) {
+	return workflowItems[T]{items}, err
+}
+
+type requestListInput struct {
+	requestFilter
+	workflowPaging
+}
+
+// requestRow spells the current steps out, as a cell of a table or a sheet cannot hold their list.
+type requestRow struct {
+	bpm.Request
+	Step   string `json:"step"`
+	Holder string `json:"holder"`
+}
+
+func requestRowOf(r bpm.Request) requestRow {
+	var states, holders []string
+	for _, step := range r.Steps {
+		states, holders = append(states, step.State.String()), append(holders, step.Assignee.String())
+	}
+	return requestRow{r, strings.Join(states, "; "), strings.Join(holders, "; ")}
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_request_list", Command: "request list", Toolset: "bpm", Exposure: op.Core,
+	Summary: "List requests, newest first, with where each one waits",
+	Example: "fluig request list --process compras --status open --env demo\n" +
+		"fluig request list --process compras --where centro_custo=1.01 --from 2026-03-01 --to 2026-03-31 --env demo\n" +
+		"fluig request list --requester me --period last_month --env demo",
+	List: "items", Columns: []string{"processInstanceId", "processId", "status", "requester.name", "startDate", "step", "holder"},
+}, func(ctx context.Context, c *op.Call, in requestListInput) (workflowPage, error) {
+	opts, resolved, err := in.options()
+	if err != nil {
+		return workflowPage{}, err
+	}
+	offset, size := in.window(c)
+	opts.Offset, opts.Limit, opts.WithFields = offset, oneMore(size), in.withFields()
+	page, err := collectPage(c, bpm.New(c.Client).Requests(ctx, opts), size, in.Fields, func(r bpm.Request) any {
+		if c.Shell || in.Destino != "" {
+			return requestRowOf(r)
+		}
+		return r
+	})
+	page.ResolvedPeriod = resolved
+	return page, err
+})
+
+var _ = define(op.Spec{
+	Tool: "fluig_request_get", Command: "request get", Toolset: "bpm", Exposure: op.Core,
+	Summary: "Show a request: status, current steps and main fields",
+	Notes:   "Child rows come only with the request's card.",
+	Example: "fluig request get 107 --env demo", Formats: []string{"text"},
+}, func(ctx context.Context, c *op.Call, in oneRequest) (requestReport, error) {
+	r, err := bpm.New(c.Client).Request(ctx, in.ID)
+	return requestReport{r}, err
+})
+
+var _ = define(op.Spec{
+	Tool: "fluig_request_why", Command: "request why", Toolset: "bpm", Exposure: op.Core,
+	Summary: "Say why a request is stuck, and what to do next",
+	Notes:   "Start here for any question about one request. It gives a verdict, who holds each step, pool members, delay, history, service errors, ways forward and scripts. What could not be read is listed in unread.",
+	Example: "fluig request why 104 --env demo\nfluig request why 106 --format text --env demo", Formats: []string{"text"},
+}, func(ctx context.Context, c *op.Call, in oneRequest) (whyReport, error) {
+	d, err := bpm.New(c.Client).Why(ctx, in.ID, time.Now())
+	return whyReport{d}, err
+})
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_history", Command: "request history", Toolset: "bpm", Exposure: op.Core,
+	Summary: "List every step of a request, with who held it and comments",
+	Example: "fluig request history 101 --env demo", Formats: []string{"text"},
+	List: "items", Columns: []string{"movementSequence", "state.sequence", "state.stateName", "startDate", "endDate", "comment"},
+}, func(ctx context.Context, c *op.Call, in oneRequest) (historyReport, error) {
+	history, err := bpm.New(c.Client).History(ctx, in.ID)
+	return historyReport{history}, err
+})
+
+type requestDiagramInput struct {
+	oneRequest
+	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"SVG file to write instead of replying with it"`
+}
+
+type requestDiagram struct {
+	bpm.Trail
+	*op.Saved
+	Text string `json:"svg,omitempty"`
+}
+
+func (d requestDiagram) Prose(string) string { return d.Text }
+
+var _ = define(op.Spec{
+	Tool: "fluig_request_diagram", Command: "request diagram", Toolset: "bpm", Exposure: op.Extra,
+	Summary: "Draw a request's path on its process diagram, as SVG",
+	Notes:   "Visited steps are green and current ones orange, on the version that the request runs on.",
+	Example: "fluig request diagram 107 --out request-107.svg --env demo", Formats: []string{"svg"}, DefaultFormat: "svg",
+}, func(ctx context.Context, c *op.Call, in requestDiagramInput) (requestDiagram, error) {
+	trail, err := bpm.New(c.Client).Trail(ctx, in.ID)
+	if err != nil || in.Destino == "" {
+		return requestDiagram{Trail: trail, Text: string(trail.SVG)}, err
+	}
+	saved, err := c.Save(in.Destino, func(w io.Writer) error {
+		_, err := w.Write(trail.SVG)
+		return err
+	})
+	return requestDiagram{Trail: trail, Saved: &saved}, err
+})
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_card_get", Command: "request card", Toolset: "form",
+	Summary: "Show every field of a request's form, child rows included",
+	Notes:   "A cell of child row N is named field___N.",
+	Example: "fluig request card 108 --env demo",
+}, func(ctx context.Context, c *op.Call, in oneRequest) (map[string]string, error) {
+	return bpm.New(c.Client).Card(ctx, in.ID)
+})
+
+type requestFieldInput struct {
+	oneRequest
+	Field string `json:"cardFieldName" arg:"field" help:"Field name"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_card_value", Command: "request field", Toolset: "form",
+	Summary: "Show one field of a request's form",
+	Notes:   "A field that the form lacks is an error, not an empty value.",
+	Example: "fluig request field 108 valor --env demo", Formats: []string{"text"}, DefaultFormat: "text",
+}, func(ctx context.Context, c *op.Call, in requestFieldInput) (requestField, error) {
+	value, err := bpm.New(c.Client).CardValue(ctx, in.ID, in.Field)
+	return requestField{in.Field, value}, err
+})
+
+type requestField struct {
+	Field string `json:"field"`
+	Value string `json:"value"`
+}
+
+func (f requestField) Prose(string) string { return f.Value + "\n" }
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_attachments", Command: "request attachments", Toolset: "bpm",
+	Summary: "List a request's attachments",
+	Notes:   "The form itself is listed too, with mainForm true; it is not a file.",
+	Example: "fluig request attachments 108 --env demo",
+	List:    "items", Columns: []string{"attachmentSequence", "documentName", "documentId", "mainForm", "user.name", "date"},
+}, func(ctx context.Context, c *op.Call, in oneRequest) (workflowItems[bpm.Attachment], error) {
+	return workflowItemsOf(bpm.New(c.Client).Attachments(ctx, in.ID))
+})
+
+type attachmentInput struct {
+	oneRequest
+	Sequence int    `json:"attachmentSequence" arg:"sequence" min:"1" help:"Its number in the list of attachments"`
+	Destino  string `json:"destino" flag:"out" path:"write" help:"File to write"`
+}
+
+type savedAttachment struct {
+	op.Saved
+	Name               string `json:"documentName"`
+	ContentType        string `json:"contentType"`
+	ContentDisposition string `json:"contentDisposition"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_attachment_download", Command: "request download", Toolset: "bpm",
+	Summary: "Save one attachment of a request to a file",
+	Example: "fluig request download 108 2 --out quote.txt --env demo",
+}, func(ctx context.Context, c *op.Call, in attachmentInput) (savedAttachment, error) {
+	service := bpm.New(c.Client)
+	attachment, err := service.Attachment(ctx, in.ID, in.Sequence)
+	if err != nil {
+		return savedAttachment{}, err
+	}
+	download, err := service.OpenAttachment(ctx, attachment)
+	if err != nil {
+		return savedAttachment{}, err
+	}
+	defer download.Close()
+	saved, err := c.Save(in.Destino, func(w io.Writer) error {
+		_, err := io.Copy(w, download)
+		return err
+	})
+	return savedAttachment{saved, attachment.Name, download.ContentType, download.ContentDisposition}, err
+})
