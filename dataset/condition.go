@@ -79,7 +79,11 @@ func (c condition) mayPass(value string) bool {
 	if isNumber && lowIsNumber && highIsNumber {
 		return lowest <= number && number <= highest
 	}
-	return looksLikeDate(low) && !looksLikeISODate(loose) || looksLikeISODate(high) && strings.HasPrefix(loose, high)
+	// A date may be asked for in one notation and returned in another, or with a time.
+	if looksLikeISODate(high) && looksLikeISODate(loose) {
+		return strings.HasPrefix(loose, high)
+	}
+	return looksLikeISODate(high) || strings.Count(high, "/") == 2
 }
 
 // loosen drops what a database's collation may ignore.
@@ -102,8 +106,5 @@ func parseNumber(text string) (float64, bool) {
 	number, err := strconv.ParseFloat(text, 64)
 	return number, err == nil
 }
-
-// A date may be asked for in one notation and returned in another, or with a time.
-func looksLikeDate(text string) bool { return looksLikeISODate(text) || strings.Count(text, "/") == 2 }
 
 func looksLikeISODate(text string) bool { return len(text) >= 10 && text[4] == '-' && text[7] == '-' }

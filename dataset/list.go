@@ -16,8 +16,8 @@ type Type string
 
 // The types. Only a Custom dataset has a script that can be edited.
 const (
-	Builtin   Type = "BUILTIN"   // Fluig's own tables, and forms
-	Generated Type = "GENERATED" // built in the control panel
+	Builtin   Type = "BUILTIN"   // Fluig's own tables
+	Generated Type = "GENERATED" // made by Fluig, as for each form
 	Custom    Type = "CUSTOM"
 )
 

@@ -15,6 +15,9 @@ import (
 // maxQueryString stays under the 8 KiB that proxies commonly allow a request line.
 const maxQueryString = 7000
 
+// maxPageSize bounds memory, as two pages are held at a time.
+const maxPageSize = 100_000
+
 // ConstraintType says how a [Constraint] combines with the others.
 type ConstraintType string
 
@@ -68,31 +71,41 @@ type plan struct {
 	id string
 }
 
-func (q Query) plan(id string) (plan, error) {
-	if err := cmp.Or(checkID(id), q.validate()); err != nil {
-		return plan{}, err
+// AllConstraints checks q and returns the constraints that a script would get:
+// Constraints and then Filters, with their defaults filled in.
+func (q Query) AllConstraints() ([]Constraint, error) {
+	if err := q.validate(); err != nil {
+		return nil, err
 	}
 	kind := Must
 	if q.Any {
 		kind = Should
 	}
-	p := plan{Query: q, id: id}
-	p.Constraints = slices.Clone(q.Constraints)
+	all := slices.Clone(q.Constraints)
 	for _, f := range q.Filters {
 		if err := f.validate(); err != nil {
-			return p, fluig.Errorf(fluig.ErrInvalid, "filter on %q: %w", f.Field, err)
+			return nil, fluig.Errorf(fluig.ErrInvalid, "filter on %q: %w", f.Field, err)
 		}
-		p.Constraints = append(p.Constraints, f.constraint(kind))
+		all = append(all, f.constraint(kind))
 	}
-	for i := range p.Constraints {
-		c := &p.Constraints[i]
+	for i := range all {
+		c := &all[i]
 		c.Final, c.Type = cmp.Or(c.Final, c.Initial), cmp.Or(ConstraintType(strings.ToUpper(string(c.Type))), Must)
 		if err := c.validate(); err != nil {
-			return p, err
+			return nil, err
 		}
-		p.Post = p.Post || c.Initial == "" // the search route crashes on it
 	}
-	p.Post = p.Post || p.Writes || len(p.searchQuery(0, 0).Encode()) > maxQueryString
+	return all, nil
+}
+
+func (q Query) plan(id string) (p plan, err error) {
+	p = plan{Query: q, id: id}
+	p.Constraints, err = q.AllConstraints()
+	if err := cmp.Or(checkID(id), err); err != nil {
+		return p, err
+	}
+	crashesSearch := slices.ContainsFunc(p.Constraints, func(c Constraint) bool { return c.Initial == "" })
+	p.Post = p.Post || p.Writes || crashesSearch || len(p.searchQuery(0, 0).Encode()) > maxQueryString
 	if p.Post && p.PageSize > 0 {
 		return p, fluig.Errorf(fluig.ErrInvalid, "this query must be posted (as empty or very long values are), and Fluig does not page posted queries").
 			WithHint("leave out the page size")
@@ -104,8 +117,8 @@ func (q Query) validate() error {
 	switch {
 	case slices.ContainsFunc(q.Fields, func(f string) bool { return strings.TrimSpace(f) == "" }):
 		return fluig.Errorf(fluig.ErrInvalid, "a field name is empty")
-	case q.Limit < 0 || q.Limit > math.MaxInt32 || q.PageSize < 0 || q.PageSize >= math.MaxInt32:
-		return fluig.Errorf(fluig.ErrInvalid, "a limit or page size must be from 0 to %d", math.MaxInt32-1)
+	case q.Limit < 0 || q.Limit > math.MaxInt32 || q.PageSize < 0 || q.PageSize > maxPageSize:
+		return fluig.Errorf(fluig.ErrInvalid, "a limit must be from 0 to %d, and a page size from 0 to %d", math.MaxInt32, maxPageSize)
 	case strings.ContainsAny(q.Order, ",;"):
 		return fluig.Errorf(fluig.ErrInvalid, "cannot order by %q: Fluig sorts by one column", q.Order)
 	case q.Descending && strings.TrimSpace(q.Order) == "":

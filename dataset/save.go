@@ -145,7 +145,10 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 	}
 	err = fluig.Settle(ctx, "saving dataset "+wanted.ID, err, func(ctx context.Context) (bool, error) {
 		got, err := s.find(ctx, wanted.ID, true)
-		return !got.Draft && sameScript(wanted.Source, got.Source) && fluig.StoredAs(wanted.Description, got.Description), err
+		if got.Draft && change.Before == wanted.Source {
+			return false, err // with the same script, only the draft's going shows the save
+		}
+		return sameScript(wanted.Source, got.Source) && fluig.StoredAs(wanted.Description, got.Description), err
 	})
 	if err != nil {
 		return Receipt{}, err

@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -105,10 +104,10 @@ func (j *jsonWriter) Close() error {
 	if j.total > 0 {
 		j.buf = append(j.buf, '\n')
 	}
-	j.buf = strconv.AppendInt(append(j.buf, `],"total":`...), int64(j.total), 10)
-	var extra map[string]any
+	j.buf = append(j.buf, ']')
+	extra := map[string]any{"total": j.total}
 	if j.summary != nil {
-		extra = j.summary()
+		maps.Copy(extra, j.summary())
 	}
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
 		value, err := marshal(extra[name])

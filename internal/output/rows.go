@@ -16,7 +16,8 @@ type Rows struct {
 	// All yields cells by position, each valid JSON or nil for null. A row and
 	// its bytes are valid only until the next. An error ends the sequence.
 	All iter.Seq2[[]jsontext.Value, error]
-	// Summary, if set, is called after the last row for more members of the JSON form.
+	// Summary, if set, is called after the last row for more members of the JSON
+	// form. Its "total" replaces the count of rows.
 	Summary func() map[string]any
 }
 
