@@ -16,6 +16,7 @@ import (
 //	arg:"name"          positional on the command line; a slice takes the rest
 //	flag:"name"         its flag, if not the name in kebab case; "-" for none
 //	tool:"-"            offered on the command line only
+//	shell:"optional"    required of agents only
 //	alias:"a,b"         other JSON names that are accepted
 //	enum:"a,b"  default:"100"  min:"1"  max:"1000"
 //	path:"read"         a sandbox path, checked first: read, write or dir
@@ -26,17 +27,18 @@ import (
 // map[string]any for an object of any shape. A struct given as a flag is JSON,
 // or whatever its method ParseFlag(string) error reads.
 type Field struct {
-	Name, Help      string
-	Kind            Kind
-	Required        bool
-	Arg, Flag, File string
-	ShellOnly       bool
-	Enum, Aliases   []string
-	Default         string
-	Min, Max        string
-	Path            string
-	Item            *Field  // of a List
-	Members         []Field // of a Struct
+	Name, Help       string
+	Kind             Kind
+	Required         bool
+	requiredOfAgents bool // though the command line need not
+	Arg, Flag, File  string
+	ShellOnly        bool
+	Enum, Aliases    []string
+	Default          string
+	Min, Max         string
+	Path             string
+	Item             *Field  // of a List
+	Members          []Field // of a Struct
 
 	goType   reflect.Type
 	rowsFile bool // the pipeline's own destino
@@ -74,6 +76,9 @@ func fieldsOf(t reflect.Type) []Field {
 		f.Name, f.Help, f.Required = name, tag("help"), !strings.HasPrefix(options, "omit")
 		f.Arg, f.Flag, f.File, f.ShellOnly = tag("arg"), tag("flag"), tag("file"), tag("tool") == "-"
 		f.Default, f.Aliases, f.Path = tag("default"), commaList(tag("alias")), tag("path")
+		if tag("shell") == "optional" {
+			f.Required, f.requiredOfAgents = false, true
+		}
 		if f.Flag == "" && f.Arg == "" {
 			f.Flag = kebab(name)
 		}

@@ -23,6 +23,7 @@ func (o *Op) toolFields() []Field {
 	var fields []Field
 	for _, f := range o.Fields() {
 		if !f.ShellOnly {
+			f.Required = f.Required || f.requiredOfAgents
 			fields = append(fields, f)
 		}
 	}
