@@ -78,7 +78,11 @@ func (s *Service) create(ctx context.Context, wanted Info) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	req := fluig.Request{Path: legacyRoutes + "createDataset", JSON: map[string]any{
+	return s.store(ctx, createRequest(company, wanted), scriptChange("create", Info{}, wanted), wanted, Created)
+}
+
+func createRequest(company int, wanted Info) fluig.Request {
+	return fluig.Request{Path: legacyRoutes + "createDataset", JSON: map[string]any{
 		"datasetPK":          map[string]any{"companyId": company, "datasetId": wanted.ID},
 		"datasetDescription": wanted.Description,
 		"datasetImpl":        wanted.Source,
@@ -87,7 +91,10 @@ func (s *Service) create(ctx context.Context, wanted Info) (Receipt, error) {
 		"serverOffline":      false, "mobileCache": false, "mobileOffline": false,
 		"lastReset": 0, "lastRemoteSync": 0, "updateIntervalTimestamp": 0,
 	}}
-	return s.store(ctx, req, scriptChange("create", Info{}, wanted), wanted, Created)
+}
+
+func editRequest(members any) fluig.Request {
+	return fluig.Request{Path: legacyRoutes + "editDataset", Query: url.Values{"confirmnewstructure": {"false"}}, JSON: members}
 }
 
 func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft bool) (Receipt, error) {
@@ -111,8 +118,7 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 	if wanted.Description != stored.description {
 		stored.members["datasetDescription"] = wanted.Description
 	}
-	req := fluig.Request{Path: legacyRoutes + "editDataset", Query: url.Values{"confirmnewstructure": {"false"}}, JSON: stored.members}
-	return s.store(ctx, req, change, wanted, Updated)
+	return s.store(ctx, editRequest(stored.members), change, wanted, Updated)
 }
 
 // scriptChange describes going from one script to another, with what an undo would need.
@@ -137,13 +143,7 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Receipt{}, err
 	}
-	req.Effect, req.Method = fluig.Write, http.MethodPost
-	var reply struct{ Content any }
-	err := s.client.JSON(ctx, req, &reply)
-	if err == nil && reply.Content != "OK" {
-		err = s.client.BadAnswer(req, fmt.Errorf("%q instead of OK", fluig.CleanMessage(s.client.Redact(fmt.Sprint(reply.Content)))))
-	}
-	err = fluig.Settle(ctx, "saving dataset "+wanted.ID, err, func(ctx context.Context) (bool, error) {
+	err := fluig.Settle(ctx, "saving dataset "+wanted.ID, s.write(ctx, req), func(ctx context.Context) (bool, error) {
 		got, err := s.find(ctx, wanted.ID, true)
 		if got.Draft && change.Before == wanted.Source {
 			return false, err // with the same script, only the draft's going shows the save
@@ -154,6 +154,17 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 		return Receipt{}, err
 	}
 	return Receipt{ID: wanted.ID, Outcome: outcome, Warnings: change.Warnings}, nil
+}
+
+// write sends a create or an edit, and requires its "OK".
+func (s *Service) write(ctx context.Context, req fluig.Request) error {
+	req.Effect, req.Method = fluig.Write, http.MethodPost
+	var reply struct{ Content any }
+	err := s.client.JSON(ctx, req, &reply)
+	if err == nil && reply.Content != "OK" {
+		err = s.client.BadAnswer(req, fmt.Errorf("%q instead of OK", fluig.CleanMessage(s.client.Redact(fmt.Sprint(reply.Content)))))
+	}
+	return err
 }
 
 // sameScript allows for what storage may do to a script: lose characters and change line ends.
