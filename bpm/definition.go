@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
@@ -52,8 +53,10 @@ func (s *Service) Diagram(ctx context.Context, processID string, version int) ([
 	if len(bytes.TrimSpace(svg)) == 0 {
 		return nil, fluig.Errorf(fluig.ErrNotFound, "version %d of process %s has no diagram", version, processID)
 	}
-	if !bytes.Contains(svg, []byte("<svg")) {
-		return nil, s.client.BadAnswer(req, errNotSVG)
+	// Browsers draw pictures that are not well-formed XML, so only the two ends are checked.
+	closed := bytes.Contains(svg, []byte("</svg")) || bytes.HasSuffix(bytes.TrimSpace(svg), []byte("/>"))
+	if !bytes.Contains(svg, []byte("<svg")) || !closed {
+		return nil, s.client.BadAnswer(req, errors.New("it is not a whole SVG"))
 	}
 	return svg, nil
 }

@@ -18,6 +18,9 @@ import (
 // svgType is what the diagram routes use in place of image/svg+xml.
 const svgType = "application/svg+xml"
 
+// maxSVGDepth is far beyond Studio's pictures, which nest a handful of groups.
+const maxSVGDepth = 256
+
 var errNotSVG = errors.New("its root element is not <svg>")
 
 // DiagramChange is the result of [Service.SetDiagram].
@@ -36,6 +39,11 @@ func (s *Service) SetDiagram(ctx context.Context, processID string, version int,
 	if err != nil {
 		return DiagramChange{}, err
 	}
+	unlock, err := s.lockProcess(ctx, processID)
+	if err != nil {
+		return DiagramChange{}, err
+	}
+	defer unlock()
 	// The export holds the old picture, and tells "none" from a failed read.
 	def, err := s.Export(ctx, processID, version)
 	if err != nil {
@@ -84,10 +92,17 @@ func drawnStates(svg []byte) (map[int]bool, error) {
 	dec := xml.NewDecoder(bytes.NewReader(svg))
 	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var drawn map[int]bool // nil until the root is seen
-	for {
+	for depth := 0; ; {
 		token, err := dec.Token()
 		start, isStart := token.(xml.StartElement)
+		if _, isEnd := token.(xml.EndElement); isEnd {
+			depth--
+		} else if isStart {
+			depth++
+		}
 		switch {
+		case depth > maxSVGDepth:
+			return nil, fmt.Errorf("its elements are nested more than %d deep", maxSVGDepth)
 		case drawn == nil && (errors.Is(err, io.EOF) || isStart && start.Name.Local != "svg"):
 			return nil, errNotSVG
 		case errors.Is(err, io.EOF):

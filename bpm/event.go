@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
@@ -73,7 +74,7 @@ func planEvents(def *processxml.Definition, events []processxml.Event) (eventEdi
 	for _, e := range events {
 		action := EventUpdated
 		switch old, exists := def.Event(e.ID); {
-		case processxml.SameScript(old.Code, e.Code):
+		case processxml.SameScript(old.Code, e.Code) && !repairs(old.Code, e.Code):
 			action = EventUnchanged
 		case !exists:
 			action = EventCreated
@@ -88,6 +89,20 @@ func planEvents(def *processxml.Definition, events []processxml.Event) (eventEdi
 	}
 	edit.warnings = append(edit.warnings, storageWarnings(edit.changed)...)
 	return edit, nil
+}
+
+// repairs reports that code puts back a dash or a curly quote which Studio turned into "?",
+// though the database can hold it.
+func repairs(stored, code string) bool {
+	storable := func(text string) (n int) {
+		for _, r := range text {
+			if r > unicode.MaxLatin1 && fluig.StorageWarning(string(r)) == "" {
+				n++
+			}
+		}
+		return n
+	}
+	return storable(code) > storable(stored)
 }
 
 // checkNewID catches typos, which would otherwise add a script that never runs.

@@ -109,6 +109,11 @@ func (s *Service) PatchEvents(ctx context.Context, processID string, version int
 				WithHint("send a comment in its place")
 		}
 	}
+	unlock, err := s.lockProcess(ctx, processID)
+	if err != nil {
+		return EventsPatch{}, err
+	}
+	defer unlock()
 	p, err := s.preparePatch(ctx, processID, version, events)
 	if err != nil {
 		return EventsPatch{}, err

@@ -18,9 +18,9 @@ import (
 type Process struct {
 	ID          string `json:"processId" xml:"processId"`
 	Description string `json:"processDescription" xml:"processDescription"`
-	Category    string `json:"categoryId" xml:"-"`
+	Category    string `json:"categoryId,omitempty" xml:"-"`
 	Active      bool   `json:"active" xml:"active"`
-	Public      bool   `json:"public" xml:"-"`
+	Public      bool   `json:"public,omitempty" xml:"-"`
 }
 
 // ProcessListOptions narrows [Service.Processes]. The zero value matches every process.
@@ -54,6 +54,30 @@ func (s *Service) SearchProcesses(ctx context.Context, text string) ([]Process, 
 		return start >= 0
 	}
 	return slices.DeleteFunc(all, func(p Process) bool { return !holds(p.ID) && !holds(p.Description) }), nil
+}
+
+// MatchProcess returns the id that is text, or else the only one that holds it, in any letter case.
+// It is for reads: a write should be given the exact id.
+func (s *Service) MatchProcess(ctx context.Context, text string) (string, error) {
+	if versions, err := s.versionsIfAny(ctx, text); err != nil || len(versions) > 0 {
+		return text, err
+	}
+	var ids []string
+	for p, err := range s.Processes(ctx, ProcessListOptions{}) {
+		if err != nil {
+			return "", err
+		}
+		if strings.Contains(strings.ToLower(p.ID), strings.ToLower(text)) {
+			ids = append(ids, p.ID)
+		}
+	}
+	switch len(ids) {
+	case 0:
+		return "", errNoProcess(text)
+	case 1:
+		return ids[0], nil
+	}
+	return "", fluig.Errorf(fluig.ErrInvalid, "%q is part of several process ids: %s", text, firstFew(ids)).WithHint("give the whole id")
 }
 
 // SearchFavorites finds the user's favourite processes by name.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
@@ -152,83 +151,4 @@ func (p *publish) change() fluig.Change {
 	c.Action = "import"
 	c.Details["comparedWith"], c.Details["inUse"], c.Details["changes"] = p.base.Version, p.before.InUse().Number, changes
 	return c
-}
-
-// settleDraft proves that a write added a version, and notes its number.
-func (s *Service) settleDraft(ctx context.Context, p *publish, what string, sent error) error {
-	after, err := s.settleVersions(ctx, what+" process "+p.ProcessID, p.ProcessID, sent, func(after Versions) bool {
-		return after.Latest().Number > p.before.Latest().Number
-	})
-	if err == nil {
-		p.Version = after.Latest().Number
-	}
-	return err
-}
-
-// verifyDraft reads the new version back. It fails if that would run differently from what was sent,
-// as when the server ignored the import, or the newest version is somebody else's.
-func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
-	stored, err := s.Export(ctx, p.ProcessID, p.Version)
-	if err != nil {
-		return fmt.Errorf("reading it back failed: %w", err)
-	}
-	diff := processxml.Diff(stored, p.def)
-	var lost, adjusted []string
-	for _, c := range diff.Logic {
-		if serverMayAdjust(c) && !p.unanswered {
-			adjusted = append(adjusted, c.String())
-		} else {
-			lost = append(lost, c.String())
-		}
-	}
-	if diff.Form != nil {
-		lost = append(lost, diff.Form.String())
-	}
-	if len(lost) > 0 {
-		return fmt.Errorf("it differs from what was sent (server -> sent): %s", firstFew(lost))
-	}
-	if len(adjusted) > 0 {
-		p.warn("the server stored some settings differently (server -> sent): %s", firstFew(adjusted))
-	}
-	p.Imported = true
-	return nil
-}
-
-// serverMayAdjust is true for settings that belong to the process and not to a version, and for
-// fields that only one side has, which depends on the Fluig release.
-func serverMayAdjust(c processxml.Change) bool {
-	switch c.Area {
-	case processxml.AreaProcess, processxml.AreaOther:
-		return true
-	case processxml.AreaState, processxml.AreaLink:
-		return c.Action == processxml.Changed && (c.Old == "" || c.New == "")
-	}
-	return false
-}
-
-func firstFew(items []string) string {
-	const most = 5
-	if len(items) > most {
-		return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
-	}
-	return strings.Join(items, "; ")
-}
-
-// draftLeft reports a failure that came after the version was made.
-func (p *publish) draftLeft(cause error) error {
-	return fluig.Errorf(fluig.ErrPartial, "%s was left as a draft, and new requests do not use it: %w", versionName(p.ProcessID, p.Version), cause).
-		WithHint("fix the cause and release version %d, or delete it", p.Version)
-}
-
-// released records the outcome of the last step.
-func (p *publish) released(_ *Versions, err error) error {
-	switch {
-	case err == nil:
-		p.Released = true
-		return nil
-	case fluig.CodeOf(err) == fluig.ErrUnknownOutcome:
-		return fluig.Errorf(fluig.ErrUnknownOutcome, "%s was imported, but may still be a draft: %w", versionName(p.ProcessID, p.Version), err).
-			WithHint("list the versions; do not import it again")
-	}
-	return p.draftLeft(fmt.Errorf("the release failed: %w", err))
 }

@@ -133,11 +133,7 @@ func (s *Service) engineStep(ctx context.Context, operation, processID string) e
 
 func (s *Service) importProcess(ctx context.Context, p *publish, overwrite bool) error {
 	files := []soap.Part{deployFile(p.ProcessID+".ecm30.xml", p.def.Bytes(), true)}
-	svg := p.opts.Diagram
-	if len(svg) == 0 {
-		svg = []byte(p.def.Diagram)
-	}
-	if len(svg) > 0 {
+	if svg := p.diagram(); len(svg) > 0 {
 		files = append(files, deployFile(p.ProcessID+".processimage.svg", svg, false))
 	}
 	var answer struct {

@@ -3,6 +3,7 @@ package bpm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -47,13 +48,21 @@ func (s *Service) changeVersion(ctx context.Context, processID string, number in
 	return VersionChange{ProcessID: processID, Version: v.Number, Changed: after != nil, InUse: versions.InUse().Number}, nil
 }
 
-// settleVersions proves a write by listing the versions again, and returns them.
+// settleVersions proves a write by listing the versions again, and returns them. It looks after a
+// refusal too: an answer that is only worded in an unknown way must not hide a change.
 func (s *Service) settleVersions(ctx context.Context, what, processID string, sent error, done func(Versions) bool) (*Versions, error) {
 	var after Versions
-	err := fluig.Settle(ctx, what, sent, func(ctx context.Context) (ok bool, err error) {
+	shows := func(ctx context.Context) (ok bool, err error) {
 		after, err = s.versionsIfAny(ctx, processID)
 		return err == nil && done(after), err
-	})
+	}
+	if code := fluig.CodeOf(sent); code == fluig.ErrRefused || code == fluig.ErrServer {
+		if changed, _ := shows(ctx); changed { // without a second opinion the refusal stands
+			return &after, fluig.Errorf(fluig.ErrUnknownOutcome, "%s: %w; yet the versions show the change (latest %d, in use %d)",
+				what, sent, after.Latest().Number, after.InUse().Number).WithHint("look at the versions before sending it again")
+		}
+	}
+	err := fluig.Settle(ctx, what, sent, shows)
 	return &after, err
 }
 
@@ -79,7 +88,11 @@ func (s *Service) Release(ctx context.Context, processID string, version int) (V
 
 func (s *Service) proposeRelease(ctx context.Context, versions Versions, v Version) error {
 	change := versionChange("release", "process", v.ProcessID, v.Number)
-	change.Details["replaces"] = versions.InUse().Number
+	inUse := versions.InUse().Number
+	change.Details["replaces"] = inUse
+	if v.Number < inUse {
+		change.Warnings = []string{fmt.Sprintf("this draft is older than version %d, which is in use", inUse)}
+	}
 	return s.client.Propose(ctx, change)
 }
 
@@ -110,7 +123,13 @@ func (s *Service) Withdraw(ctx context.Context, processID string, version int) (
 		if versions[0].Number == v.Number {
 			return nil, fluig.Errorf(fluig.ErrRefused, "%s is the first, so there is none to go back to", name).WithHint(needsEarlier)
 		}
-		if err := s.client.Propose(ctx, versionChange("withdraw", "process", processID, v.Number)); err != nil {
+		change := versionChange("withdraw", "process", processID, v.Number)
+		if v.InUse {
+			change.Details["returnsTo"] = versions.last(func(old Version) bool { return old.Number < v.Number && !old.Draft }).Number
+		} else {
+			change.Warnings = []string{"it is not the version in use, so new requests are not affected"}
+		}
+		if err := s.client.Propose(ctx, change); err != nil {
 			return nil, err
 		}
 		sent := s.send(ctx, fluig.Request{Method: http.MethodPost, Path: versionPath(processID, v.Number) + "/withdraw"})
@@ -118,7 +137,7 @@ func (s *Service) Withdraw(ctx context.Context, processID string, version int) (
 			now := after.Get(v.Number)
 			return now.Draft || v.InUse && now.Number != 0 && !now.InUse
 		})
-		if failed, ok := errors.AsType[*fluig.Error](err); ok && fluig.StatusOf(sent) == http.StatusInternalServerError {
+		if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.Code == fluig.ErrServer {
 			failed.Hint = needsEarlier
 		}
 		return after, err

@@ -142,7 +142,9 @@ func (d *Definition) setField(row *element, name, text string) splice {
 
 func (d *Definition) setContent(e *element, markup string) splice {
 	if e.selfClosing() {
-		return splice{e.end - len("/>"), e.end, ">" + markup + "</" + e.name + ">"}
+		tag := d.src[e.start+len("<") : e.end]
+		name := tag[:bytes.IndexAny(tag, " \t\r\n/")] // as written, with any prefix
+		return splice{e.end - len("/>"), e.end, ">" + markup + "</" + string(name) + ">"}
 	}
 	return splice{e.innerStart, e.innerEnd, markup}
 }

@@ -120,7 +120,7 @@ func TestParseRefusals(t *testing.T) {
 		"no ProcessDefinitionVersion": replace(t, skeleton(20), "<ProcessDefinitionVersion/>", ""),
 		"more than one root":          skeleton(20) + skeleton(20),
 		"DOCTYPE":                     "<!DOCTYPE list>" + skeleton(20),
-		"nested more than":            strings.Repeat("<list>", 100),
+		"nested more than 32":         strings.Repeat("<list>", 1<<20),
 		"500000 elements":             "<list>" + strings.Repeat("<a/>", 500_000),
 		"larger than 32 MiB":          strings.Repeat(" ", processxml.MaxSize+1),
 		"unexpected EOF":              travelXML(t)[:len("<list>\n  <ProcessDefinition>")],

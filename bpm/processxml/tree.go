@@ -12,8 +12,9 @@ import (
 // Limits on a definition. Real ones are five levels deep and under 1 MiB.
 const (
 	// MaxSize is the largest definition that [Parse] reads, in bytes.
-	MaxSize     = 32 << 20
-	maxDepth    = 32
+	MaxSize = 32 << 20
+	// MaxDepth is the deepest nesting of elements that [Parse] reads.
+	MaxDepth    = 32
 	maxElements = 500_000
 )
 
@@ -111,8 +112,8 @@ func (b *treeBuilder) add(token xml.Token, from, to int) error {
 		switch {
 		case outside && len(top.children) > 0:
 			return errors.New("more than one root element")
-		case len(b.open) > maxDepth:
-			return fmt.Errorf("elements nested more than %d deep", maxDepth)
+		case len(b.open) > MaxDepth:
+			return fmt.Errorf("elements nested more than %d deep", MaxDepth)
 		case b.count > maxElements:
 			return fmt.Errorf("more than %d elements", maxElements)
 		}

@@ -80,7 +80,7 @@ func (c *call) soapCreateVersion(in *xmlNode) (markup, error) {
 }
 
 func (c *call) soapImport(in *xmlNode) (markup, error) {
-	draft, err := draftFromAttachments(in.items("attachments"))
+	draft, err := c.draftFromAttachments(in.items("attachments"))
 	if err != nil {
 		return "", err
 	}
@@ -90,7 +90,7 @@ func (c *call) soapImport(in *xmlNode) (markup, error) {
 	return el("result", "Processo importado com sucesso."), nil
 }
 
-func draftFromAttachments(files []*xmlNode) (*workflow.Version, error) {
+func (c *call) draftFromAttachments(files []*xmlNode) (*workflow.Version, error) {
 	var definition, diagram []byte
 	for _, file := range files {
 		content, err := file.binary("filecontent")
@@ -103,7 +103,7 @@ func draftFromAttachments(files []*xmlNode) (*workflow.Version, error) {
 			diagram = content
 		}
 	}
-	draft, err := workflow.NewDraft(definition, storedText)
+	draft, err := c.importedDraft(definition)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func javaException(class string) error {
 }
 
 func (s *Server) engine() workflow.Engine {
-	return workflow.Engine{Store: &s.state.BPM, Host: bpmHost{s, s.now}, Company: companyID}
+	return workflow.Engine{Store: &s.state.BPM, Host: bpmHost{s, s.now}, Company: companyID, Voyager: s.cfg.voyager}
 }
 
 // bpmHost lends the directory, the documents and the script runner to the engine.

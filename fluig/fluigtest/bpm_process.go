@@ -161,7 +161,7 @@ func (c *call) importProcess() error {
 	if !c.consumes("application/xml") || !c.accepts("application/json") {
 		return nil
 	}
-	draft, err := workflow.NewDraft(c.body, storedText)
+	draft, err := c.importedDraft(c.body)
 	if err != nil {
 		return err
 	}
@@ -179,6 +179,18 @@ func (c *call) importProcess() error {
 		c.ok(processView(p, c.expansion()))
 	}
 	return err
+}
+
+// importedDraft reads an uploaded definition. Fluig 1.8 aborts on a field that it does not know.
+func (c *call) importedDraft(source []byte) (*workflow.Version, error) {
+	draft, err := workflow.NewDraft(source, storedText)
+	if err != nil || c.cfg.voyager {
+		return draft, err
+	}
+	if field := draft.Model().VoyagerField(); field != "" {
+		return nil, &workflow.Refusal{Status: http.StatusBadRequest, Code: "BPMProcessImportException", Message: "Arquivo de processo inválido: No such field " + field}
+	}
+	return draft, nil
 }
 
 func (c *call) exportVersion(p *workflow.Process, v *workflow.Version) error {

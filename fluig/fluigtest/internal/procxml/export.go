@@ -1,6 +1,7 @@
 package procxml
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,6 +23,7 @@ type Stored struct {
 	Active    bool
 	Diagram   string
 	Scripts   []Script
+	Voyager   bool // Fluig 2.0, whose export has more fields
 }
 
 // Export returns the imported XML with the stored values written into it. Every other byte is kept.
@@ -40,7 +42,29 @@ func (m *Model) Export(stored Stored) []byte {
 	edit.set(version, "active", strconv.FormatBool(stored.Active))
 	edit.set(version, "processDiagram", stored.Diagram)
 	m.rewriteScripts(&edit, stored)
+	if stored.Voyager {
+		m.addVoyagerFields(&edit)
+	}
 	return edit.apply(m.source, m.root)
+}
+
+func (m *Model) addVoyagerFields(edit *editor) {
+	process := m.root.child("ProcessDefinition")
+	edit.set(process, "processCategoryId", "0A1B2C3D-0000-4000-8000-000000000001")
+	edit.set(process, "icon", cmp.Or(process.str("icon"), "flaticon-process"))
+	for _, row := range m.root.rows("WorkflowProcessEvent") {
+		edit.set(row, "managedScript", cmp.Or(row.str("managedScript"), "false"))
+	}
+}
+
+// VoyagerField names a field of the XML that only Fluig 2.0 is known to take, if it has one.
+func (m *Model) VoyagerField() (name string) {
+	m.root.walk(func(_, child *node) {
+		if child.name == "processCategoryId" || child.name == "icon" || child.name == "managedScript" {
+			name = cmp.Or(name, child.name)
+		}
+	})
+	return name
 }
 
 func (m *Model) rewriteKeys(edit *editor, stored Stored) {

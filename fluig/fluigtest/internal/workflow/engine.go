@@ -53,6 +53,7 @@ type Engine struct {
 	*Store
 	Host    Host
 	Company int
+	Voyager bool // Fluig 2.0
 }
 
 // Refusal is the error for a call that the server turns down.

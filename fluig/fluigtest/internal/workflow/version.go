@@ -193,6 +193,6 @@ func (s *Store) Delete(p *Process, v *Version) error {
 func (e Engine) Export(p *Process, v *Version) []byte {
 	return v.Model().Export(procxml.Stored{
 		Company: e.Company, ProcessID: p.ID, Number: v.Number, FormID: v.FormID,
-		Editing: v.Editing, Active: v.Active, Diagram: v.Diagram, Scripts: v.CurrentScripts(),
+		Editing: v.Editing, Active: v.Active, Diagram: v.Diagram, Scripts: v.CurrentScripts(), Voyager: e.Voyager,
 	})
 }
