@@ -130,6 +130,9 @@ func (s *Service) Describe(ctx context.Context, id int) (Document, error) {
 		return doc, nil
 	}
 	for listed, err := range s.List(ctx, doc.ParentID) {
+		if errors.Is(err, fluig.ErrInvalid) { // the parent is a form
+			break
+		}
 		if err != nil || listed.ID == id {
 			return listed, err
 		}

@@ -64,7 +64,7 @@ func (r listingRow) document() Document {
 	}
 }
 
-// Page returns one page of a folder. A missing folder is an error, never an empty page.
+// Page returns one page of a folder. A missing folder, or another kind of document, is an error, never an empty page.
 //
 // Fluig API: GET /content-management/api/v2/folders/{id}/documents; for the root, else ECMFolderService getRootFolders
 func (s *Service) Page(ctx context.Context, folderID int, opts PageOptions) (Page, error) {
@@ -78,7 +78,7 @@ func (s *Service) Page(ctx context.Context, folderID int, opts PageOptions) (Pag
 	case folderID == RootID && (err == nil || wire.Answered(err)):
 		return s.rootFolders(ctx)
 	case err == nil:
-		_, err = s.Get(ctx, folderID)
+		_, err = s.folder(ctx, folderID)
 	}
 	return page, err
 }

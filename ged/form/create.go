@@ -1,13 +1,11 @@
 package form
 
 import (
-	"archive/zip"
 	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +15,6 @@ import (
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
 )
-
-// MaxArchiveSize is the most that a form's ZIP may hold, packed or unpacked, in bytes.
-const MaxArchiveSize = 100 << 20
 
 // ownTables stores a form's cards in tables of their own, as Fluig's tools recommend.
 const ownTables = 1
@@ -72,7 +67,8 @@ func (s *Service) checkDatasetIsFree(ctx context.Context, dataset string) error 
 	return err
 }
 
-// Import publishes the form in a ZIP, whose events folder holds the scripts. Of
+// Import publishes the form in a ZIP, whose events folder holds the scripts. Files
+// in other folders lose the folder's name, as a form has none. Of
 // f it takes Title, ParentID and, when set, Main, Dataset and Descriptor. Unlike
 // [Service.Create] it needs no SOAP, and so works with OAuth keys.
 //
@@ -84,11 +80,16 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 	if f, err = f.checkedAsNew(); err != nil {
 		return Saved{}, err
 	}
+	// Packed again, it has the one layout that the server documents.
+	var packed bytes.Buffer
+	if err := f.WriteZIP(&packed); err != nil {
+		return Saved{}, err
+	}
 	fields := slices.DeleteFunc([][2]string{
 		{"formName", f.Title}, {"parentId", strconv.Itoa(f.ParentID)}, {"mainFile", f.Main},
 		{"descriptorField", f.Descriptor}, {"datasetName", f.Dataset}, {"persistenceType", strconv.Itoa(ownTables)},
 	}, func(field [2]string) bool { return field[1] == "" })
-	req := wire.Upload(api, fields, "form.zip", int64(len(archive)), func() io.Reader { return bytes.NewReader(archive) })
+	req := wire.Upload(api, fields, "form.zip", int64(packed.Len()), func() io.Reader { return bytes.NewReader(packed.Bytes()) })
 	var answer struct {
 		DocumentID                   fluig.Int // not declared, so it may be absent
 		DatasetName, CardDescription string
@@ -97,43 +98,17 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 		err := s.client.JSON(ctx, req, &answer)
 		return int(answer.DocumentID), err
 	})
-	saved.Dataset, saved.Descriptor = cmp.Or(answer.DatasetName, saved.Dataset), cmp.Or(answer.CardDescription, saved.Descriptor)
-	return saved, err
-}
-
-func unpack(archive []byte) (files []File, events []Event, err error) {
-	reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {
-		return nil, nil, fluig.Errorf(fluig.ErrInvalid, "the form's archive is not a valid ZIP: %w", err)
+		return saved, err
 	}
-	room := uint64(MaxArchiveSize)
-	for _, entry := range reader.File {
-		if entry.UncompressedSize64 > room {
-			return nil, nil, fluig.Errorf(fluig.ErrInvalid, "the form's archive unpacks to more than %d MiB", MaxArchiveSize>>20)
-		}
-		room -= entry.UncompressedSize64
-		content, err := readEntry(entry)
-		// Windows PowerShell writes backslashes.
-		switch folder, name := path.Split(strings.ReplaceAll(entry.Name, `\`, "/")); {
-		case name == "":
-		case err != nil:
-			return nil, nil, fluig.Errorf(fluig.ErrInvalid, "cannot read %s in the form's archive: %w", entry.Name, err)
-		case path.Base(folder) == "events":
-			events = append(events, Event{strings.TrimSuffix(name, ".js"), string(content)})
-		default:
-			files = append(files, File{name, content})
-		}
-	}
-	return files, events, nil
-}
-
-func readEntry(entry *zip.File) ([]byte, error) {
-	content, err := entry.Open()
+	stored, err := s.Read(ctx, saved.ID)
 	if err != nil {
-		return nil, err
+		saved.Dataset, saved.Descriptor = cmp.Or(answer.DatasetName, saved.Dataset), cmp.Or(answer.CardDescription, saved.Descriptor)
+		saved.Warnings = append(saved.Warnings, "the form exists, but its files could not be read back: "+err.Error())
+		return saved, nil //nolint:nilerr // reading takes SOAP, which this credential may lack
 	}
-	defer content.Close()
-	return io.ReadAll(content)
+	saved.Info = stored.Info
+	return saved, checkStored(stored, f)
 }
 
 // create runs send, which returns the new id if the server tells it. Otherwise the
@@ -148,7 +123,7 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("the folder already has a form with this title: %v", before))
 	}
 	if err := s.client.Propose(ctx, fluig.Change{
-		Action: "create", Kind: "form", ID: f.Title, Warnings: saved.Warnings,
+		Action: "create", Kind: "form", ID: f.Title, After: changedText(f, Form{}), Warnings: saved.Warnings,
 		Details: map[string]any{"folderId": f.ParentID, "dataset": f.Dataset, "mainFile": f.Main, "changes": saved.Changes},
 	}); err != nil {
 		return Saved{}, err

@@ -87,8 +87,8 @@ func merge[T keyed](what string, current, given []T, remove []string, only bool)
 func checkNames(what string, names []string) error {
 	seen := map[string]bool{}
 	for _, name := range names {
-		if strings.Trim(name, ". ") == "" || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
-			return fluig.Errorf(fluig.ErrInvalid, "%q cannot name a form's %s", name, what).WithHint("give a plain name, with no folder")
+		if strings.Trim(name, ". ") == "" || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) || !utf8.ValidString(name) {
+			return fluig.Errorf(fluig.ErrInvalid, "%q cannot name a form's %s", name, what).WithHint("give a plain UTF-8 name, with no folder")
 		}
 		if seen[name] {
 			return fluig.Errorf(fluig.ErrInvalid, "%s %q is given twice", what, name)
@@ -102,6 +102,11 @@ func checkNames(what string, names []string) error {
 func (f Form) checked() (Form, error) {
 	if strings.TrimSpace(f.Title) == "" {
 		return f, fluig.Errorf(fluig.ErrInvalid, "a form needs a title")
+	}
+	for _, event := range f.Events {
+		if !utf8.ValidString(event.Code) {
+			return f, fluig.Errorf(fluig.ErrInvalid, "the script of event %s is not valid UTF-8", event.ID).WithHint("save it as UTF-8")
+		}
 	}
 	pages := pagesAmong(keysOf(f.Files))
 	switch {

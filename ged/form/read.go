@@ -98,8 +98,16 @@ func (s *Service) content(ctx context.Context, id, version int, name string) ([]
 	return content, nil
 }
 
-// Read returns the whole current version of a form, or an error if any part cannot be read.
-func (s *Service) Read(ctx context.Context, id int) (Form, error) {
+// Outline is [Service.Read] without the content of the files.
+func (s *Service) Outline(ctx context.Context, id int) (Form, error) {
+	form, err := s.parts(ctx, id)
+	if err == nil {
+		form.Main, err = s.mainFile(ctx, id, keysOf(form.Files))
+	}
+	return form, err
+}
+
+func (s *Service) parts(ctx context.Context, id int) (Form, error) {
 	var form Form
 	var names []string
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -114,7 +122,19 @@ func (s *Service) Read(ctx context.Context, id int) (Form, error) {
 	}
 	slices.Sort(names)
 	slices.SortFunc(form.Events, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
-	if err := s.readFiles(ctx, &form, slices.Compact(names)); err != nil {
+	for _, name := range slices.Compact(names) {
+		form.Files = append(form.Files, File{Name: name})
+	}
+	return form, nil
+}
+
+// Read returns the whole current version of a form, or an error if any part cannot be read.
+func (s *Service) Read(ctx context.Context, id int) (Form, error) {
+	form, err := s.parts(ctx, id)
+	if err == nil {
+		err = s.readFiles(ctx, &form)
+	}
+	if err != nil {
 		return Form{}, err
 	}
 	// An empty answer is how the server fails to give a file, and a form always has a page.
@@ -125,12 +145,11 @@ func (s *Service) Read(ctx context.Context, id int) (Form, error) {
 	return form, nil
 }
 
-func (s *Service) readFiles(ctx context.Context, form *Form, names []string) error {
-	form.Files = make([]File, len(names))
+func (s *Service) readFiles(ctx context.Context, form *Form) error {
+	names := keysOf(form.Files)
 	group, ctx := errgroup.WithContext(ctx)
 	for i, name := range names {
 		group.Go(func() (err error) {
-			form.Files[i].Name = name
 			form.Files[i].Content, err = s.content(ctx, form.ID, form.Version, name)
 			return err
 		})

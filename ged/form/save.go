@@ -49,6 +49,13 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 	if len(saved.Changes) == 0 {
 		return saved, nil
 	}
+	for _, name := range emptyKeptFiles(next, edit) {
+		if opts.KeepVersion {
+			return Saved{}, fluig.Errorf(fluig.ErrConflict, "file %s of form %d came empty, as does a file that the server fails to read, so the version was not overwritten", name, id).
+				WithHint("save a new version, or give that file too")
+		}
+		saved.Warnings = append(saved.Warnings, fmt.Sprintf("file %s came empty and is saved so; version %d keeps whatever it holds", name, current.Version))
+	}
 	if err := s.client.Propose(ctx, fluig.Change{
 		Action: "update", Kind: "form", ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
 		Details:  map[string]any{"title": current.Title, "version": current.Version, "newVersion": !opts.KeepVersion, "changes": saved.Changes},
@@ -58,6 +65,16 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 	}
 	saved.Info, err = s.update(ctx, current, next, opts)
 	return saved, err
+}
+
+func emptyKeptFiles(next Form, edit Edit) (names []string) {
+	given := byKey(edit.Files)
+	for _, file := range next.Files {
+		if _, isGiven := given[file.Name]; !isGiven && len(file.Content) == 0 {
+			names = append(names, file.Name)
+		}
+	}
+	return names
 }
 
 // Replace makes the form with f's id hold exactly f's files, events and descriptor.

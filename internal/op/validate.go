@@ -191,7 +191,17 @@ func (f Field) convertList(value any, label string) (any, error) {
 }
 
 func convertTextMap(object Args, label string) (any, error) {
+	texts, err := Texts(object, label)
 	out := Args{}
+	for name, text := range texts {
+		out[name] = text
+	}
+	return out, err
+}
+
+// Texts spells each member of an object as it was written, and refuses one that is null or nested.
+func Texts(object Args, label string) (map[string]string, error) {
+	out := map[string]string{}
 	for name, value := range object {
 		text, ok := scalarText(value)
 		if !ok || !utf8.ValidString(text) {

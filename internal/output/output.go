@@ -92,6 +92,9 @@ func (o Options) prepare(w io.Writer) (io.Writer, Options, error) {
 	return w, o, nil
 }
 
+// Flattener is a result whose JSON form makes poor rows. The other formats print what Flat returns.
+type Flattener interface{ Flat() any }
+
 // Write prints result.
 //
 // A [*Rows] is printed as it streams. Any other result is marshalled with
@@ -105,6 +108,9 @@ func Write(w io.Writer, result any, opts Options) error {
 	}
 	if opts.JQ != "" {
 		return writeJQ(w, result, opts)
+	}
+	if nested, ok := result.(Flattener); ok && opts.Format != JSON {
+		result = nested.Flat()
 	}
 	if rows, ok := result.(*Rows); ok {
 		return rows.write(w, opts)

@@ -1,0 +1,228 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+type cardFormRef struct {
+	FormID op.ID `json:"documentId" arg:"form" help:"Form's document id"`
+}
+
+type cardRef struct {
+	cardFormRef
+	CardID op.ID `json:"cardId" arg:"card" help:"Card's id"`
+}
+
+// cardCell is a field in the shape that Fluig gives it, which agents know.
+type cardCell struct {
+	Field string `json:"fieldId"`
+	Value string `json:"value"`
+}
+
+func cardCells(values map[string]string) []cardCell {
+	cells := []cardCell{}
+	for _, field := range slices.Sorted(maps.Keys(values)) {
+		cells = append(cells, cardCell{field, values[field]})
+	}
+	return cells
+}
+
+type cardListInput struct {
+	cardFormRef
+	PageSize int      `json:"pageSize,omitempty" default:"100" min:"1" help:"Cards a page"`
+	Page     int      `json:"page,omitempty" min:"1" help:"Page, from 1"`
+	Fields   []string `json:"fields,omitempty" flag:"field" help:"Form fields to keep"`
+	Filter   string   `json:"filter,omitempty" alias:"$filter" help:"Such as: cidade eq 'Recife' and nome eq '%Ltda%'"`
+	Inactive bool     `json:"listInactive,omitempty" flag:"inactive" help:"Include inactive cards"`
+}
+
+type listedCard struct {
+	ID      int        `json:"cardId"`
+	Version int        `json:"version"`
+	Company int        `json:"companyId"`
+	FormID  int        `json:"parentDocumentId"`
+	Active  bool       `json:"activeVersion"`
+	Values  []cardCell `json:"values"`
+}
+
+type cardList struct {
+	Items    []listedCard `json:"items"`
+	HasNext  bool         `json:"hasNext"`
+	Warnings []string     `json:"warnings,omitempty"`
+
+	cards []form.Card
+}
+
+func (l cardList) Flat() any {
+	rows := []op.Extended{}
+	for _, card := range l.cards {
+		rows = append(rows, flatCard(struct {
+			ID int `json:"cardId"`
+		}{card.ID}, card.Values))
+	}
+	return rows
+}
+
+func flatCard(head any, values map[string]string) op.Extended {
+	members := map[string]any{}
+	for field, value := range values {
+		members[field] = value
+	}
+	return op.Extended{Result: head, Members: members}
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_list", Command: "card list", Toolset: "form", Exposure: op.Core,
+	Summary: "List a page of a form's cards (records)",
+	Notes:   "Child rows are not in it. In the filter, ge and le work only as a pair.",
+	Example: "fluig card list 22 --env demo\nfluig card list 22 --filter \"cidade eq 'Recife'\" --field nome --format csv --env demo",
+	List:    "items",
+}, func(ctx context.Context, c *op.Call, in cardListInput) (cardList, error) {
+	opts := form.CardListOptions{Filter: in.Filter, Inactive: in.Inactive, PageSize: in.PageSize}
+	page, err := form.New(c.Client).CardPage(ctx, int(in.FormID), opts, cmp.Or(in.Page, 1))
+	list := cardList{Items: []listedCard{}, HasNext: page.HasNext, cards: page.Items}
+	if err == nil {
+		err = keepCardFields(page.Items, in.Fields)
+	}
+	for _, card := range page.Items {
+		list.Items = append(list.Items, listedCard{card.ID, card.Version, card.Company, card.FormID, card.Active, cardCells(card.Values)})
+	}
+	if page.HasNext {
+		list.Warnings = []string{"the form has more cards: ask for the next page"}
+	}
+	return list, err
+})
+
+// keepCardFields also takes the names of a card's attributes, which are always there.
+func keepCardFields(cards []form.Card, wanted []string) error {
+	if len(cards) == 0 || len(wanted) == 0 || slices.Contains(wanted, "values") {
+		return nil
+	}
+	kept, unseen := map[string]bool{}, []string{}
+	for _, name := range wanted {
+		for field := range strings.SplitSeq(name, ",") {
+			kept[strings.ToLower(strings.TrimSpace(field))] = true
+		}
+	}
+	known := map[string]bool{"cardid": true, "version": true, "companyid": true, "parentdocumentid": true, "activeversion": true, "children": true}
+	for _, card := range cards {
+		maps.DeleteFunc(card.Values, func(field, _ string) bool {
+			known[strings.ToLower(field)] = true
+			return !kept[strings.ToLower(field)]
+		})
+	}
+	for _, field := range slices.Sorted(maps.Keys(kept)) {
+		if !known[field] {
+			unseen = append(unseen, field)
+		}
+	}
+	if len(unseen) > 0 {
+		return fluig.Errorf(fluig.ErrInvalid, "these cards have no field %s", strings.Join(unseen, ", ")).WithHint("list the form's fields")
+	}
+	return nil
+}
+
+type wholeCard struct {
+	ID       int                   `json:"cardId"`
+	FormID   int                   `json:"documentId"`
+	Version  int                   `json:"version"`
+	Values   map[string]string     `json:"values"`
+	Tables   map[string][]form.Row `json:"tables"`
+	Warnings []string              `json:"warnings,omitempty"`
+}
+
+func getCard(ctx context.Context, c *op.Call, in cardRef) (wholeCard, error) {
+	forms := form.New(c.Client)
+	card, err := forms.Card(ctx, int(in.FormID), int(in.CardID))
+	whole := wholeCard{ID: card.ID, FormID: card.FormID, Version: card.Version, Values: card.Values, Tables: map[string][]form.Row{}}
+	if err != nil || len(card.Rows) == 0 {
+		return whole, err
+	}
+	layout, err := forms.Layout(ctx, card.FormID)
+	if err != nil {
+		whole.Warnings = []string{"a row may hold fields of several tables, as the form's page could not be read: " + err.Error()}
+	}
+	whole.Tables = layout.Tables(card.Rows)
+	return whole, nil
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_get", Command: "card get", Toolset: "form", Exposure: op.Extra,
+	Summary: "Read a card, with its child rows by table",
+	Example: "fluig card get 21 26 --env demo",
+}, getCard)
+
+type cardRowKey struct {
+	Table  string `json:"tableId"`
+	Number int    `json:"rowId"`
+}
+
+type listedCardRow struct {
+	cardRowKey
+	Values []cardCell `json:"values"`
+}
+
+type cardRowList struct {
+	Items    []listedCardRow `json:"items"`
+	HasNext  bool            `json:"hasNext"`
+	Warnings []string        `json:"warnings,omitempty"`
+
+	flat []op.Extended
+}
+
+func (l cardRowList) Flat() any { return l.flat }
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_children_get", Command: "card rows", Toolset: "form",
+	Summary: "List all child rows of a card, table by table",
+	Notes:   "Field names come without their ___N suffix. Row numbers can have gaps.",
+	Example: "fluig card rows 21 26 --env demo",
+	List:    "items",
+}, func(ctx context.Context, c *op.Call, in cardRef) (cardRowList, error) {
+	card, err := getCard(ctx, c, in)
+	list := cardRowList{Items: []listedCardRow{}, Warnings: card.Warnings}
+	for _, table := range slices.Sorted(maps.Keys(card.Tables)) {
+		for _, row := range card.Tables[table] {
+			key := cardRowKey{table, row.Number}
+			list.Items, list.flat = append(list.Items, listedCardRow{key, cardCells(row.Values)}), append(list.flat, flatCard(key, row.Values))
+		}
+	}
+	return list, err
+})
+
+type cardURLInput struct {
+	DocumentID int    `json:"documentId,omitempty" flag:"document" min:"1" help:"Document to show; goes with its version"`
+	Version    int    `json:"documentVersionId,omitempty" flag:"version" min:"1" help:"That document's version"`
+	ProcessID  string `json:"processId,omitempty" flag:"process" help:"Process of the request"`
+	Request    int    `json:"processInstanceId,omitempty" flag:"request" min:"1" help:"Request to show"`
+	Movement   int    `json:"currentMovto,omitempty" flag:"movement" help:"Movement of the request"`
+	TaskUser   string `json:"taskUserId,omitempty" flag:"user" help:"User code of the task's owner"`
+	Editable   *bool  `json:"editable,omitempty" help:"Open for editing"`
+	AsManager  *bool  `json:"managerMode,omitempty" flag:"manager" help:"Open as the process manager"`
+	Mobile     *bool  `json:"mobile,omitempty" help:"Mobile layout"`
+}
+
+type cardURL struct {
+	URL      string   `json:"url"`
+	Warnings []string `json:"warnings"`
+}
+
+func (u cardURL) Prose(string) string { return u.URL + "\n" }
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_html_url", Command: "card url", Toolset: "form",
+	Summary: "Get the address of a rendered form",
+	Notes:   "Give a document with its version, or a request with its process.",
+	Example: "fluig card url --document 21 --version 1000 --env demo",
+}, func(ctx context.Context, c *op.Call, in cardURLInput) (cardURL, error) {
+	address, err := form.New(c.Client).ViewURL(ctx, form.View(in))
+	return cardURL{address, []string{"the address holds an access token: do not share or store it"}}, err
+})

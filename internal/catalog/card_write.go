@@ -1,0 +1,171 @@
+package catalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+// cardReceipt is a card after a write, or what a delete removed.
+type cardReceipt struct {
+	OK      bool              `json:"ok"`
+	FormID  int               `json:"documentId"`
+	CardID  int               `json:"cardId"`
+	RowID   int               `json:"rowId,omitempty"`
+	Version int               `json:"version,omitempty"`
+	Values  map[string]string `json:"values,omitempty"`
+	Removed map[string]string `json:"removed,omitempty"`
+}
+
+// cardWritten keeps the result of a partial write, whose card exists.
+func cardWritten(card form.Card, err error) (cardReceipt, error) {
+	if errors.Is(err, fluig.ErrPartial) && card.ID != 0 {
+		err = op.WithResult(err)
+	}
+	return cardReceipt{OK: err == nil, FormID: card.FormID, CardID: card.ID, Version: card.Version, Values: card.Cells()}, err
+}
+
+type cardValues struct {
+	Values map[string]string `json:"values" flag:"field" help:"Field to set; a child row's is field___N"`
+}
+
+type cardCreateInput struct {
+	cardFormRef
+	cardValues
+}
+
+func createCard(ctx context.Context, c *op.Call, in cardCreateInput) (cardReceipt, error) {
+	return cardWritten(form.New(c.Client).CreateCard(ctx, int(in.FormID), in.Values))
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_create", Command: "card create", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways, Additive: true,
+	Summary: "Add a card to a form",
+	Notes:   "The form's events, such as validateForm, do not run.",
+	Example: "fluig card create 22 --field codigo=004 --field 'nome=Gráfica Exemplo' --env demo --yes",
+}, createCard)
+
+type cardUpdateInput struct {
+	cardRef
+	cardValues
+}
+
+func updateCard(ctx context.Context, c *op.Call, in cardUpdateInput) (cardReceipt, error) {
+	return cardWritten(form.New(c.Client).UpdateCard(ctx, int(in.FormID), int(in.CardID), in.Values))
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_update", Command: "card update", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways,
+	Summary: "Change fields of a card, and keep the rest",
+	Notes:   "Child rows are kept, and checked afterwards. The form's events do not run.",
+	Example: "fluig card update 21 26 --field valor=400,00 --field quantidade___2=60 --env demo --yes",
+}, updateCard)
+
+func deleteCard(ctx context.Context, c *op.Call, in cardRef) (cardReceipt, error) {
+	card, err := form.New(c.Client).DeleteCard(ctx, int(in.FormID), int(in.CardID))
+	return cardReceipt{OK: true, FormID: card.FormID, CardID: card.ID, Removed: card.Cells()}, err
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_delete", Command: "card delete", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways,
+	Summary: "Delete a card, and show what it held",
+	Notes:   "An id that is not a card of that form is refused: Fluig itself would delete any document.",
+	Example: "fluig card delete 22 25 --env demo --yes",
+}, deleteCard)
+
+type cardSaveInput struct {
+	cardFormRef
+	CardID op.ID           `json:"cardId,omitempty" arg:"card" help:"Card's id; every action but criar needs it"`
+	RowID  op.ID           `json:"rowId,omitempty" flag:"row" help:"Row number, for editarLinha and apagarLinha"`
+	Action string          `json:"acao" flag:"action" enum:"criar,atualizar,apagar,criarLinha,editarLinha,apagarLinha" help:"Create, update or delete the card, or one child row (Linha)"`
+	Data   json.RawMessage `json:"dados,omitempty" flag:"field" help:"Fields to set: {name: value}, or {values: [{fieldId, value}]}"`
+}
+
+// Validate refuses an argument that the action would ignore: apagar with a row would delete the whole card.
+func (in cardSaveInput) Validate() error {
+	for _, argument := range []struct {
+		name          string
+		given, needed bool
+	}{
+		{"a card id", in.CardID != 0, in.Action != "criar"},
+		{"a row number", in.RowID != 0, in.Action == "editarLinha" || in.Action == "apagarLinha"},
+		{"fields", in.Data != nil && string(in.Data) != "{}", !strings.HasPrefix(in.Action, "apagar")},
+	} {
+		if argument.needed && !argument.given {
+			return fluig.Errorf(fluig.ErrInvalid, "%s needs %s", in.Action, argument.name)
+		}
+		if argument.given && !argument.needed {
+			return fluig.Errorf(fluig.ErrInvalid, "%s does not take %s", in.Action, argument.name).WithHint("leave it out, or choose another action")
+		}
+	}
+	_, err := in.values()
+	return err
+}
+
+func (in cardSaveInput) values() (map[string]string, error) {
+	if in.Data == nil {
+		return nil, nil
+	}
+	data, err := op.ParseArgs(in.Data)
+	if list, isList := data["values"].([]any); isList && len(data) == 1 {
+		data, err = fieldsOfList(list)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return op.Texts(data, "dados")
+}
+
+func fieldsOfList(list []any) (op.Args, error) {
+	fields := op.Args{}
+	for _, item := range list {
+		cell, _ := item.(op.Args)
+		name, _ := cell["fieldId"].(string)
+		if _, twice := fields[name]; twice || name == "" {
+			return nil, fluig.Errorf(fluig.ErrInvalid, "each item of dados.values needs a fieldId of its own, and a value")
+		}
+		fields[name] = cell["value"]
+	}
+	return fields, nil
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_card_save", Command: "card save", Toolset: "form", Writes: op.ConfirmAlways,
+	Summary: "Create, update or delete a card or one of its child rows",
+	Notes:   "An update keeps the other fields and the child rows. apagarLinha removes that row number from every child table. The form's events do not run.",
+	Example: `fluig card save 21 26 --action criarLinha --field produto=Grampos --field quantidade=5 --env demo --yes
+fluig card save 21 26 --action apagarLinha --row 3 --env demo --yes`,
+}, func(ctx context.Context, c *op.Call, in cardSaveInput) (receipt cardReceipt, err error) {
+	values, err := in.values()
+	if err != nil {
+		return receipt, err
+	}
+	forms, card := form.New(c.Client), cardRef{in.cardFormRef, in.CardID}
+	formID, cardID, rowID := int(in.FormID), int(in.CardID), int(in.RowID)
+	switch in.Action {
+	case "criar":
+		return createCard(ctx, c, cardCreateInput{in.cardFormRef, cardValues{values}})
+	case "atualizar":
+		return updateCard(ctx, c, cardUpdateInput{card, cardValues{values}})
+	case "apagar":
+		return deleteCard(ctx, c, card)
+	case "apagarLinha":
+		row, err := forms.DeleteRow(ctx, formID, cardID, rowID)
+		return cardReceipt{OK: true, FormID: formID, CardID: cardID, RowID: rowID, Removed: row.Values}, err
+	case "editarLinha":
+		receipt, err = cardWritten(forms.UpdateRow(ctx, formID, cardID, rowID, values))
+	default:
+		var after form.Card
+		if after, err = forms.AddRow(ctx, formID, cardID, values); len(after.Rows) > 0 {
+			rowID = after.Rows[len(after.Rows)-1].Number
+		}
+		receipt, err = cardWritten(after, err)
+	}
+	receipt.RowID = rowID
+	return receipt, err
+})

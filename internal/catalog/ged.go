@@ -1,0 +1,224 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+type documentRef struct {
+	Document string `json:"documentId" arg:"document" help:"Id, or path such as /Financeiro/logo.png"`
+}
+
+// resolveDocument returns the service, and the id that a user's id or path names.
+func resolveDocument(ctx context.Context, c *op.Call, reference string) (*ged.Service, int, error) {
+	documents := ged.New(c.Client)
+	id, err := documents.Resolve(ctx, reference)
+	return documents, id, err
+}
+
+func transferProgress(c *op.Call, label string) ged.TransferOptions {
+	return ged.TransferOptions{Progress: func(done, total int64) {
+		c.Progress(op.Progress{Label: label, Done: done, Total: max(total, 0), Bytes: true})
+	}}
+}
+
+type gedListInput struct {
+	Folder    string `json:"parentId,omitempty" arg:"folder" default:"1" help:"Folder id or path; 1 is the root"`
+	Order     string `json:"order,omitempty" default:"documentDescription" help:"documentDescription, lastModifiedDate, documentId, priority, size or favorite; a leading - reverses"`
+	PageSize  int    `json:"pageSize,omitempty" default:"100" min:"1" help:"Documents a page"`
+	Page      int    `json:"page,omitempty" min:"1" help:"Page, from 1"`
+	All       bool   `json:"all,omitempty" help:"Every page, in order of id"`
+	Recursive bool   `json:"recursive,omitempty" help:"Everything below the folder, with paths"`
+}
+
+func (in gedListInput) Validate() error {
+	if in.Page != 0 && (in.All || in.Recursive) {
+		return fluig.Errorf(fluig.ErrInvalid, "ask for one page or for everything, not both")
+	}
+	return nil
+}
+
+type gedListing struct {
+	FolderID  int         `json:"folderId"`
+	Page      int         `json:"page,omitempty"`
+	HasNext   bool        `json:"hasNext"`
+	Documents []ged.Entry `json:"documents"`
+	Warnings  []string    `json:"warnings,omitempty"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_ged_list", Command: "ged list", Toolset: "ged", Exposure: op.Core,
+	Summary: "List a GED folder, or everything below it",
+	Notes:   "Two documents can have one name; only the id is unique.",
+	Example: "fluig ged list --env demo\nfluig ged list /Financeiro --recursive --env demo",
+	List:    "documents", Columns: []string{"documentId", "kind", "path", "version", "size", "modified"},
+}, func(ctx context.Context, c *op.Call, in gedListInput) (gedListing, error) {
+	documents, id, err := resolveDocument(ctx, c, cmp.Or(in.Folder, "/"))
+	listing := gedListing{FolderID: id, Documents: []ged.Entry{}}
+	var page ged.Page
+	switch {
+	case err != nil:
+	case in.Recursive:
+		err = listing.walk(ctx, c, documents)
+	case in.All:
+		page.Documents, err = fluig.Collect(documents.List(ctx, id))
+	default:
+		page, err = documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: in.Page, PageSize: in.PageSize})
+	}
+	for _, doc := range page.Documents {
+		listing.Documents = append(listing.Documents, ged.Entry{Path: doc.Name, Document: doc})
+	}
+	if listing.Page, listing.HasNext = page.Number, page.Number < page.Pages; listing.HasNext {
+		listing.Warnings = []string{"the folder has more documents: ask for the next page, or for all"}
+	}
+	return listing, err
+})
+
+// walk goes on past a folder that the server refuses, and stops at any other failure.
+func (l *gedListing) walk(ctx context.Context, c *op.Call, documents *ged.Service) error {
+	for entry, err := range documents.Walk(ctx, l.FolderID) {
+		switch code := fluig.CodeOf(err); {
+		case err == nil:
+			l.Documents = append(l.Documents, entry)
+			c.Progress(op.Progress{Label: "documents", Done: int64(len(l.Documents))})
+		case entry.ID != l.FolderID && (code == fluig.ErrForbidden || code == fluig.ErrNotFound || code == fluig.ErrServer):
+			l.Warnings = append(l.Warnings, entry.Path+": "+err.Error())
+		default:
+			return err
+		}
+	}
+	if len(l.Warnings) > 0 {
+		return op.WithResult(fluig.Errorf(fluig.ErrPartial, "the listing is incomplete: %d of the folders could not be read", len(l.Warnings)))
+	}
+	return nil
+}
+
+type gedPathInput struct {
+	documentRef
+	Root string `json:"rootId,omitempty" flag:"root" default:"1" help:"Folder where the path starts"`
+}
+
+type breadcrumb struct {
+	Path  string           `json:"path"`
+	Items []breadcrumbStep `json:"items"`
+}
+
+type breadcrumbStep struct {
+	ID   int    `json:"id"`
+	Name string `json:"description"`
+}
+
+func (b breadcrumb) Prose(string) string { return b.Path + "\n" }
+
+func breadcrumbOf(ctx context.Context, documents *ged.Service, rootID, id int) (breadcrumb, error) {
+	steps, err := documents.Path(ctx, rootID, id)
+	crumb, names := breadcrumb{Items: []breadcrumbStep{}}, []string{}
+	for _, step := range steps {
+		crumb.Items, names = append(crumb.Items, breadcrumbStep{step.ID, step.Name}), append(names, step.Name)
+	}
+	if crumb.Path = strings.Join(names, "/"); rootID == ged.RootID {
+		crumb.Path = "/" + crumb.Path
+	}
+	return crumb, err
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_ged_path", Command: "ged path", Toolset: "ged",
+	Summary: "Show the folders that lead to a document",
+	Example: "fluig ged path 29 --env demo",
+	List:    "items",
+}, func(ctx context.Context, c *op.Call, in gedPathInput) (breadcrumb, error) {
+	documents, id, err := resolveDocument(ctx, c, in.Document)
+	if err != nil {
+		return breadcrumb{}, err
+	}
+	rootID, err := documents.Resolve(ctx, cmp.Or(in.Root, "/"))
+	if err != nil {
+		return breadcrumb{}, err
+	}
+	return breadcrumbOf(ctx, documents, rootID, id)
+})
+
+var _ = define(op.Spec{
+	Tool: "fluig_ged_info", Command: "ged info", Toolset: "ged", Exposure: op.Extra,
+	Summary: "Show a document's id, path, kind, version and size",
+	Example: "fluig ged info /Financeiro/logo.png --env demo",
+}, func(ctx context.Context, c *op.Call, in documentRef) (ged.Entry, error) {
+	documents, id, err := resolveDocument(ctx, c, in.Document)
+	if err != nil {
+		return ged.Entry{}, err
+	}
+	doc, err := documents.Describe(ctx, id)
+	if err != nil {
+		return ged.Entry{}, err
+	}
+	crumb, err := breadcrumbOf(ctx, documents, ged.RootID, id)
+	return ged.Entry{Path: crumb.Path, Document: doc}, err
+})
+
+type gedDownloadInput struct {
+	documentRef
+	File string `json:"destino,omitempty" flag:"out" path:"write" help:"File to write; by default the document's name, never over an existing file"`
+}
+
+type downloadedDocument struct {
+	op.Saved
+	ContentType        string       `json:"contentType"`
+	ContentDisposition string       `json:"contentDisposition"`
+	Document           documentHead `json:"document"`
+}
+
+// documentHead is what is known of a document without listing its folder.
+type documentHead struct {
+	ID       int    `json:"documentId"`
+	Name     string `json:"name"`
+	Version  int    `json:"version"`
+	ParentID int    `json:"parentId"`
+}
+
+func headOf(doc ged.Document, err error) (documentHead, error) {
+	return documentHead{doc.ID, doc.Name, doc.Version, doc.ParentID}, err
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_ged_download", Command: "ged download", Toolset: "ged", Exposure: op.Core,
+	Summary: "Save a GED document's file",
+	Notes:   "The file appears only when it is complete.",
+	Example: "fluig ged download /Financeiro/Contratos/contrato-001.txt --env demo\nfluig ged download 31 --out marca.png --env demo",
+}, func(ctx context.Context, c *op.Call, in gedDownloadInput) (result downloadedDocument, err error) {
+	if in.File == "-" {
+		return result, fluig.Errorf(fluig.ErrInvalid, "a download goes to a file, not to standard output").WithHint("name a file")
+	}
+	documents, id, err := resolveDocument(ctx, c, in.Document)
+	if err == nil && in.File == "" {
+		in.File, err = freeFileName(ctx, c, documents, id)
+	}
+	if err != nil {
+		return result, err
+	}
+	var got ged.Downloaded
+	result.Saved, err = c.Save(in.File, func(w io.Writer) (err error) {
+		got, err = documents.Download(ctx, id, w, transferProgress(c, in.File))
+		return err
+	})
+	result.ContentType, result.ContentDisposition = got.ContentType, got.ContentDisposition
+	result.Document, err = headOf(got.Document, err)
+	return result, err
+})
+
+func freeFileName(ctx context.Context, c *op.Call, documents *ged.Service, id int) (string, error) {
+	doc, err := documents.Get(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	return ged.DistinctName(doc.Name, id, func(name string) bool {
+		_, err := c.Files.Stat(name)
+		return err == nil
+	}), nil
+}

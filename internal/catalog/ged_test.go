@@ -1,0 +1,31 @@
+package catalog_test
+
+import (
+	"testing"
+
+	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+)
+
+var _ = cases(map[string]opCase{
+	"fluig_ged_list":           {Args: op.Args{"parentId": "27", "order": "-documentId", "pageSize": 2}},
+	"fluig_ged_list/root":      {},
+	"fluig_ged_list/all":       {Args: op.Args{"parentId": "/RH", "all": true}},
+	"fluig_ged_list/recursive": {Args: op.Args{"parentId": 27, "recursive": true}},
+	"fluig_ged_path":           {Args: op.Args{"documentId": "29"}},
+	"fluig_ged_path/root":      {Args: op.Args{"documentId": "29", "rootId": "27"}},
+	"fluig_ged_info":           {Args: op.Args{"documentId": "/financeiro/logo.png"}},
+	"fluig_ged_download":       {Args: op.Args{"documentId": "31", "destino": "imagens/marca.png"}},
+	"fluig_ged_download/named": {Args: op.Args{"documentId": "31"}, Files: map[string]string{"logo.png": "mine"}},
+	"fluig_ged_upload": {
+		Args:  op.Args{"caminhoLocal": "nota.txt", "parentId": "27", "nomeArquivo": "Nota nº 1.txt"},
+		Files: map[string]string{"nota.txt": "Nota fiscal"},
+	},
+	"fluig_ged_mkdir":  {Args: op.Args{"parentId": "/Financeiro/Notas"}},
+	"fluig_ged_rename": {Args: op.Args{"documentId": "31", "name": "marca.png"}},
+	"fluig_ged_move":   {Args: op.Args{"documentId": "31", "parentId": "/RH"}},
+	"fluig_ged_delete": {Args: op.Args{"documentId": "28", "recursive": true}},
+	"fluig_ged_restore": {Args: op.Args{"documentId": "31"}, Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
+		w.Want(0, "ged", "delete", "31", "--env", "teste", "--yes")
+	}},
+})
