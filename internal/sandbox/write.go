@@ -80,3 +80,12 @@ func (d *Dir) MkdirAll(path string) error {
 	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.MkdirAll(rel, 0o700) })
 	return err
 }
+
+// Remove deletes a regular file.
+func (d *Dir) Remove(path string) error {
+	if err := d.CheckWrite(path); err != nil {
+		return err
+	}
+	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.Remove(rel) })
+	return err
+}

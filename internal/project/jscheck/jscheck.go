@@ -25,10 +25,11 @@ const (
 
 // The rules that a [Problem] can name.
 const (
-	RuleSyntax   = "syntax"
-	RuleDialect  = "dialect"
-	RuleLoop     = "const-in-loop"
-	RulePassword = "password-literal"
+	RuleSyntax    = "syntax"
+	RuleDialect   = "dialect"
+	RuleCharacter = "character"
+	RuleLoop      = "const-in-loop"
+	RulePassword  = "password-literal"
 )
 
 // maxDepth keeps the recursive parser far from the end of its stack.
@@ -64,7 +65,7 @@ func Check(source string, dialect Dialect) Report {
 		offset, message := firstError(err)
 		return syntaxError(lines.at(offset), message)
 	}
-	in := inspector{dialect: dialect, lines: lines}
+	in := inspector{dialect: dialect, lines: lines, problems: characters(source, scanned.comments, lines)}
 	in.walk(program)
 	for _, offset := range scanned.trailingCommas {
 		in.feature(offset, "a comma before )", unconfirmed)

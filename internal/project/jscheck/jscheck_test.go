@@ -108,6 +108,16 @@ var password = "", passwordField = "x", pass = read(); checkPassword("x"); f()[0
 	}
 }
 
+func TestCharacters(t *testing.T) {
+	report := Check("a = 'ação – “€”';\n// →\n/* ✓ */ b = '😀→';\nc = '\x01';\nd = '\uFFFD';", ES5)
+	if got, want := summary(report), "2 warning character, 3 warning character, 3 error character, 4 error character, 5 warning character"; got != want {
+		t.Fatalf("got %q", got)
+	}
+	if got := report.Problems[2].Message; !strings.HasSuffix(got, `\uD83D\uDE00`) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFunctions(t *testing.T) {
 	got := Check("function a() { function inner() {} }\nfunction b() {}", ES5).Functions
 	if !slices.Equal(got, []string{"a", "b"}) {

@@ -9,6 +9,7 @@ type scanner struct {
 	masked         []byte
 	tooDeepAt      int
 	trailingCommas []int
+	comments       []span
 
 	pos     int
 	operand bool   // a value may start here, so / opens a regular expression and < opens XML
@@ -26,6 +27,8 @@ const (
 	guarded      = "guarded block"
 	afterGuarded = "after guarded block"
 )
+
+type span struct{ start, end int }
 
 type bracket struct {
 	at    int
@@ -56,22 +59,22 @@ func (s *scanner) skipBlank() {
 		case rest[0] <= ' ':
 			s.pos++
 		case strings.HasPrefix(rest, "//"):
-			s.advance(strings.IndexAny(rest, "\r\n"), 0)
+			s.comment(strings.IndexAny(rest, "\r\n"), 0)
 		case strings.HasPrefix(rest, "/*"):
-			s.advance(strings.Index(rest[2:], "*/"), 4)
+			s.comment(strings.Index(rest[2:], "*/"), 4)
 		default:
 			return
 		}
 	}
 }
 
-// advance moves past a search result, or to the end when nothing was found.
-func (s *scanner) advance(found, extra int) {
-	if found < 0 {
-		s.pos = len(s.src)
-		return
+// comment moves past a comment, given the result of the search for its end.
+func (s *scanner) comment(found, extra int) {
+	end := len(s.src)
+	if found >= 0 {
+		end = s.pos + found + extra
 	}
-	s.pos += found + extra
+	s.comments, s.pos = append(s.comments, span{s.pos, end}), end
 }
 
 func (s *scanner) blank(from, to int) {

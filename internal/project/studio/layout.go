@@ -50,7 +50,7 @@ type ProcessFiles struct {
 }
 
 // Scan lists the project at root. It reads no file.
-func Scan(files fs.FS, root string) (*Layout, error) {
+func Scan(files Tree, root string) (*Layout, error) {
 	l := &Layout{}
 	forms, processes := map[string]*FormFolder{}, map[string]*ProcessFiles{}
 	for _, dir := range []string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, DiagramsDir, ScriptsDir, ResourcesDir} {
@@ -85,8 +85,8 @@ func Scan(files fs.FS, root string) (*Layout, error) {
 }
 
 // filesUnder leaves out hidden folders, such as .svn.
-func filesUnder(files fs.FS, root, dir string) ([]string, error) {
-	entries, err := fs.ReadDir(files, path.Join(root, dir))
+func filesUnder(files Tree, root, dir string) ([]string, error) {
+	entries, err := files.ReadDir(path.Join(root, dir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -31,6 +31,7 @@ type Manifest struct {
 type ScriptSettings struct {
 	Name        string `toml:"name,omitempty"` // mechanisms only
 	Description string `toml:"description,omitempty"`
+	Disabled    bool   `toml:"disabled,omitempty"` // datasets only
 }
 
 // FormSettings identifies and describes a form.

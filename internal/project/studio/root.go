@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,12 @@ const (
 	ScriptsDir    = workflowDir + "/scripts"
 	ResourcesDir  = workflowDir + "/.resources"
 )
+
+// Tree is the part of a file system that finding and listing a project needs.
+type Tree interface {
+	Stat(name string) (fs.FileInfo, error)
+	ReadDir(name string) ([]fs.DirEntry, error)
+}
 
 func isLayoutFolder(name string) bool {
 	return slices.Contains([]string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, workflowDir}, name)
@@ -41,10 +48,10 @@ func Within(name, dir string) bool {
 }
 
 // Locate finds the root of the project that the paths are in. They need not exist yet.
-func Locate(files fs.FS, paths []string) (root string, selection Selection, err error) {
+func Locate(files Tree, paths []string) (root string, selection Selection, err error) {
 	whole := false
 	for i, name := range paths {
-		dir, rest := split(files, path.Clean(name))
+		dir, rest := split(files, path.Clean(filepath.ToSlash(name)))
 		if i > 0 && dir != root {
 			return "", nil, fmt.Errorf("%s and %s are in different projects", paths[0], name)
 		}
@@ -58,7 +65,7 @@ func Locate(files fs.FS, paths []string) (root string, selection Selection, err 
 
 // split cuts name before a layout folder. A form has an events folder of its own and datasets are
 // grouped in folders of any name, so the outermost one counts, unless an inner one is plainly in a root.
-func split(files fs.FS, name string) (root, rest string) {
+func split(files Tree, name string) (root, rest string) {
 	if path.Base(name) == ManifestFile {
 		return path.Dir(name), ""
 	}
@@ -69,7 +76,7 @@ func split(files fs.FS, name string) (root, rest string) {
 	parts := strings.Split(name, "/")
 	for i, part := range slices.Backward(parts) {
 		if isLayoutFolder(part) {
-			root, rest = path.Clean(path.Join(parts[:i]...)), path.Join(parts[i:]...)
+			root, rest = path.Clean(strings.Join(parts[:i], "/")), path.Join(parts[i:]...)
 			if isRoot(files, root) {
 				break
 			}
@@ -78,21 +85,21 @@ func split(files fs.FS, name string) (root, rest string) {
 	return root, rest
 }
 
-func isRoot(files fs.FS, dir string) bool {
+func isRoot(files Tree, dir string) bool {
 	return slices.ContainsFunc([]string{ManifestFile, DiagramsDir, ScriptsDir}, func(marker string) bool {
-		_, err := fs.Stat(files, path.Join(dir, marker))
+		_, err := files.Stat(path.Join(dir, marker))
 		return err == nil
 	})
 }
 
 // RootsBelow lists the projects up to three folders below dir, for a command that was run above them.
-func RootsBelow(files fs.FS, dir string) []string {
+func RootsBelow(files Tree, dir string) []string {
 	var roots []string
 	level := []string{dir}
 	for range 4 {
 		var next []string
 		for _, candidate := range level {
-			entries, _ := fs.ReadDir(files, candidate) // only a hint depends on it
+			entries, _ := files.ReadDir(candidate) // only a hint depends on it
 			if candidate != dir && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && isLayoutFolder(e.Name()) }) {
 				roots = append(roots, candidate)
 				continue

@@ -1,0 +1,284 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/go-fluig/go-fluig/bpm"
+	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/admin"
+	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/project/studio"
+)
+
+const (
+	// maxInFlight bounds the requests that a server has to answer at once.
+	maxInFlight = 8
+	// fewDatasets is how many ids are asked for by name, which must fit in a URL. Beyond it, all are listed.
+	fewDatasets = 20
+)
+
+// Server is one environment, seen as artifacts.
+type Server struct {
+	// Progress, if set, hears of each artifact read or written, from any goroutine.
+	Progress func(label string, done, total int)
+
+	env       string
+	client    *fluig.Client
+	datasets  *dataset.Service
+	forms     *form.Service
+	documents *ged.Service
+	processes *bpm.Service
+	admin     *admin.Service
+}
+
+// NewServer returns the server behind client.
+func NewServer(client *fluig.Client) *Server {
+	return &Server{
+		env: client.Config().Name, client: client, datasets: dataset.New(client), forms: form.New(client),
+		documents: ged.New(client), processes: bpm.New(client), admin: admin.New(client),
+	}
+}
+
+func (s *Server) report(label string, done, total int) {
+	if s.Progress != nil {
+		s.Progress(label, done, total)
+	}
+}
+
+// inParallel visits the items, a few at a time, and stops at the first error.
+func inParallel[T any](ctx context.Context, items []T, visit func(ctx context.Context, i int, item T) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxInFlight)
+	for i, item := range items {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return fluig.Errorf(fluig.ErrCanceled, "%w", err)
+			}
+			return visit(ctx, i, item)
+		})
+	}
+	return group.Wait()
+}
+
+// list reads the lists of the given kinds, which hold the scripts too. With wanted, it may leave out any other artifact.
+func (s *Server) list(ctx context.Context, kinds []Kind, wanted []*artifact) (*inventory, error) {
+	lists := make([][]*artifact, len(kinds))
+	err := inParallel(ctx, kinds, func(ctx context.Context, i int, kind Kind) (err error) {
+		switch kind {
+		case Dataset:
+			lists[i], err = s.listDatasets(ctx, wanted)
+		case Mechanism:
+			lists[i], err = s.listMechanisms(ctx)
+		case Form:
+			lists[i], err = s.listForms(ctx)
+		case Process:
+			lists[i], err = s.listProcesses(ctx)
+		case Event:
+			lists[i], err = s.listEvents(ctx)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return newInventory(s.env, slices.Concat(lists...)), nil
+}
+
+func scriptArtifact(kind Kind, id, code string) *artifact {
+	return &artifact{Ref: Ref{kind, id}, scripts: []part{{name: id, data: []byte(code)}}}
+}
+
+func (s *Server) listDatasets(ctx context.Context, wanted []*artifact) (found []*artifact, _ error) {
+	opts := dataset.ListOptions{Types: []dataset.Type{dataset.Custom}, Sources: true}
+	if datasets := ofKind(Dataset, wanted); len(datasets) <= fewDatasets {
+		for _, a := range datasets {
+			opts.IDs = append(opts.IDs, a.ID)
+		}
+	}
+	for info, err := range s.datasets.List(ctx, opts) {
+		if err != nil {
+			return nil, err
+		}
+		if info.Type == dataset.Custom {
+			a := scriptArtifact(Dataset, info.ID, info.Source)
+			a.description, a.draft, a.inactive = info.Description, info.Draft, !info.Active
+			found = append(found, a)
+		}
+	}
+	return found, nil
+}
+
+func ofKind(kind Kind, artifacts []*artifact) []*artifact {
+	return slices.DeleteFunc(slices.Clone(artifacts), func(a *artifact) bool { return a.Kind != kind })
+}
+
+func (s *Server) listMechanisms(ctx context.Context) (found []*artifact, _ error) {
+	mechanisms, err := s.admin.Mechanisms(ctx)
+	for _, m := range mechanisms {
+		a := scriptArtifact(Mechanism, m.ID, m.Code)
+		a.name, a.description = m.Name, m.Description
+		found = append(found, a)
+	}
+	return found, err
+}
+
+func (s *Server) listEvents(ctx context.Context) (found []*artifact, _ error) {
+	events, err := s.admin.GlobalEvents(ctx)
+	for _, e := range events {
+		if a := scriptArtifact(Event, e.ID, e.Code); !isBlank(a.scripts[0]) {
+			found = append(found, a)
+		}
+	}
+	return found, err
+}
+
+func (s *Server) listForms(ctx context.Context) (found []*artifact, _ error) {
+	forms, err := s.forms.List(ctx)
+	for _, info := range forms {
+		found = append(found, formArtifact(info))
+	}
+	return found, err
+}
+
+func formArtifact(info form.Info) *artifact {
+	return &artifact{
+		Ref: Ref{Form, cmp.Or(info.Dataset, fmt.Sprintf("%d - %s", info.ID, info.Title))}, name: info.Title,
+		form: &formDetails{
+			dataset: info.Dataset, descriptor: info.Descriptor, id: info.ID, version: info.Version, parent: info.ParentID,
+			// A server that is a copy of this one has the form under the same id and title.
+			publications: []studio.Publication{{ID: info.ID, Title: info.Title, Dataset: info.Dataset}},
+		},
+	}
+}
+
+func (s *Server) listProcesses(ctx context.Context) (found []*artifact, _ error) {
+	for p, err := range s.processes.Processes(ctx, bpm.ProcessListOptions{}) {
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, &artifact{Ref: Ref{Process, p.ID}, process: &processDetails{}})
+	}
+	return found, nil
+}
+
+// addUnlisted looks for forms by id, since Fluig's list leaves out those that have approvers.
+func (s *Server) addUnlisted(ctx context.Context, listed *inventory, ids []int) error {
+	slices.Sort(ids)
+	ids = slices.DeleteFunc(slices.Compact(ids), func(id int) bool { return id <= 0 || listed.forms[id] != nil })
+	found := make([]form.Info, len(ids))
+	err := inParallel(ctx, ids, func(ctx context.Context, i, id int) (err error) {
+		if found[i], err = s.forms.Get(ctx, id); errors.Is(err, fluig.ErrNotFound) {
+			return nil
+		}
+		return err
+	})
+	for _, info := range found {
+		if info.ID != 0 {
+			listed.add(formArtifact(info))
+		}
+	}
+	sortArtifacts(listed.artifacts)
+	return err
+}
+
+// recordedIDs are the ids that fluig.toml gives the forms in this environment.
+func (s *Server) recordedIDs(artifacts []*artifact) (ids []int) {
+	for _, a := range ofKind(Form, artifacts) {
+		ids = append(ids, a.form.places[s.env].ID)
+	}
+	return ids
+}
+
+// fill reads the contents of listed forms and processes, and adds to the list the forms that those processes use.
+func (s *Server) fill(ctx context.Context, listed *inventory, artifacts []*artifact) error {
+	forms := slices.DeleteFunc(ofKind(Form, artifacts), func(a *artifact) bool { return a.files != nil })
+	processes := slices.DeleteFunc(ofKind(Process, artifacts), func(a *artifact) bool { return a.process.definition != nil })
+	var done atomic.Int64
+	read := func(ctx context.Context, _ int, a *artifact) (err error) {
+		if a.Kind == Form {
+			err = s.readForm(ctx, a)
+		} else {
+			err = s.readProcess(ctx, a)
+		}
+		s.report("reading "+s.env, int(done.Add(1)), len(forms)+len(processes))
+		return about(a.Ref, err)
+	}
+	// One after the other, as reading a form alone can take every slot.
+	if err := inParallel(ctx, forms, read); err != nil {
+		return err
+	}
+	if err := inParallel(ctx, processes, read); err != nil {
+		return err
+	}
+	var used []int
+	for _, a := range processes {
+		used = append(used, a.process.definition.FormID)
+	}
+	err := s.addUnlisted(ctx, listed, used)
+	for _, a := range processes {
+		a.process.form = listed.formName(a.process.definition.FormID)
+	}
+	return err
+}
+
+// fillAll reads every listed artifact, and then the forms that only a process has revealed.
+func (s *Server) fillAll(ctx context.Context, listed *inventory) error {
+	if err := s.fill(ctx, listed, listed.artifacts); err != nil {
+		return err
+	}
+	return s.fill(ctx, listed, listed.artifacts)
+}
+
+// about names the artifact that an error is about.
+func about(ref Ref, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", ref, err)
+}
+
+func (s *Server) readForm(ctx context.Context, a *artifact) error {
+	f, err := s.forms.Read(ctx, a.form.id)
+	if err != nil {
+		return err
+	}
+	a.name, a.form.descriptor, a.form.main, a.form.version = f.Title, f.Descriptor, f.Main, f.Version
+	for _, file := range f.Files {
+		a.files = append(a.files, part{name: file.Name, data: file.Content})
+	}
+	for _, event := range f.Events {
+		a.scripts = append(a.scripts, part{name: event.ID, data: []byte(event.Code)})
+	}
+	return nil
+}
+
+// readProcess exports a version by number, because "latest" may be somebody's draft.
+func (s *Server) readProcess(ctx context.Context, a *artifact) error {
+	versions, err := s.processes.Versions(ctx, a.ID)
+	if err != nil {
+		return err
+	}
+	p := a.process
+	for _, v := range slices.Backward(versions) {
+		if !v.Draft {
+			p.released = append(p.released, v.Number)
+		} else if len(p.released) == 0 {
+			p.drafts = append(p.drafts, v.Number)
+		}
+	}
+	p.version, a.draft = cmp.Or(versions.InUse().Number, cmp.Or(p.released...), versions.Latest().Number), len(p.drafts) > 0
+	if p.definition, err = s.processes.Export(ctx, a.ID, p.version); err != nil {
+		return err
+	}
+	a.scripts = eventParts(p.definition.Events)
+	return nil
+}
