@@ -44,6 +44,22 @@ func (c *Client) Propose(ctx context.Context, change Change) error {
 	return nil
 }
 
+// OnCreate returns a client that shares c's session and calls hook after each
+// creation whose id the server chooses: a form, card, document, folder or job.
+// hook gets the proposed change, the id if it was learnt, and the write's error.
+func (c *Client) OnCreate(hook func(change Change, id string, err error)) *Client {
+	derived := *c
+	derived.onCreate = hook
+	return &derived
+}
+
+// Created announces the outcome of a creation. See [Client.OnCreate].
+func (c *Client) Created(change Change, id string, err error) {
+	if c.onCreate != nil {
+		c.onCreate(change, id, err)
+	}
+}
+
 // How long a read-back may take after the caller's own time ran out.
 const settleGrace = 15 * time.Second
 

@@ -19,6 +19,7 @@ type Client struct {
 	rm       *account
 	readOnly bool
 	onChange func(context.Context, Change) error
+	onCreate func(Change, string, error)
 }
 
 // account is what a client shares with the clients derived from it.

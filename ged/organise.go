@@ -59,11 +59,12 @@ func (s *Service) Mkdir(ctx context.Context, parentID int, name string) (Documen
 		}
 	}
 	details := map[string]any{"folderId": parentID, "folder": parent.Name}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "create", Kind: "folder", ID: name, Details: details}); err != nil {
+	change := fluig.Change{Action: "create", Kind: "folder", ID: name, Details: details}
+	if err := s.client.Propose(ctx, change); err != nil {
 		return Document{}, err
 	}
 	req := fluig.Request{Effect: fluig.Write, Method: http.MethodPost, Path: fluig.Path(api+"/folders/%v", parentID), JSON: map[string]string{"alias": name}}
-	return s.publish(ctx, req, parentID, name, func(_ context.Context, doc Document) (bool, error) { return doc.Kind == KindFolder, nil })
+	return s.publish(ctx, change, req, parentID, name, func(_ context.Context, doc Document) (bool, error) { return doc.Kind == KindFolder, nil })
 }
 
 // Rename changes a document's name.

@@ -34,13 +34,14 @@ func (s *Service) Upload(ctx context.Context, folderID int, name string, content
 		return Document{}, err
 	}
 	details := map[string]any{"folderId": folderID, "folder": folder.Name, "bytes": size}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "create", Kind: "document", ID: name, Details: details}); err != nil {
+	change := fluig.Change{Action: "create", Kind: "document", ID: name, Details: details}
+	if err := s.client.Propose(ctx, change); err != nil {
 		return Document{}, err
 	}
 	open := func() io.Reader { return io.NewSectionReader(content, 0, size) }
 	req := wire.Upload(fluig.Path(api+"/documents/upload/%v/%v/publish", name, folderID), nil, name, size,
 		func() io.Reader { return opts.watch(open(), size) })
-	return s.publish(ctx, req, folderID, name, func(ctx context.Context, doc Document) (bool, error) {
+	return s.publish(ctx, change, req, folderID, name, func(ctx context.Context, doc Document) (bool, error) {
 		if doc.Kind != KindFile {
 			return false, nil
 		}
@@ -72,7 +73,7 @@ func (s *Service) checkUploadSize(ctx context.Context, name string, size int64) 
 
 // publish sends a request that creates a document, and reads that back. When the
 // answer is lost, isOurs tells it from others of the same name.
-func (s *Service) publish(ctx context.Context, req fluig.Request, folderID int, name string, isOurs func(context.Context, Document) (bool, error)) (Document, error) {
+func (s *Service) publish(ctx context.Context, change fluig.Change, req fluig.Request, folderID int, name string, isOurs func(context.Context, Document) (bool, error)) (Document, error) {
 	var answer struct{ DocumentID fluig.Int }
 	sendErr := s.client.JSON(ctx, req, &answer)
 	if sendErr == nil && answer.DocumentID == 0 {
@@ -95,6 +96,7 @@ func (s *Service) publish(ctx context.Context, req fluig.Request, folderID int, 
 		}
 		return false, nil
 	})
+	s.client.Created(change, wire.NewID("", cmp.Or(int(answer.DocumentID), created.ID)), err)
 	return created, err
 }
 

@@ -141,6 +141,7 @@ func (s *Service) AddJob(ctx context.Context, job NewJob) (Job, error) {
 		}
 		return added != nil, err
 	})
+	s.client.Created(change, added.ID(), err)
 	return added, err
 }
 

@@ -86,6 +86,22 @@ func (r replacementRecord) with(terms ReplacementTerms) (replacementRecord, erro
 	return r, nil
 }
 
+// Replacement returns the terms on which substitute acts for user, or [fluig.ErrNotFound]. Both are logins.
+//
+// Fluig API: SOAP ECMColleagueReplacementService getReplacementsOfUser
+func (s *Service) Replacement(ctx context.Context, user, substitute string) (ReplacementTerms, error) {
+	record, err := s.existingReplacement(ctx, user, substitute)
+	return record.terms(), err
+}
+
+func (s *Service) existingReplacement(ctx context.Context, user, substitute string) (replacementRecord, error) {
+	record, exists, err := s.findReplacement(ctx, user, substitute)
+	if err == nil && !exists {
+		err = fluig.Errorf(fluig.ErrNotFound, "%s is not a substitute of %s", substitute, user)
+	}
+	return record, err
+}
+
 // SetReplacement makes substitute act for user, or changes the terms on which
 // they already do. Both are logins. It returns the terms in force.
 //
@@ -122,10 +138,7 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 //
 // Fluig API: SOAP ECMColleagueReplacementService deleteColleagueReplacement
 func (s *Service) DeleteReplacement(ctx context.Context, user, substitute string) (ReplacementTerms, error) {
-	current, exists, err := s.findReplacement(ctx, user, substitute)
-	if err == nil && !exists {
-		err = fluig.Errorf(fluig.ErrNotFound, "%s is not a substitute of %s", substitute, user)
-	}
+	current, err := s.existingReplacement(ctx, user, substitute)
 	if err != nil {
 		return ReplacementTerms{}, err
 	}

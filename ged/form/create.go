@@ -122,10 +122,11 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 	if len(before) > 0 {
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("the folder already has a form with this title: %v", before))
 	}
-	if err := s.client.Propose(ctx, fluig.Change{
+	change := fluig.Change{
 		Action: "create", Kind: "form", ID: f.Title, After: changedText(f, Form{}), Warnings: saved.Warnings,
 		Details: map[string]any{"folderId": f.ParentID, "dataset": f.Dataset, "mainFile": f.Main, "changes": saved.Changes},
-	}); err != nil {
+	}
+	if err := s.client.Propose(ctx, change); err != nil {
 		return Saved{}, err
 	}
 	saved.ID, err = send()
@@ -139,6 +140,7 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 		saved.Version = doc.Version
 		return true, err
 	})
+	s.client.Created(change, wire.NewID("", saved.ID), err)
 	return saved, err
 }
 

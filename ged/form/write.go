@@ -62,10 +62,12 @@ func (s *Service) CreateCard(ctx context.Context, formID int, cells map[string]s
 		return Card{}, err
 	}
 	want := Card{FormID: formID}.with(cells)
-	if err := s.client.Propose(ctx, cardChange("create", Card{FormID: formID}, want)); err != nil {
+	change := cardChange("create", Card{FormID: formID}, want)
+	if err := s.client.Propose(ctx, change); err != nil {
 		return Card{}, err
 	}
 	card, err := s.postCard(ctx, want)
+	s.client.Created(change, wire.NewID(strconv.Itoa(formID)+"/", card.ID), err)
 	if err != nil {
 		return card, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 	"github.com/go-fluig/go-fluig/internal/textfile"
+	"github.com/go-fluig/go-fluig/internal/undo"
 )
 
 // Call is what a handler works with.
@@ -22,8 +23,9 @@ type Call struct {
 	// Files is the only way to local files.
 	Files *sandbox.Dir
 
-	runner *Runner
-	req    *Request
+	runner  *Runner
+	req     *Request
+	journal *undo.Journal // nil unless the call writes
 }
 
 // Progress is how far a long call has come.

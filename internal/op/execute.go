@@ -19,9 +19,7 @@ func (p *pass) execute(ctx context.Context) (any, error) {
 	switch {
 	case p.client == nil:
 	case p.writes:
-		call.Client = p.client.OnChange(func(_ context.Context, change fluig.Change) error {
-			return CheckWhole(change.Kind+" "+change.ID, change.After)
-		})
+		return p.write(ctx, &call)
 	default:
 		call.Client = p.client.ReadOnly()
 	}

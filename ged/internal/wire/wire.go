@@ -9,6 +9,7 @@ import (
 	"math"
 	"mime/multipart"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -89,4 +90,12 @@ func Answered(err error) bool {
 		return true
 	}
 	return false
+}
+
+// NewID writes an id after prefix for [fluig.Client.Created], which takes "" for none.
+func NewID(prefix string, id int) string {
+	if id == 0 {
+		return ""
+	}
+	return prefix + strconv.Itoa(id)
 }

@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/undo"
+)
+
+type undoInput struct {
+	ID     string `json:"undoId,omitempty" arg:"id" help:"Entry to undo: the undoId of a write's result"`
+	List   bool   `json:"list,omitempty" help:"List the entries, newest first; changes nothing"`
+	Limit  int    `json:"limit,omitempty" default:"20" min:"1" help:"Entries to list"`
+	Folder string `json:"destino,omitempty" flag:"save" path:"dir" help:"Write the entry's stored content to this folder; changes nothing"`
+	Force  bool   `json:"force,omitempty" help:"Overwrite what has changed since"`
+
+	Env string // the pipeline's argument
+}
+
+func (in undoInput) ReadsOnly() bool { return in.List || in.Folder != "" }
+
+func (in undoInput) Validate() error {
+	switch {
+	case in.List == (in.ID != ""):
+		return fluig.Errorf(fluig.ErrInvalid, "give either the id of an entry or --list (list)")
+	case in.List && in.Folder != "":
+		return fluig.Errorf(fluig.ErrInvalid, "--save (destino) takes one entry, not the list")
+	case in.Env == "" && !in.ReadsOnly():
+		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on, with --env (env)")
+	}
+	return nil
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_undo", Command: "undo", Toolset: "project", Env: op.EnvOptional, Writes: op.ConfirmAlways, OwnDryRun: true,
+	Summary: "Put back what an earlier write replaced, or list those writes",
+	Notes: "Every write first stores what it replaces, on this machine. Refuses if the server has changed since. " +
+		"Requests, SQL, RM and raw REST calls cannot be undone.",
+	Example: "fluig undo --list --env demo",
+}, func(ctx context.Context, c *op.Call, in undoInput) (any, error) {
+	if in.ReadsOnly() {
+		return readUndo(c, in)
+	}
+	report, err := undo.Restore(ctx, c.Client, in.ID, undo.Options{DryRun: c.DryRun, Force: in.Force})
+	if err != nil || c.DryRun {
+		return report, err
+	}
+	return report, op.WithResult(report.Err())
+})
+
+type undoFiles struct {
+	Files []op.Saved `json:"files"`
+}
+
+func readUndo(c *op.Call, in undoInput) (any, error) {
+	var host string
+	if c.Client != nil {
+		host = c.Client.Config().Host
+	} else if !c.Shell { // an agent may be kept to some environments
+		return nil, fluig.Errorf(fluig.ErrInvalid, "env is required")
+	}
+	dir, err := c.StateDir()
+	if err != nil {
+		return nil, err
+	}
+	if in.List {
+		return undo.Open(dir).List(host, cmp.Or(in.Limit, 20))
+	}
+	files, err := undo.Open(dir).Files(host, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	var result undoFiles
+	for _, file := range files {
+		saved, err := c.Save(filepath.Join(in.Folder, in.ID, file.Path), func(w io.Writer) error {
+			_, err := w.Write(file.Content)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		result.Files = append(result.Files, saved)
+	}
+	return result, nil
+}

@@ -1,0 +1,77 @@
+package op
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/undo"
+)
+
+// write runs the handler on a client that backs up whatever it is about to change.
+func (p *pass) write(ctx context.Context, call *Call) (any, error) {
+	call.journal = undo.NewJournal(p.client, p.Op.Command)
+	call.Client = p.client.OnCreate(call.journal.Created).OnChange(func(ctx context.Context, change fluig.Change) error {
+		if err := CheckWhole(change.Kind+" "+change.ID, change.After); err != nil {
+			return err
+		}
+		return call.journal.Record(ctx, change)
+	})
+	result, err := p.Op.run(ctx, call, p.input)
+	entry := call.journal.Close(ctx, err)
+	if entry.ID == "" {
+		return result, err
+	}
+	if _, complete := errors.AsType[withResult](err); err != nil && !complete {
+		return nil, withUndoHint(err, entry)
+	}
+	members := map[string]any{"undoId": entry.ID}
+	if !entry.Reversible {
+		members["reversible"] = false
+	} else if _, prose := result.(Prose); prose {
+		call.Notef("to undo this: fluig undo %s --env %s", entry.ID, call.Env)
+	}
+	return withMembers(result, members), err
+}
+
+func withUndoHint(err error, entry undo.Summary) error {
+	if !entry.Reversible {
+		return err
+	}
+	failure := FailureOf(err)
+	return fluig.Errorf(failure.Code, "%w", err).WithHint("%s", strings.TrimPrefix(failure.Hint+"; what was there before is in undo entry "+entry.ID, "; "))
+}
+
+func withMembers(result any, members map[string]any) any {
+	if !isStream(result) {
+		return Extended{result, members}
+	}
+	rows := *result.(*output.Rows)
+	rows.Summary = func() map[string]any {
+		maps.Copy(members, Remarks(result))
+		return members
+	}
+	return &rows
+}
+
+// Rollback puts back what the call has written so far, last write first, even if
+// ctx has ended. cause is the failure that calls for it. No write may be in flight.
+// Anything in the report's Differs is not as it was.
+func (c *Call) Rollback(ctx context.Context, cause error) undo.Report {
+	if c.journal == nil {
+		return undo.Report{}
+	}
+	return c.journal.Rollback(ctx, cause)
+}
+
+// Checkpoint ends the undo entry of the writes so far and returns its id, or ""
+// if they changed nothing. Later writes go to a new entry. No write may be in flight.
+func (c *Call) Checkpoint(ctx context.Context) string {
+	if c.journal == nil {
+		return ""
+	}
+	return c.journal.Close(ctx, nil).ID
+}

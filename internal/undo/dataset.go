@@ -1,0 +1,84 @@
+package undo
+
+import (
+	"context"
+
+	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+type datasetState struct {
+	Description string `json:"description"`
+	Active      bool   `json:"active"`
+	Source      string `json:"source,omitempty"`
+	HasDraft    bool   `json:"hasDraft,omitempty"`
+	Draft       string `json:"draft,omitempty"`
+}
+
+func datasets() handler {
+	return kind[datasetState]{
+		get: getDataset, put: putDataset, whole: true,
+		explains: func(it *item, before, now *datasetState) bool {
+			return it.wrote(now.Source) || before != nil && before.Source == now.Source
+		},
+		split: func(d *datasetState) []File {
+			files := []File{take("script.js", &d.Source)}
+			if d.Draft != "" {
+				files = append(files, take("draft.js", &d.Draft))
+			}
+			return files
+		},
+	}
+}
+
+func getDataset(ctx context.Context, s *server, it *item) (*datasetState, error) {
+	for info, err := range s.datasets.List(ctx, dataset.ListOptions{IDs: []string{it.Key}, Sources: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if info.ID != it.Key {
+			continue
+		}
+		state := &datasetState{Description: info.Description, Active: info.Active, Source: info.Source, HasDraft: info.Draft}
+		if info.Draft {
+			state.Draft, err = draftOf(ctx, s, it.Key)
+		}
+		return state, err
+	}
+	return nil, nil
+}
+
+func draftOf(ctx context.Context, s *server, id string) (string, error) {
+	for revision, err := range s.datasets.History(ctx, id, dataset.HistoryOptions{}) {
+		if err != nil || revision.Status == "DRAFT" {
+			return revision.Source, err
+		}
+	}
+	return "", nil
+}
+
+func putDataset(ctx context.Context, s *server, it *item, want, now *datasetState) (nearly, error) {
+	if want == nil {
+		var err error
+		if now.Active {
+			_, err = s.datasets.Delete(ctx, it.Key)
+		} else if _, err = s.datasets.Delete(ctx, it.Key); fluig.CodeOf(err) == fluig.ErrNotDone {
+			err = nil // it is as deleted as this server makes it
+		}
+		return nearly{Deactivated, "this server does not remove datasets, so it is still listed, with its script"}, err
+	}
+	if now == nil || now.Source != want.Source || now.Description != want.Description {
+		if _, err := s.datasets.Save(ctx, it.Key, want.Source, dataset.SaveOptions{Description: want.Description}); err != nil {
+			return nearly{}, err
+		}
+	}
+	if now == nil && !want.Active || now != nil && now.Active != want.Active {
+		if _, err := s.datasets.SetActive(ctx, it.Key, want.Active); err != nil {
+			return nearly{}, err
+		}
+	}
+	if want.HasDraft {
+		return nearly{Failed, "the published script is back, but not the unpublished draft"}, nil
+	}
+	return nearly{}, nil
+}

@@ -1,0 +1,211 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/bpm"
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// versionState is one version of a process. Every write to a process is one to a version.
+type versionState struct {
+	Draft  bool   `json:"draft"`
+	Latest int    `json:"latestVersion"` // so that a later version counts as a change
+	XML    string `json:"xml,omitempty"`
+}
+
+func versions() handler {
+	return kind[versionState]{
+		get: getVersion, put: putVersion, find: findVersion, explains: explainsVersion,
+		equal: func(want, now versionState) bool {
+			_, diff, err := compareVersions(&want, &now)
+			return err == nil && want.Draft == now.Draft && diff.Empty()
+		},
+		// An export counts the open requests, which says nothing of the definition.
+		steady: func(v versionState) versionState {
+			v.XML = withoutElements(v.XML, "openInstances", "favorito", "rowId")
+			return v
+		},
+		split: func(v *versionState) []File { return []File{take("process.ecm30.xml", &v.XML)} },
+	}
+}
+
+// nameVersion gives an item the key "process/version". A new version gets the lowest number that it can have.
+func nameVersion(ctx context.Context, s *server, it *item) error {
+	version := number(it.detail("version"))
+	if it.New = it.did("create", "import"); it.New {
+		all, err := s.processes.Versions(ctx, it.Key)
+		if err != nil && fluig.CodeOf(err) != fluig.ErrNotFound {
+			return err
+		}
+		version = all.Latest().Number + 1
+	}
+	it.Kind, it.Key = versionKind, it.Key+"/"+strconv.Itoa(version)
+	return nil
+}
+
+func findVersion(ctx context.Context, s *server, it *item) (string, error) {
+	processID, lowest := it.pair()
+	all, err := s.processes.Versions(ctx, processID)
+	for _, v := range all {
+		if v.Number >= number(lowest) {
+			return processID + "/" + strconv.Itoa(v.Number), nil
+		}
+	}
+	if fluig.CodeOf(err) == fluig.ErrNotFound {
+		return "", nil
+	}
+	return "", err
+}
+
+func getVersion(ctx context.Context, s *server, it *item) (*versionState, error) {
+	processID, version := it.pair()
+	all, err := s.processes.Versions(ctx, processID)
+	v := all.Get(number(version))
+	if v.Number == 0 {
+		return nil, err
+	}
+	def, err := s.processes.Export(ctx, processID, v.Number)
+	if err != nil { // never "not found", as it is listed
+		return nil, fluig.Errorf(fluig.ErrServer, "exporting version %d of process %s: %w", v.Number, processID, err)
+	}
+	return &versionState{v.Draft, all.Latest().Number, string(def.Bytes())}, nil
+}
+
+// compareVersions returns the wanted definition, and what publishing it would change.
+func compareVersions(want, now *versionState) (*processxml.Definition, processxml.Difference, error) {
+	def, err := processxml.Parse([]byte(want.XML))
+	if err != nil {
+		return nil, processxml.Difference{}, err
+	}
+	present, err := processxml.Parse([]byte(now.XML))
+	if err != nil {
+		return nil, processxml.Difference{}, err
+	}
+	return def, processxml.Diff(present, def), nil
+}
+
+func putVersion(ctx context.Context, s *server, it *item, want, now *versionState) (nearly, error) {
+	processID, key := it.pair()
+	version := number(key)
+	if now == nil {
+		return reimport(ctx, s, processID, version, want)
+	}
+	if !now.Draft && (want == nil || want.Draft) {
+		if _, err := s.processes.Withdraw(ctx, processID, version); err != nil {
+			return nearly{}, fmt.Errorf("it stays released: %w", err)
+		}
+	}
+	if want == nil {
+		if _, err := s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true}); err != nil {
+			return nearly{}, fmt.Errorf("it stays as a draft, which new requests do not use: %w", err)
+		}
+		return nearly{}, nil
+	}
+	if err := putDefinition(ctx, s, version, want, now); err != nil || want.Draft || !now.Draft {
+		return nearly{}, err
+	}
+	return exactly(s.processes.Release(ctx, processID, version))
+}
+
+func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (nearly, error) {
+	def, err := processxml.Parse([]byte(want.XML))
+	if err != nil {
+		return nearly{}, err
+	}
+	_, err = s.processes.Versions(ctx, processID)
+	gone := fluig.CodeOf(err) == fluig.ErrNotFound
+	if err != nil && !gone {
+		return nearly{}, err
+	}
+	made, err := s.processes.Import(ctx, def, bpm.PublishOptions{ProcessID: processID, Create: gone, Release: !want.Draft, FormID: def.FormID})
+	if made.Version == version {
+		return nearly{}, err
+	}
+	return nearly{Recreated, fmt.Sprintf("it is now version %d", made.Version)}, err
+}
+
+// putDefinition mends a version in place.
+func putDefinition(ctx context.Context, s *server, version int, want, now *versionState) error {
+	def, diff, err := compareVersions(want, now)
+	if err != nil || diff.Empty() {
+		return err
+	}
+	if (want.Draft || now.Draft) && now.Latest == version && (len(diff.Logic) > 0 || diff.Form != nil) {
+		_, err = s.processes.Deploy(ctx, def, bpm.DeployOptions{PublishOptions: bpm.PublishOptions{FormID: def.FormID}, ReplaceDraft: true})
+		return err
+	}
+	var scripts []processxml.Event
+	for _, change := range diff.Logic {
+		if change.Area != processxml.AreaScript {
+			return fmt.Errorf("only the latest draft can be rewritten, and this one differs in: %s", change)
+		}
+		event, existed := def.Event(change.Item)
+		if !existed || event.Code == "" {
+			event = processxml.Event{ID: change.Item, Code: emptiedScript}
+			err = errors.Join(err, fmt.Errorf("script %s cannot be removed from this version, so it now holds only a comment", change.Item))
+		}
+		scripts = append(scripts, event)
+	}
+	if len(scripts) > 0 {
+		if err := patchScripts(ctx, s, def.ID, version, scripts); err != nil {
+			return err
+		}
+	}
+	if len(diff.Layout) == 0 {
+		return err
+	}
+	if def.Diagram == "" {
+		return errors.New("it had no diagram, and Fluig cannot remove one")
+	}
+	_, failed := s.processes.SetDiagram(ctx, def.ID, version, []byte(def.Diagram))
+	return errors.Join(err, failed)
+}
+
+const emptiedScript = "// removed\n"
+
+func patchScripts(ctx context.Context, s *server, processID string, version int, scripts []processxml.Event) error {
+	_, err := s.processes.PatchEvents(ctx, processID, version, scripts)
+	return err
+}
+
+// explainsVersion takes a new version for the call's own while it is the latest and has the scripts that were sent.
+func explainsVersion(it *item, before, now *versionState) bool {
+	if before != nil {
+		_, diff, err := compareVersions(before, now)
+		return err == nil && before.Latest == now.Latest && (diff.Empty() || it.did("update"))
+	}
+	def, err := processxml.Parse([]byte(now.XML))
+	if err != nil || def.Version != now.Latest {
+		return false
+	}
+	return holdsScripts(def, it.Writes[0].After)
+}
+
+// holdsScripts checks an import's changed scripts, each of which follows a line "// id".
+func holdsScripts(def *processxml.Definition, sent string) bool {
+	for _, event := range def.Events {
+		_, rest, changed := strings.Cut(sent, "// "+event.ID+"\n")
+		code := strings.TrimSpace(processxml.NormalizeScript(event.Code))
+		if changed && !strings.Contains(code, "?") && !strings.HasPrefix(strings.TrimSpace(processxml.NormalizeScript(rest)), code) {
+			return false
+		}
+	}
+	return true
+}
+
+func withoutElements(xml string, names ...string) string {
+	var kept strings.Builder
+	for part := range strings.SplitSeq(xml, "<") {
+		if name, _, _ := strings.Cut(part, ">"); !slices.Contains(names, name) {
+			kept.WriteString("<" + part)
+		}
+	}
+	return kept.String()
+}

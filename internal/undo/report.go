@@ -1,0 +1,111 @@
+package undo
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Outcome is what became of one item.
+type Outcome string
+
+// These leave an item as it was.
+const (
+	Restored  Outcome = "restored"
+	Removed   Outcome = "removed"   // the call had created it
+	Unchanged Outcome = "unchanged" // it already was as before
+	Planned   Outcome = "planned"   // in a dry run
+)
+
+// These are as near as Fluig allows.
+const (
+	Deactivated Outcome = "deactivated" // it cannot be removed
+	Recreated   Outcome = "recreated"   // under another id
+)
+
+// These leave it different.
+const (
+	Irreversible Outcome = "irreversible"
+	ChangedSince Outcome = "changed since" // and so left alone
+	Failed       Outcome = "failed"
+)
+
+// Result is the outcome of one item.
+type Result struct {
+	Kind    string  `json:"kind"`
+	ID      string  `json:"id"`
+	Outcome Outcome `json:"outcome"`
+	Note    string  `json:"note,omitempty"` // what still differs, and why
+	Diff    string  `json:"diff,omitempty"` // in a dry run
+}
+
+func (r Result) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s %s: %s: %s", r.Kind, r.ID, r.Outcome, r.Note), ": ")
+}
+
+// Report says what an undo or a rollback did, in the order that it did it.
+type Report struct {
+	Entry    string   `json:"entry,omitempty"` // id of what was undone; empty if nothing had changed
+	Restored []Result `json:"restored"`
+	Differs  []Result `json:"differs"` // what is not as it was, the deactivated and the recreated included
+}
+
+func newReport(id string, steps []*step) Report {
+	r := Report{Entry: id, Restored: []Result{}, Differs: []Result{}}
+	for _, s := range steps {
+		switch s.Outcome {
+		case Restored, Removed, Unchanged, Planned:
+			r.Restored = append(r.Restored, s.Result)
+		default:
+			r.Differs = append(r.Differs, s.Result)
+		}
+	}
+	return r
+}
+
+// Err is nil if every item is as near to what it was as Fluig allows.
+func (r Report) Err() error {
+	var left []Result
+	irreversible := 0
+	for _, result := range r.Differs {
+		if result.Outcome != Deactivated && result.Outcome != Recreated {
+			left = append(left, result)
+		}
+		if result.Outcome == Irreversible {
+			irreversible++
+		}
+	}
+	const hint = "what was stored can be written to files: fluig undo %s --save FOLDER (destino)"
+	switch total := len(r.Restored) + len(r.Differs); {
+	case len(left) == 0:
+		return nil
+	case irreversible == total:
+		return fluig.Errorf(fluig.ErrUnsupported, "this cannot be undone: %s", firstFew(left)).WithHint(hint, r.Entry)
+	default:
+		return fluig.Errorf(fluig.ErrPartial, "%d of %d could not be undone: %s", len(left), total, firstFew(left)).WithHint(hint, r.Entry)
+	}
+}
+
+func firstFew(results []Result) string {
+	const most = 5
+	var texts []string
+	for _, r := range results[:min(most, len(results))] {
+		texts = append(texts, r.String())
+	}
+	if len(results) > most {
+		texts = append(texts, fmt.Sprintf("and %d more", len(results)-most))
+	}
+	return strings.Join(texts, "; ")
+}
+
+// Prose gives a line for each item.
+func (r Report) Prose(string) string {
+	var text strings.Builder
+	for _, results := range [][]Result{r.Restored, r.Differs} {
+		for _, result := range results {
+			text.WriteString(result.String() + "\n" + result.Diff)
+		}
+	}
+	return text.String()
+}
