@@ -3,6 +3,7 @@ package output
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"io"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,13 +15,11 @@ type csvWriter struct {
 	batch
 	width     int
 	delimiter []byte
-	special   [256]bool // bytes that keep a cell off the fast path
 	scratch   []byte
 }
 
 func newCSVWriter(w io.Writer, columns []string, opts Options) *csvWriter {
-	c := &csvWriter{batch: batch{w: w}, width: len(columns), delimiter: []byte(string(cmp.Or(opts.Delimiter, ',')))}
-	c.special['\\'], c.special[c.delimiter[0]] = true, true
+	c := &csvWriter{batch: batch{w, make([]byte, 0, 4<<10)}, width: len(columns), delimiter: []byte(string(cmp.Or(opts.Delimiter, ',')))}
 	if opts.BOM {
 		c.buf = append(c.buf, "\uFEFF"...)
 	}
@@ -41,27 +40,76 @@ func (c *csvWriter) appendRow(row []jsontext.Value) {
 	if c.width == 0 {
 		return
 	}
-	buf := c.buf
-	for i := range c.width {
-		if i > 0 {
-			buf = append(buf, c.delimiter...)
+	start := len(c.buf)
+	for i := 0; i < c.width; i++ {
+		if i < len(row) && len(c.delimiter) == 1 {
+			n, cells := copyPlain(c.buf[len(c.buf):cap(c.buf)], row[i:min(len(row), c.width)], c.delimiter[0])
+			if c.buf, i = c.buf[:len(c.buf)+n], i+cells; i == c.width {
+				break
+			}
 		}
-		buf = c.appendCell(buf, cellAt(row, i))
+		c.buf = append(c.appendCell(c.buf, cellAt(row, i)), c.delimiter...)
 	}
-	if len(buf) == len(c.buf) {
-		buf = append(buf, `""`...) // readers skip a blank line
+	if c.buf = c.buf[:len(c.buf)-len(c.delimiter)]; len(c.buf) == start {
+		c.buf = append(c.buf, `""`...) // readers skip a blank line
 	}
-	c.buf = append(buf, '\n')
+	c.buf = append(c.buf, '\n')
+}
+
+// copyPlain copies cells to dst, each followed by the delimiter, up to the first
+// that needs more than copying or does not fit. It returns how many bytes and
+// cells that was. An export spends much of its time here, so it makes no calls
+// and checks eight bytes at a time.
+func copyPlain(dst []byte, cells []jsontext.Value, delimiter byte) (int, int) {
+	n := 0
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	delimiters := ones * uint64(delimiter)
+	special := func(word uint64) bool {
+		x, y := word^ones*'\\', word^delimiters // a match leaves a zero byte
+		return ((x-ones)&^x|(y-ones)&^y)&highs != 0
+	}
+	for copied, cell := range cells {
+		text, harmless := literalText(cell)
+		if !harmless || n+len(text) >= len(dst) {
+			return n, copied
+		}
+		out := dst[n : n+len(text)]
+		if len(text) < 8 {
+			for i, b := range text {
+				if out[i] = b; b == '\\' || b == delimiter {
+					return n, copied
+				}
+			}
+		}
+		for end := 8; end-8 < len(text) && len(text) >= 8; end += 8 {
+			end := min(end, len(text)) // the last word overlaps the one before
+			word := binary.LittleEndian.Uint64(text[end-8 : end])
+			if binary.LittleEndian.PutUint64(out[end-8:end], word); special(word) {
+				return n, copied
+			}
+		}
+		dst[n+len(text)] = delimiter
+		n += len(text) + 1
+	}
+	return n, len(cells)
+}
+
+// literalText returns a cell's text with any escapes still in it. It is harmless
+// if the first byte shows that it is neither a formula nor a nested value.
+func literalText(cell jsontext.Value) (text []byte, harmless bool) {
+	switch {
+	case len(cell) == 0:
+		return nil, true
+	case cell[0] == '"':
+		first := cell[1]
+		return cell[1 : len(cell)-1], first >= '0' && first != '=' && first != '@' || first == '"'
+	}
+	return cell, cell[0] >= '-' && cell[0] <= '9' || cell[0] == 't' || cell[0] == 'f'
 }
 
 func (c *csvWriter) appendCell(dst []byte, cell jsontext.Value) []byte {
-	if len(cell) > 2 && cell[0] == '"' && cell[1] >= '0' && cell[1] != '=' && cell[1] != '@' {
-		if content := cell[1 : len(cell)-1]; c.isPlain(content) {
-			return append(dst, content...)
-		}
-	}
 	c.scratch = appendText(c.scratch[:0], cell)
-	quoted := bytes.ContainsAny(c.scratch, "\"\r\n") || bytes.Contains(c.scratch, c.delimiter)
+	quoted := bytes.Contains(c.scratch, c.delimiter) || bytes.ContainsAny(c.scratch, "\"\r\n")
 	if quoted {
 		dst = append(dst, '"')
 	}
@@ -71,22 +119,10 @@ func (c *csvWriter) appendCell(dst []byte, cell jsontext.Value) []byte {
 	if !quoted {
 		return append(dst, c.scratch...)
 	}
-	for _, b := range c.scratch {
-		if b == '"' {
-			dst = append(dst, '"')
-		}
-		dst = append(dst, b)
+	for part := range bytes.SplitAfterSeq(c.scratch, []byte{'"'}) {
+		dst = append(append(dst, part...), '"') // doubles a quote, or closes the cell
 	}
-	return append(dst, '"')
-}
-
-func (c *csvWriter) isPlain(content []byte) bool {
-	for _, b := range content {
-		if c.special[b] {
-			return false
-		}
-	}
-	return true
+	return dst
 }
 
 // looksLikeFormula reports whether a spreadsheet might evaluate the text.

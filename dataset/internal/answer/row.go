@@ -1,6 +1,8 @@
 package answer
 
 import (
+	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -27,6 +29,20 @@ type rowScanner struct {
 type gap struct {
 	text   []byte
 	column int // of the value that follows; -1 for none
+	// The first 16 bytes of text, for comparing without a call.
+	words, masks [2]uint64
+}
+
+func newGap(text []byte, column int) gap {
+	var padded, mask [16]byte
+	for i := range copy(padded[:], text) {
+		mask[i] = 0xFF
+	}
+	return gap{text, column, wordsOf(&padded), wordsOf(&mask)}
+}
+
+func wordsOf(b *[16]byte) [2]uint64 {
+	return [2]uint64{binary.LittleEndian.Uint64(b[:]), binary.LittleEndian.Uint64(b[8:])}
 }
 
 func newRowScanner(columns []string) *rowScanner {
@@ -52,31 +68,41 @@ func (s *rowScanner) scan(b []byte, i int) int {
 	i++
 	clear(s.cells)
 	for n := 0; ; n++ {
-		if n < len(s.layout) && hasPrefix(b[i:], s.layout[n].text) {
-			i += len(s.layout[n].text)
-		} else {
+		// Near the end of b, and where a gap is new, it is parsed in full.
+		var known *gap
+		if n < len(s.layout) && i+16 <= len(b) {
+			g, next := &s.layout[n], b[i:i+16]
+			differs := (binary.LittleEndian.Uint64(next)^g.words[0])&g.masks[0] | (binary.LittleEndian.Uint64(next[8:])^g.words[1])&g.masks[1]
+			if differs == 0 && (len(g.text) <= 16 || bytes.HasPrefix(b[i:], g.text)) {
+				known, i = g, i+len(g.text)
+			}
+		}
+		if known == nil {
 			var more bool
 			if i, more = s.learn(b, i, n); !more {
 				return i
 			}
+			known = &s.layout[n]
 		}
-		i = skipSpace(b, i)
-		end := scanValue(b, i)
+		var end int
+		if i < len(b) && b[i] == '"' {
+			end = scanString(b, i)
+		} else {
+			i = skipSpace(b, i)
+			end = scanValue(b, i)
+		}
 		if end < 0 {
 			return end
 		}
-		if column := s.layout[n].column; column >= 0 {
-			s.cells[column] = nil
-			if b[i] != 'n' {
-				s.cells[column] = b[i:end:end]
+		if known.column >= 0 {
+			cell := b[i:end:end]
+			if cell[0] == 'n' {
+				cell = nil
 			}
+			s.cells[known.column] = cell
 		}
 		i = end
 	}
-}
-
-func hasPrefix(b, prefix []byte) bool {
-	return len(b) >= len(prefix) && string(b[:len(prefix)]) == string(prefix)
 }
 
 // learn scans the gap before member n and remembers it, unless the object ends there.
@@ -91,7 +117,7 @@ func (s *rowScanner) learn(b []byte, start, n int) (end int, more bool) {
 	if n == len(s.layout) {
 		s.layout = append(s.layout, gap{})
 	}
-	s.layout[n] = gap{text: append(s.layout[n].text[:0], b[start:end]...), column: s.columnOf(name)}
+	s.layout[n] = newGap(append(s.layout[n].text[:0], b[start:end]...), s.columnOf(name))
 	return end, true
 }
 

@@ -54,8 +54,8 @@ func stops(word uint64) uint64 {
 func scanString(b []byte, i int) int {
 	for i++; i >= 0; {
 		for i+8 <= len(b) {
-			if found := stops(binary.LittleEndian.Uint64(b[i:])); found != 0 {
-				i += bits.TrailingZeros64(found) / 8
+			if found := stops(binary.LittleEndian.Uint64(b[i : i+8])); found != 0 {
+				i += bits.TrailingZeros64(found) >> 3
 				break
 			}
 			i += 8
