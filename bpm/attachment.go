@@ -42,6 +42,9 @@ func (s *Service) Attachments(ctx context.Context, id int) ([]Attachment, error)
 	if err == nil && len(list) == 0 {
 		_, err = s.readRequest(ctx, id)
 	}
+	for i := range list {
+		list[i].RequestID = id
+	}
 	return list, err
 }
 

@@ -105,6 +105,11 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 	} else if err != nil {
 		return cardEdit{}, err
 	}
+	for name, value := range r.Fields { // whatever either read knows of must go back
+		if _, ok := card[name]; !ok {
+			card[name] = value
+		}
+	}
 	for name := range changes {
 		if _, ok := card[name]; ok {
 			continue

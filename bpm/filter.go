@@ -2,6 +2,7 @@ package bpm
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -64,6 +65,16 @@ func (s *Service) filterQuery(ctx context.Context, f Filter) (url.Values, error)
 	addSpan(query, "EndDate", f.Ended)
 	addSpan(query, "DeadlineDate", f.Due)
 	return query, addChoices(query, "slaStatus", f.SLA, OnTime, Warning, Expired)
+}
+
+// explainEmpty looks for the mistakes that Fluig answers with an empty list and no error.
+func (s *Service) explainEmpty(ctx context.Context, f Filter) error {
+	for _, id := range f.ProcessIDs {
+		if _, err := s.Versions(ctx, id); errors.Is(err, fluig.ErrNotFound) {
+			return err
+		}
+	}
+	return s.refuseLogins(ctx, f.Assignee, f.Requester, f.Manager)
 }
 
 // inSpans applies the exact bounds, which the server was given with slack.

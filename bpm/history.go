@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
 )
@@ -26,8 +29,8 @@ type Activity struct {
 	Comment string `json:"comment,omitempty"`
 }
 
-// History returns every step of a request, oldest first. Comments come by SOAP, so OAuth keys
-// get none, and remarks added to a step afterwards are not among them.
+// History returns every step of a request, oldest first. Remarks added to a step afterwards are
+// not among the comments.
 //
 // Fluig API: GET /process-management/api/v2/requests/{id} and .../tasks; SOAP getHistories
 func (s *Service) History(ctx context.Context, id int) ([]Activity, error) {
@@ -36,7 +39,7 @@ func (s *Service) History(ctx context.Context, id int) ([]Activity, error) {
 		return nil, err
 	}
 	comments, err := s.comments(ctx, id)
-	if err != nil && !errors.Is(err, fluig.ErrUnsupported) {
+	if err != nil {
 		return nil, err
 	}
 	return snap.history(comments), nil
@@ -65,13 +68,31 @@ func (s *Service) comments(ctx context.Context, id int) (map[int]string, error) 
 			Observations []string `xml:"tasks>taskObservation"`
 		} `xml:"Histories>item"`
 	}
-	if err := s.engine(ctx, fluig.Read, "getHistories", &answer, asCaller(), soap.Value("processInstanceId", id)); err != nil {
+	switch err := s.engine(ctx, fluig.Read, "getHistories", &answer, asCaller(), soap.Value("processInstanceId", id)); {
+	case errors.Is(err, fluig.ErrUnsupported):
+		return s.commentsFromDataset(ctx, id)
+	case err != nil:
 		return nil, err
 	}
 	comments := map[int]string{}
 	for _, item := range answer.Items {
 		written := slices.DeleteFunc(item.Observations, func(text string) bool { return text == "" })
 		comments[item.Movement] = cmp.Or(joinText(written, "\n"), comments[item.Movement])
+	}
+	return comments, nil
+}
+
+// commentsFromDataset serves OAuth keys, which SOAP does not accept.
+func (s *Service) commentsFromDataset(ctx context.Context, id int) (map[int]string, error) {
+	const movement, observation = "processTaskPK.movementSequence", "taskObservation"
+	query := dataset.Query{Fields: []string{movement, observation}, Constraints: []dataset.Constraint{{Field: "processTaskPK.processInstanceId", Initial: strconv.Itoa(id)}}}
+	comments := map[int]string{}
+	for row, err := range dataset.New(s.client).Run(ctx, "processTask", query).Rows() {
+		if err != nil {
+			return nil, err
+		}
+		number, _ := strconv.Atoi(row.Text(movement)) // 0 is no movement
+		comments[number] = strings.Trim(comments[number]+"\n"+row.Text(observation), "\n")
 	}
 	return comments, nil
 }

@@ -130,16 +130,18 @@ func notYours(id int, step Step) error {
 }
 
 // checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
-// a take, which cannot be undone. Otherwise the server is the judge.
+// a take, which cannot be undone, and in a dry run. Otherwise the server is the judge.
 func (m *move) checkDestination(ctx context.Context) error {
 	if m.SaveOnly && m.To == 0 {
 		m.To = m.step.State.Sequence
 	}
-	if m.SaveOnly || !(m.takes() || (m.To == 0 && m.bySOAP())) {
+	needed := m.takes() || (m.To == 0 && m.bySOAP())
+	if m.SaveOnly || (!needed && !m.client.Config().ReadOnly) {
 		return nil
 	}
 	ways, err := m.destinations(ctx, m.before.Request, m.step.Thread)
 	switch {
+	case !needed && errors.Is(err, fluig.ErrUnsupported):
 	case err != nil:
 		return err
 	case m.To == 0 && len(ways) == 1:
@@ -197,9 +199,9 @@ func (m *move) run(ctx context.Context) (Outcome, error) {
 	outcome := after.outcome(sendErr)
 	if m.sendsCard() {
 		if card, err := m.wholeCard(ctx, after.Request); err != nil {
-			outcome.Warnings = []string{"the card could not be read back: " + err.Error()}
+			outcome.Warnings = append(outcome.Warnings, "the card could not be read back: "+err.Error())
 		} else {
-			outcome.Warnings = m.card.surprises(card)
+			outcome.Warnings = append(outcome.Warnings, m.card.surprises(card)...)
 		}
 	}
 	outcome.Warnings = append(outcome.Warnings, m.missingFiles(ctx, after.ID, m.Files, m.lastAttachment)...)

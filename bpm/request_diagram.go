@@ -50,21 +50,32 @@ func (s *Service) Trail(ctx context.Context, id int) (Trail, error) {
 			trail.Warnings = append(trail.Warnings, fmt.Sprintf("state %d is not in the diagram", n))
 		}
 	}
-	style := "<style>\n" + markRule(trail.Visited, "#d3f0d8", "#1b7f37", 2) + markRule(trail.Current, "#ffe0b2", "#e65100", 4) + "</style>"
+	// The others turn grey, as Studio's own green start and yellow gateways would look marked.
+	style := "<style>\n" + markRule([]string{"g[sequence]"}, "#f9fafb", "#98a2b3", 1.25) +
+		markRule(stateSelectors(trail.Visited), "#dcf5e3", "#1b7f37", 1.75) + markRule(stateSelectors(trail.Current), "#ffe8c7", "#e65100", 3) + "</style>"
 	trail.SVG = slices.Concat(svg[:end], []byte(style), svg[end:])
 	return trail, nil
 }
 
-// markRule leaves the drawing as it is and overrides its colours. Paths are icons and arrows, so they keep theirs.
-func markRule(states []int, fill, stroke string, width int) string {
+func stateSelectors(states []int) []string {
+	selectors := make([]string, len(states))
+	for i, n := range states {
+		selectors[i] = fmt.Sprintf(`g[sequence="%d"]`, n)
+	}
+	return selectors
+}
+
+// markRule leaves the drawing as it is, and overrides the colours of each group's outline.
+// What follows the outline is an icon, which keeps its own.
+func markRule(groups []string, fill, stroke string, width float64) string {
 	var selectors []string
-	for _, n := range states {
+	for _, group := range groups {
 		for _, shape := range []string{"rect", "ellipse", "circle", "polygon"} {
-			selectors = append(selectors, fmt.Sprintf(`g[sequence="%d"] %s`, n, shape))
+			selectors = append(selectors, group+" "+shape+":first-of-type")
 		}
 	}
 	if len(selectors) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%s { fill: %s !important; stroke: %s !important; stroke-width: %d !important }\n", strings.Join(selectors, ", "), fill, stroke, width)
+	return fmt.Sprintf("%s { fill: %s !important; stroke: %s !important; stroke-width: %g !important }\n", strings.Join(selectors, ", "), fill, stroke, width)
 }

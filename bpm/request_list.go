@@ -71,7 +71,7 @@ func (s *Service) listRequests(ctx context.Context, opts RequestListOptions, yie
 		}
 	}
 	if matches == 0 {
-		return s.refuseLogins(ctx, opts.Assignee, opts.Requester, opts.Manager)
+		return s.explainEmpty(ctx, opts.Filter)
 	}
 	return nil
 }

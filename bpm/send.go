@@ -84,7 +84,11 @@ type Outcome struct {
 }
 
 func (r Request) outcome(sendErr error) Outcome {
-	return Outcome{ID: r.ID, ProcessID: r.ProcessID, Status: r.Status, Steps: r.Steps, Recovered: sendErr != nil}
+	outcome := Outcome{ID: r.ID, ProcessID: r.ProcessID, Status: r.Status, Steps: r.Steps, Recovered: sendErr != nil}
+	if fluig.CodeOf(sendErr) == fluig.ErrServer {
+		outcome.Warnings = []string{"it was done, yet the server reported a failure: " + sendErr.Error()}
+	}
+	return outcome
 }
 
 // ChoiceError is the cause of a refusal to start or move until an assignee is chosen.

@@ -92,7 +92,7 @@ func (s *Service) listTasks(ctx context.Context, opts TaskListOptions, yield fun
 		}
 	}
 	if matches == 0 {
-		return s.refuseLogins(ctx, opts.Assignee, opts.Requester, opts.Manager)
+		return s.explainEmpty(ctx, opts.Filter)
 	}
 	return nil
 }

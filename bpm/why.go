@@ -56,16 +56,6 @@ type Way struct {
 	Return     bool     `json:"return,omitempty"`
 }
 
-// ServiceError is a failed run of a service task.
-type ServiceError struct {
-	State    StateRef   `json:"state"`
-	Movement int        `json:"movementSequence"`
-	Message  string     `json:"message"`
-	Since    fluig.Time `json:"startDate"`
-	// holds is the movement in which the failure left the request.
-	holds int
-}
-
 // Why gathers, by reading only, all that explains where a request is. Only the request itself
 // must be readable: whatever else is not goes into Unread. Delays are measured at now.
 func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, error) {
@@ -81,7 +71,7 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 	history := snap.history(q.observations)
 	d := Diagnosis{
 		ID: id, ProcessID: snap.ProcessID, Version: snap.Version, Status: snap.Status, Requester: snap.Requester,
-		Steps: q.steps, ServiceError: snap.lastServiceError(history), History: history[max(0, len(history)-recentActivities):],
+		Steps: q.steps, ServiceError: snap.lastServiceError(history), History: recent(history),
 		Scripts: q.scripts(), Unread: slices.Compact(slices.Sorted(slices.Values(q.unread))),
 	}
 	for i := range d.Steps {
@@ -93,6 +83,12 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 	}
 	d.judge(snap.End)
 	return d, nil
+}
+
+// recent leaves out the gateways passed, which would crowd out what people did.
+func recent(history []Activity) []Activity {
+	history = slices.DeleteFunc(slices.Clone(history), func(a Activity) bool { return !a.Active && strings.HasPrefix(a.State.BPMNType, "GATEWAY_") })
+	return history[max(0, len(history)-recentActivities):]
 }
 
 // inquiry holds the reads behind a [Diagnosis], which run side by side.
@@ -216,29 +212,4 @@ func runsOnMove(event string) bool {
 	moment := strings.TrimPrefix(strings.TrimPrefix(event, "before"), "after")
 	return processxml.KnownEvent(event) &&
 		(strings.HasPrefix(moment, "Task") || strings.HasPrefix(moment, "State") || event == "validateAvailableStates" || event == "calculateAgreement")
-}
-
-// lastServiceError goes by the shape of the history, as messages are localised and a success leaves
-// one too: a service task failed if it has a message and still waits, or if it left by an error event.
-func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
-	const errorEvent = "INTERMEDIATE_EVENT_ERROR"
-	for i, a := range slices.Backward(history) {
-		if a.State.BPMNType != "TASK_SERVICE" && !slices.ContainsFunc(a.Assignees, User.IsSystem) {
-			continue
-		}
-		failure := &ServiceError{State: a.State, Movement: a.Movement, Message: fluig.CleanMessage(a.Comment), Since: a.Start, holds: a.Movement}
-		if a.Active && a.Comment != "" {
-			return failure
-		}
-		later := slices.DeleteFunc(slices.Clone(history[i+1:]), func(b Activity) bool { return b.Thread != a.Thread })
-		caught := slices.ContainsFunc(snap.tasks, func(t Task) bool { return t.Movement == a.Movement && t.State.BPMNType == errorEvent })
-		if a.State.BPMNType == errorEvent || !(caught || (len(later) > 0 && later[0].State.BPMNType == errorEvent)) {
-			continue
-		}
-		if next := slices.IndexFunc(later, func(b Activity) bool { return len(b.Assignees) > 0 && !b.Assignees[0].IsSystem() }); next >= 0 {
-			failure.holds = later[next].Movement
-		}
-		return failure
-	}
-	return nil
 }

@@ -72,6 +72,9 @@ func (d *Diagnosis) advise(s StepDiagnosis) (situation, next string) {
 	if s.Thread != 0 {
 		branch += fmt.Sprint(" --thread ", s.Thread)
 	}
+	if s.needsDestination() {
+		branch += " --to STATE"
+	}
 	asManager := "a manager of the process can move it: fluig request move " + branch + " --as-manager"
 	act := "The assignee can move it: fluig request move " + branch
 	if s.Assignee.IsPool() {
@@ -79,8 +82,11 @@ func (d *Diagnosis) advise(s StepDiagnosis) (situation, next string) {
 	}
 	switch s.Cause {
 	case CauseServiceError:
-		failed := d.ServiceError.State
-		return fmt.Sprintf("is stuck %s: service task %s failed: %s", where, failed, cmp.Or(d.ServiceError.Message, "its message could not be read.")),
+		failed, task := d.ServiceError.State, "this service task"
+		if failed.Sequence != s.State.Sequence {
+			task = "service task " + failed.String()
+		}
+		return fmt.Sprintf("is stuck %s: %s failed: %s", where, task, cmp.Or(d.ServiceError.Message, "its message could not be read.")),
 			fmt.Sprintf("Fix what script servicetask%d of version %d complains of, and have the task run again from the portal.", failed.Sequence, d.Version)
 	case CauseInactiveAssignee:
 		return fmt.Sprintf("is stuck %s: its assignee, %s, is inactive.", where, s.Assignee),
@@ -96,6 +102,17 @@ func (d *Diagnosis) advise(s StepDiagnosis) (situation, next string) {
 	}
 	return fmt.Sprintf("waits %s, which the server performs by itself.", where),
 		fmt.Sprintf("Wait. If it has been too long, read the engine's log: fluig request error-log %d", d.ID)
+}
+
+// needsDestination reports several ways forward. The branches of one gateway are one way.
+func (s StepDiagnosis) needsDestination() bool {
+	forward := map[int]bool{}
+	for _, way := range s.Next {
+		if !way.Return {
+			forward[cmp.Or(way.Via, way.State.Sequence)] = true
+		}
+	}
+	return len(forward) > 1
 }
 
 func since(words string, t fluig.Time) string {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/bpm"
+	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -201,4 +202,25 @@ var _ = define(op.Spec{
 		return err
 	})
 	return savedAttachment{saved, attachment.Name, download.ContentType, download.ContentDisposition}, err
+})
+
+type errorLogInput struct {
+	oneRequest
+	Details bool `json:"details,omitempty" help:"Add the call's parameters and stack trace, which can hold form data"`
+}
+
+type errorLogResult struct {
+	dataset.Table
+	Total int `json:"total"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_process_error_log", Command: "request error-log", Toolset: "bpm",
+	Summary: "Read the engine's log of a request's last failure",
+	Notes:   "It counts as a write, as it runs SQL through a scratch dataset. Ask why the request is stuck first: that only reads.",
+	Example: "fluig request error-log 106 --env demo",
+	Writes:  op.ConfirmInProduction, Additive: true, List: "values",
+}, func(ctx context.Context, c *op.Call, in errorLogInput) (errorLogResult, error) {
+	table, err := bpm.New(c.Client).ErrorLog(ctx, in.ID, in.Details)
+	return errorLogResult{table, len(table.Rows)}, err
 })

@@ -28,7 +28,7 @@ func (s Sketch) svg() string {
 	width, height := 0, 0
 	for _, n := range s.Nodes {
 		nodes[n.Sequence] = n
-		width, height = max(width, n.X+60), max(height, n.Y+60)
+		width, height = max(width, n.X+60), max(height, n.Y+52)
 	}
 	for _, link := range s.Links {
 		fmt.Fprintf(&body, `<polyline points="%s" fill="none" stroke="#667085" marker-end="url(#arrow)"/>`+"\n", route(nodes[link.From], nodes[link.To]))
@@ -36,7 +36,7 @@ func (s Sketch) svg() string {
 	for _, n := range s.Nodes {
 		fmt.Fprintf(&body, `<g sequence="%d">%s</g>`+"\n", n.Sequence, n.shape())
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="11" text-anchor="middle">
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="system-ui, sans-serif" font-size="11.5" fill="#1d2939" text-anchor="middle">
 <defs><marker id="arrow" markerWidth="8" markerHeight="8" refX="8" refY="4" orient="auto"><path d="M0 0L8 4L0 8z" fill="#667085"/></marker></defs>
 <rect width="%[1]d" height="%[2]d" fill="#fff"/>
 %s</svg>`, width, height, body.String())
@@ -68,10 +68,11 @@ func (n Node) shape() string {
 	}
 	if n.isGateway() {
 		diamond := fmt.Sprintf(`<polygon points="%d,%d %d,%d %d,%d %d,%d" fill="#fff8e1" stroke="#a67c00"/>`, n.X-x, n.Y, n.X, n.Y-y, n.X+x, n.Y, n.X, n.Y+y)
+		const mark = `<path d="M%d %d%s" stroke="#475467" stroke-width="2.5" stroke-linecap="round"/>`
 		if n.Kind == Fork || n.Kind == Join {
-			return diamond + label(0, 4, "+")
+			return diamond + fmt.Sprintf(mark, n.X, n.Y, "m-8 0h16m-8 -8v16")
 		}
-		return diamond + label(0, 4, "×") + label(38, 30, n.Name)
+		return diamond + fmt.Sprintf(mark, n.X, n.Y, "m-6 -6l12 12m0 -12l-12 12") + label(44, 30, n.Name)
 	}
 	colours := `fill="#e8f5e9" stroke="#2e7d32"`
 	if n.Kind.IsEnd() {

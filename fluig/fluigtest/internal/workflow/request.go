@@ -127,7 +127,7 @@ type File struct {
 // Active tells whether the request is still in this activity.
 func (a *Activity) Active() bool { return a.End.IsZero() }
 
-// Current returns the newest task, or nil in gateways and events, which have none.
+// Current returns the newest task, or nil in forks, joins and events, which have none.
 func (a *Activity) Current() *Task {
 	if len(a.Tasks) == 0 {
 		return nil

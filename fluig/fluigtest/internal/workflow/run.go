@@ -150,7 +150,7 @@ func (r *run) perform(state *procxml.State, a *Activity) error {
 	case kind == procxml.Join:
 		r.join(a)
 	case kind == procxml.ExclusiveGateway || kind == procxml.InclusiveGateway:
-		a.End = r.now // scripts must not see an activity without a task as current
+		r.assign(a, Auto)
 		targets, err := r.branches(state)
 		r.leave(a, Auto, targets...)
 		return err
