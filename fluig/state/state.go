@@ -17,16 +17,21 @@ import (
 )
 
 // DefaultDir returns the user's state directory for this program.
-func DefaultDir() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+func DefaultDir() (string, error) { return Dir(os.Getenv) }
+
+// Dir is [DefaultDir] for the variables that getenv gives.
+func Dir(getenv func(string) string) (string, error) {
+	if dir := getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "fluig"), nil
 	}
+	variable, below := "HOME", ".local/state/fluig"
 	if runtime.GOOS == "windows" {
-		dir, err := os.UserCacheDir()
-		return filepath.Join(dir, "fluig"), err
+		variable, below = "LOCALAPPDATA", "fluig"
 	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "state", "fluig"), err
+	if getenv(variable) == "" {
+		return "", fmt.Errorf("%s is not set", variable)
+	}
+	return filepath.Join(getenv(variable), below), nil
 }
 
 type versioned[T any] struct {

@@ -12,12 +12,15 @@ import (
 // Scope says which projects an entry applies to.
 type Scope string
 
-// The scopes, from the lowest precedence to the highest.
+// The scopes.
 const (
 	Global  Scope = "global"
 	Project Scope = "project"
 	Local   Scope = "local" // one project, kept in the user's own file; Claude Code only
 )
+
+// Scopes lists the scopes, from the lowest precedence to the highest.
+func Scopes() []Scope { return []Scope{Global, Project, Local} }
 
 // Host is the machine whose clients are configured.
 type Host struct {
@@ -80,11 +83,6 @@ func ByID(id string) *Adapter {
 		}
 	}
 	return nil
-}
-
-// Family returns the adapters that share their files, the newest first.
-func Family(name string) []*Adapter {
-	return slices.DeleteFunc(slices.Clone(All()), func(a *Adapter) bool { return a.Family != name })
 }
 
 // Files returns the files that the client reads in a scope, the preferred one first. It is

@@ -17,7 +17,8 @@ const (
 	OpenCodeV2    = "opencode-v2"
 	OpenCodeV1    = "opencode-v1"
 	ClaudeDesktop = "claude-desktop"
-	Gemini        = "gemini"
+	claudeCodeID  = "claude-code"
+	geminiID      = "gemini"
 )
 
 // All returns every adapter.
@@ -58,7 +59,7 @@ func openCodeFiles(h Host, scope Scope) []string {
 		return []string{filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc")}
 	}
 	return map[Scope][]string{
-		Global:  both(filepath.Join(h.xdgConfig(), "opencode")),
+		Global:  both(filepath.Join(h.ConfigHome(), "opencode")),
 		Project: append(both(h.Project), both(filepath.Join(h.Project, ".opencode"))...),
 	}[scope]
 }
@@ -68,6 +69,11 @@ func hasNestedServers(root conf.Table) bool {
 	servers := conf.AsTable(conf.Get(root, "mcp", "servers"))
 	isScalar := func(key string) bool { return servers[key] != nil && conf.AsTable(servers[key]) == nil }
 	return servers != nil && !isScalar("type") && !isScalar("enabled")
+}
+
+// HasServerNamedServers reports whether a V1 entry sits where V2's table belongs.
+func HasServerNamedServers(root conf.Table) bool {
+	return conf.AsTable(conf.Get(root, "mcp", "servers")) != nil && !hasNestedServers(root)
 }
 
 // OpenCodeVersion picks the shape for a new entry: V1 only where the file has nothing but V1 servers.
@@ -81,7 +87,7 @@ func OpenCodeVersion(root conf.Table) *Adapter {
 
 func claudeCode() *Adapter {
 	return &Adapter{
-		ID: "claude-code", Title: "Claude Code", StrictJSON: true, binaries: []string{"claude"},
+		ID: claudeCodeID, Title: "Claude Code", StrictJSON: true, binaries: []string{"claude"},
 		Reload: "restart it, and approve a project's server when asked",
 		files: func(h Host, scope Scope) []string {
 			if scope == Project {
@@ -172,21 +178,13 @@ func vsCode() *Adapter {
 
 func gemini() *Adapter {
 	return &Adapter{
-		ID: Gemini, Title: "Gemini CLI", binaries: []string{"gemini"},
+		ID: geminiID, Title: "Gemini CLI", binaries: []string{"gemini"},
 		Reload: "restart it; it starts servers only in a trusted folder",
 		files: func(h Host, scope Scope) []string {
 			return h.pick(scope, filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "settings.json"), ".gemini/settings.json")
 		},
 		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true},
 	}
-}
-
-// SwitchFile returns the file in which the client turns servers off by name, if it has one.
-func (a *Adapter) SwitchFile(h Host) string {
-	if a.ID != Gemini {
-		return ""
-	}
-	return filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "mcp-server-enablement.json")
 }
 
 func antigravity() *Adapter {
@@ -221,7 +219,8 @@ func (h Host) dir(variable string, underHome ...string) string {
 	return cmp.Or(h.Getenv(variable), filepath.Join(h.Home, filepath.Join(underHome...)))
 }
 
-func (h Host) xdgConfig() string { return h.dir("XDG_CONFIG_HOME", ".config") }
+// ConfigHome is XDG_CONFIG_HOME, or its default.
+func (h Host) ConfigHome() string { return h.dir("XDG_CONFIG_HOME", ".config") }
 
 func (h Host) localAppData() string { return h.dir("LOCALAPPDATA", "AppData", "Local") }
 
@@ -233,7 +232,7 @@ func (h Host) appConfig() string {
 	case "darwin":
 		return filepath.Join(h.Home, "Library", "Application Support")
 	}
-	return h.xdgConfig()
+	return h.ConfigHome()
 }
 
 func (h Host) pick(scope Scope, global, inProject string) []string {

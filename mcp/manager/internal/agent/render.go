@@ -40,9 +40,6 @@ func (d dialect) ownKeys() []string {
 	return append(keys, "headers")
 }
 
-// HasFlag reports whether an entry has its own off switch.
-func (a *Adapter) HasFlag() bool { return a.dialect.flag != "" }
-
 // HasReferences reports whether the client can pass on a variable without storing its value.
 func (a *Adapter) HasReferences() bool { return a.dialect.reference != "" || a.dialect.byName }
 
@@ -54,24 +51,6 @@ func (a *Adapter) Extras(entry conf.Table) conf.Table {
 		delete(extras, key)
 	}
 	return extras
-}
-
-// IsOff reports whether the entry's own switch is off.
-func (a *Adapter) IsOff(entry conf.Table) bool {
-	return a.HasFlag() && entry[a.dialect.flag] == (a.dialect.flag == "disabled")
-}
-
-// Switched returns the entry with its own switch set.
-func (a *Adapter) Switched(entry conf.Table, off bool) conf.Table {
-	if !a.HasFlag() || a.IsOff(entry) == off {
-		return entry
-	}
-	entry = maps.Clone(entry)
-	delete(entry, a.dialect.flag)
-	if off {
-		entry[a.dialect.flag] = a.dialect.flag == "disabled"
-	}
-	return entry
 }
 
 // Render writes def over the old entry, if any, keeping its other settings.

@@ -83,7 +83,8 @@ func (f *File) Prune(path []string, keep int) error {
 	if err := f.adopt(f.Format.Prune(f.After, path, keep)); err != nil {
 		return err
 	}
-	f.Gone = keep < 0 && len(bytes.Trim(f.After, jsonSpace+"{}")) == 0
+	_, notALink := os.Readlink(f.Path)
+	f.Gone = keep < 0 && notALink != nil && len(bytes.Trim(f.After, jsonSpace+"{}")) == 0
 	return nil
 }
 

@@ -29,7 +29,7 @@ var (
 
 // Options bound a probe.
 type Options struct {
-	Environ   []string // the caller's variables, of which a server gets only the basic ones
+	Getenv    func(string) string // the caller's variables, of which a server gets only the basic ones
 	Timeout   time.Duration
 	MaxOutput int64 // bytes of protocol output
 }
@@ -59,7 +59,7 @@ func Run(ctx context.Context, def server.Definition, opts Options) (report Repor
 	var l link
 	if def.URL != "" {
 		l = dial(limited, def, output)
-	} else if l, err = start(limited, def, opts.Environ, output); err != nil {
+	} else if l, err = start(limited, def, opts.Getenv, output); err != nil {
 		return report, "", err
 	}
 	report, err = converse(limited, l.transport())

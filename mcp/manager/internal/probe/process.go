@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,9 +39,9 @@ type process struct {
 	unwatch       func() bool
 }
 
-func start(ctx context.Context, def server.Definition, environ []string, output *budget) (*process, error) {
+func start(ctx context.Context, def server.Definition, getenv func(string) string, output *budget) (*process, error) {
 	p := &process{cmd: exec.Command(def.Command, def.Args...), output: output, exited: make(chan struct{})}
-	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = def.Dir, childEnviron(environ, def.Env), &p.stderr, grace
+	p.cmd.Dir, p.cmd.Env, p.cmd.Stderr, p.cmd.WaitDelay = def.Dir, childEnviron(getenv, def.Env), &p.stderr, grace
 	childIn, stdin, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -66,12 +65,11 @@ func start(ctx context.Context, def server.Definition, environ []string, output 
 	return p, nil
 }
 
-func childEnviron(environ []string, own map[string]string) []string {
-	names := strings.Fields(basics)
+func childEnviron(getenv func(string) string, own map[string]string) []string {
 	child := []string{} // a nil list would mean every variable
-	for _, pair := range environ {
-		if name, _, _ := strings.Cut(pair, "="); slices.Contains(names, strings.ToUpper(name)) {
-			child = append(child, pair)
+	for name := range strings.FieldsSeq(basics) {
+		if value := getenv(name); value != "" {
+			child = append(child, name+"="+value)
 		}
 	}
 	for name, value := range own {

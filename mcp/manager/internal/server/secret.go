@@ -21,7 +21,7 @@ type Secret struct {
 }
 
 var patterns = sync.OnceValue(func() (p struct{ name, pointer, harmless, token, userinfo, pair, flag, scheme, echo *regexp.Regexp }) {
-	p.name = regexp.MustCompile(`(?i)passw|passphrase|secret|senha|credential|authorization|cookie|(api|access|private).?key|token($|[^si])|(^|[^a-z])(pass|pwd|pw|key|auth|pat)($|[^a-z])`)
+	p.name = regexp.MustCompile(`(?i)passw|passphrase|secret|senha|credential|authorization|cookie|(api|access|private).?key|token($|[^si])|(^|[^a-z])(pass|pwd|pw|key|auth|pat|jwt)($|[^a-z])`)
 	p.pointer = regexp.MustCompile(`(?i)[_-](cmd|command|file|path|dir|url|uri|ms|env|var|type|mode|method|sock|id|name)([_-]|$)`)
 	p.harmless = regexp.MustCompile(`(?i)^(|[01]|true|false|none|null|\*+|\$\{[^}]*\}|\{(env|file):[^}]*\}|(?-i:\$[A-Z_][A-Z0-9_]*))$`)
 	p.token = regexp.MustCompile(`\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[abprs]-[\w-]{10,}|AKIA[0-9A-Z]{16}|AIza[\w-]{35}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+)`)

@@ -1,0 +1,250 @@
+package manager
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
+)
+
+// storable refuses a definition that is malformed or holds a credential.
+func storable(def Definition) error {
+	if secrets := server.Secrets(def); len(secrets) > 0 {
+		return fluig.Errorf(fluig.ErrInvalid, "a literal secret in %s cannot be registered", server.Places(secrets)).
+			WithHint("keep it in a variable and refer to that: --var NAME, --bearer NAME, or '${NAME}' in single quotes")
+	}
+	if err := server.Validate(def); err != nil {
+		return fluig.Errorf(fluig.ErrInvalid, "%w", err)
+	}
+	return nil
+}
+
+func incompatible(a *agent.Adapter, why error) *fluig.Error {
+	return fluig.Errorf(fluig.ErrUnsupported, "incompatible with %s: %w", a.Title, why)
+}
+
+// mayReplace refuses to lose what someone else wrote.
+func (p *plan) mayReplace(s *slot) error {
+	switch {
+	case s.file == nil:
+		return p.unreadable[s.File]
+	case s.entry == nil || p.opts.Force:
+		return nil
+	case s.record == nil:
+		return fluig.Errorf(fluig.ErrConflict, "%s was not registered by this program", s).
+			WithHint("adopt it with `fluig mcp import %s`, or go ahead with --force", s.name)
+	case s.drifted():
+		return fluig.Errorf(fluig.ErrConflict, "%s differs from the registry", s).
+			WithHint("keep the client's version with `fluig mcp import %s`, or drop it with --force", s.name)
+	}
+	return nil
+}
+
+// recordOf returns a copy of the slot's record, or a new one.
+func (p *plan) recordOf(s *slot, origin string) *record {
+	if s.record != nil {
+		r := *s.record
+		return &r
+	}
+	r := &record{Name: s.name, Client: s.Adapter.ID, Scope: s.Scope, Project: s.project, File: s.File, Origin: origin}
+	if r.Created = len(s.Keys) - conf.Depth(s.file.Root(), s.Keys); !s.file.Existed {
+		r.Created = len(s.Keys) + 1
+	}
+	// Whichever entry leaves last tidies up what the first one made.
+	for _, other := range p.registry.records() {
+		if other.File == r.File && other.Client == r.Client && other.Scope == r.Scope && other.Project == r.Project {
+			r.Created = max(r.Created, other.Created)
+		}
+	}
+	return r
+}
+
+// put makes the slot hold def, switched on or off, and records that.
+func (p *plan) put(s *slot, def Definition, off bool, origin string) error {
+	if err := cmp.Or(storable(def), p.checkLayers(s, def)); err != nil {
+		return err
+	}
+	old := s.entry
+	if old == nil {
+		old = s.record.extras()
+	}
+	entry, err := s.Adapter.Render(def, old)
+	if err != nil {
+		return incompatible(s.Adapter, err)
+	}
+	r, wasOff := p.recordOf(s, origin), p.isOff(s)
+	r.Definition, r.Disabled, r.Extras = def, off, ""
+	if entry = s.Adapter.Switched(entry, off); off && !s.Adapter.HasSwitch() {
+		if r.Extras, err = keepExtras(s, entry); err != nil {
+			return err
+		}
+		entry = nil
+	}
+	if err := cmp.Or(p.setSwitchFile(s, off), p.write(s, entry, r.Created)); err != nil {
+		return err
+	}
+	change := Change{Place: s.place(), Action: putAction(s, r, entry, wasOff), reaches: reachOf(def)}
+	if wasOff != off && s.entry != nil || !conf.Equal(s.entry, entry) {
+		change.Next = s.Adapter.Reload
+		if !off {
+			p.activated = append(p.activated, activation{s, def})
+		}
+		p.warnAround(s)
+	}
+	if off && change.Action != string(Disabled) {
+		change.Detail = "it is disabled"
+	} else if !off {
+		change.Detail = p.blockedBy(s)
+	}
+	p.result.Changes = append(p.result.Changes, change)
+	return p.registry.put(r)
+}
+
+func putAction(s *slot, r *record, entry conf.Table, wasOff bool) string {
+	switch {
+	case s.entry == nil && s.record == nil:
+		return "added"
+	case r.Disabled && !wasOff:
+		return string(Disabled)
+	case !r.Disabled && wasOff:
+		return "enabled"
+	case s.record != nil && s.record.Equal(r.Definition) && s.record.Disabled == r.Disabled && conf.Equal(s.entry, entry):
+		return unchanged
+	}
+	return "updated"
+}
+
+// keepExtras encodes the settings that would be lost while an entry is out of its file.
+func keepExtras(s *slot, entry conf.Table) (string, error) {
+	extras := s.Adapter.Extras(entry)
+	if secrets := server.Find("", extras); len(secrets) > 0 {
+		return "", fluig.Errorf(fluig.ErrUnsupported, "%s has no off switch, and the registry cannot keep the literal secret in its %s", s, server.Places(secrets)).
+			WithHint("turn it off from %s, or make that setting a reference", s.Adapter.Title)
+	}
+	if len(extras) == 0 {
+		return "", nil
+	}
+	data, err := json.Marshal(extras)
+	return string(data), err
+}
+
+// write sets the entry, or takes it out along with the empty tables that we created.
+func (p *plan) write(s *slot, entry conf.Table, created int) error {
+	if entry != nil {
+		return s.file.Set(s.Path(s.name), entry)
+	}
+	if s.entry == nil {
+		return nil
+	}
+	if err := s.file.Set(s.Path(s.name), nil); err != nil {
+		return err
+	}
+	return s.file.Prune(s.Keys, len(s.Keys)-created)
+}
+
+func (p *plan) setSwitchFile(s *slot, off bool) error {
+	path := s.Adapter.SwitchFile(p.host)
+	if path == "" {
+		return nil
+	}
+	file, err := p.open(path, conf.JSON)
+	if err != nil {
+		return err
+	}
+	key := agent.SwitchPath(s.name)
+	if (conf.Get(file.Root(), key...) == false) == off {
+		return nil
+	}
+	if len(p.namesakes(s)) > 0 {
+		p.warn("%s has one switch for each name, so this applies to %q in every scope", s.Adapter.Title, s.name)
+	}
+	if off {
+		return file.Set(key, false)
+	}
+	return cmp.Or(file.Set(key, nil), file.Prune(key[:1], -1))
+}
+
+// drop takes out the entry and its record.
+func (p *plan) drop(s *slot) error {
+	created := 0
+	if s.record != nil {
+		created = s.record.Created
+		if err := p.registry.forget(s.record); err != nil {
+			return err
+		}
+	}
+	if err := p.write(s, nil, created); err != nil {
+		return err
+	}
+	change := Change{Place: s.place(), Action: "removed"}
+	if s.entry != nil {
+		change.Next = s.Adapter.Reload
+	}
+	p.result.Changes = append(p.result.Changes, change)
+	// A switch left off would silence the next server of that name.
+	if s.record != nil && s.record.Disabled && len(p.namesakes(s)) == 0 {
+		return p.setSwitchFile(s, false)
+	}
+	return nil
+}
+
+// namesakes returns the client's entries of the same name in its other scopes.
+func (v *view) namesakes(s *slot) []*slot {
+	sel := Selection{Clients: []string{s.Adapter.ID}}
+	slots := v.slots(sel)
+	if s.Scope == agent.Global {
+		slots = append(slots, v.slotsElsewhere(sel, slots)...)
+	}
+	return filter(slots, func(other *slot) bool { return other.name == s.name && other.Scope != s.Scope && other.entry != nil })
+}
+
+// checkLayers refuses what a client that merges scopes would turn into an entry with both a command and a URL.
+func (p *plan) checkLayers(s *slot, def Definition) error {
+	if !s.Adapter.Merges {
+		return nil
+	}
+	for _, other := range p.namesakes(s) {
+		if theirs, _ := other.definition(); theirs.Command+theirs.URL != "" && theirs.Transport() != def.Transport() {
+			return incompatible(s.Adapter, fmt.Errorf("it merges entries of one name, and the one in %s uses %s", other.File, theirs.Transport())).
+				WithHint("choose another name")
+		}
+	}
+	return nil
+}
+
+// warnAround tells what else bears on an entry that is being changed.
+func (p *plan) warnAround(s *slot) {
+	for _, other := range p.namesakes(s) {
+		winner := s
+		if outranks(other, s) {
+			winner = other
+		}
+		p.warn("%s has %q in more than one scope; while it is there, the one in %s wins", s.Adapter.Title, s.name, winner.File)
+	}
+	for _, fault := range fileFaults(s) {
+		p.warn("%s", fault)
+	}
+}
+
+func outranks(a, b *slot) bool {
+	return slices.Index(agent.Scopes(), a.Scope) > slices.Index(agent.Scopes(), b.Scope)
+}
+
+// fileFaults lists what may make the client refuse the whole file.
+func fileFaults(s *slot) (faults []string) {
+	if s.file == nil || len(s.file.Before) == 0 {
+		return nil
+	}
+	if s.Adapter.Format == conf.JSON && conf.HasBOM(s.file.Before) {
+		faults = append(faults, fmt.Sprintf("%s starts with a byte order mark, which some clients refuse; save it as UTF-8 without one", s.File))
+	}
+	if s.Adapter.StrictJSON && !conf.IsStrictJSON(s.file.Before) {
+		faults = append(faults, fmt.Sprintf("%s has comments or trailing commas, which %s may refuse", s.File, s.Adapter.Title))
+	}
+	return faults
+}
