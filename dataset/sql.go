@@ -37,9 +37,9 @@ type SQL struct {
 // QuerySQL runs one SELECT through a scratch dataset (see [Service.RunScript]),
 // so a read-only client refuses it. The database's own error is [fluig.ErrRefused].
 func (s *Service) QuerySQL(ctx context.Context, sql SQL) (Table, error) {
-	statement, err := sqlguard.Query(sql.Text)
+	statement, err := checkQuery(sql.Text)
 	if err != nil {
-		return Table{}, fluig.Errorf(fluig.ErrInvalid, "the query was not sent: %w", err)
+		return Table{}, err
 	}
 	sql.MaxRows = cmp.Or(sql.MaxRows, defaultQueryRows)
 	result, err := s.runSQL(ctx, sql, statement, false)
@@ -47,6 +47,21 @@ func (s *Service) QuerySQL(ctx context.Context, sql SQL) (Table, error) {
 		return Table{}, err
 	}
 	return result.table(sql.MaxRows)
+}
+
+// CheckQuery applies the check of [Service.QuerySQL] to SQL that travels some
+// other way. Send the text that it returns, which has no line comments.
+func CheckQuery(text string) (string, error) {
+	statement, err := checkQuery(text)
+	return statement.Text, err
+}
+
+func checkQuery(text string) (sqlguard.Statement, error) {
+	statement, err := sqlguard.Query(text)
+	if err != nil {
+		return statement, fluig.Errorf(fluig.ErrInvalid, "the query was not sent: %w", err)
+	}
+	return statement, nil
 }
 
 // Executed reports a change that the database committed.

@@ -46,6 +46,8 @@ type OAuthKeys struct {
 type RMConfig struct {
 	Datasource    string // FLUIG_RM_DATASOURCE: JNDI name of RM's database
 	BridgeDataset string // FLUIG_RM_BRIDGE_DATASET: dataset that runs stored sentences
+	Service       string // FLUIG_RM_SERVICE: name under which wsDataServer is registered in Fluig
+	LoginDataset  string // FLUIG_RM_LOGIN_DATASET: DATASET:USER_COLUMN:PASSWORD_COLUMN, read on the server for that service
 
 	Host            string // FLUIG_RM_HOST: base URL of RM's own services
 	User            string // FLUIG_RM_USER
@@ -97,6 +99,7 @@ func (c Config) withDefaults() Config {
 	c.ScratchPrefix = cmp.Or(c.ScratchPrefix, "ds_mcp_")
 	c.RM.Datasource = cmp.Or(c.RM.Datasource, "/jdbc/Corpore")
 	c.RM.BridgeDataset = cmp.Or(c.RM.BridgeDataset, "ds_generic_rm_sql")
+	c.RM.Service = cmp.Or(c.RM.Service, "wsDataServer")
 	return c
 }
 

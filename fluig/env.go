@@ -40,6 +40,7 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 	c.Datasource, c.ScratchPrefix = env.shared("FLUIG_DATASOURCE"), env.shared("FLUIG_SCRATCH_PREFIX")
 	c.RM = RMConfig{
 		Datasource: env.shared("FLUIG_RM_DATASOURCE"), BridgeDataset: env.shared("FLUIG_RM_BRIDGE_DATASET"),
+		Service: env.shared("FLUIG_RM_SERVICE"), LoginDataset: env.shared("FLUIG_RM_LOGIN_DATASET"),
 		Host: env.text("FLUIG_RM_HOST"), User: env.text("FLUIG_RM_USER"),
 		Password: env.secret("FLUIG_RM_PASS"), PasswordCommand: env.text("FLUIG_RM_PASS_CMD"),
 	}

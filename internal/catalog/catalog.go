@@ -56,6 +56,7 @@ var Nouns = map[string]string{
 	"rm":          "TOTVS RM",
 	"role":        "Roles and their members",
 	"server":      "Server status and monitors",
+	"service":     "Web services and databases registered in Fluig",
 	"session":     "The login",
 	"task":        "Tasks of requests",
 	"user":        "Users",

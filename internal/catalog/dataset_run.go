@@ -89,13 +89,19 @@ func (in datasetRunInput) Validate() error {
 	return err
 }
 
-func (in datasetRunInput) query() dataset.Query {
-	q := dataset.Query{Any: in.Any || in.Match == "any", Limit: in.MaxRows, PageSize: in.PageSize, Post: in.Post}
-	for _, fields := range in.Fields {
-		for field := range strings.SplitSeq(fields, ",") {
-			q.Fields = append(q.Fields, strings.TrimSpace(field))
+// fieldList lets one --field hold several names.
+func fieldList(flags []string) (names []string) {
+	for _, flag := range flags {
+		for name := range strings.SplitSeq(flag, ",") {
+			names = append(names, strings.TrimSpace(name))
 		}
 	}
+	return names
+}
+
+func (in datasetRunInput) query() dataset.Query {
+	q := dataset.Query{Any: in.Any || in.Match == "any", Limit: in.MaxRows, PageSize: in.PageSize, Post: in.Post}
+	q.Fields = fieldList(in.Fields)
 	for _, f := range in.Filters {
 		q.Filters = append(q.Filters, dataset.Filter{Field: f.Field, Op: dataset.Op(f.Op), Value: *f.Value, To: f.ValueTo})
 	}

@@ -45,6 +45,9 @@ func Start(t testing.TB, opts ...fluigtest.Option) *Kit {
 	k.Config = fluig.Config{Name: "teste", Host: k.Server.URL, User: fluigtest.Login, Password: fluigtest.Password, StateDir: t.TempDir()}
 	k.Client = k.NewClient(k.Config)
 	k.Mask(regexp.QuoteMeta(k.Server.URL), "http://fluig.test")
+	k.Mask(`ds_mcp_[0-9a-z]{6}_[0-9a-z]{10}`, "ds_mcp_SCRATCH")
+	k.Mask(`(NONCE = \\"|"nonce","_initialValue":")[A-Z2-7]{26}(","_finalValue":"[A-Z2-7]{26})?`, "${1}NONCE")
+	k.Mask(`// A temporary dataset, made for one call.*?","datasetPK"`, `[script]","datasetPK"`)
 	return k
 }
 

@@ -1,0 +1,166 @@
+package rm
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/soap"
+)
+
+//go:embed dataserver.js
+var dataServerScript string
+
+const lookFirst = "look at RM before sending it again"
+
+// call is one operation of one of RM's services.
+type call struct {
+	service, operation string
+	writes             bool
+	names, values      []string
+}
+
+// call builds an operation of wsDataServer, which takes one argument at most between its name and its context.
+func (d DataServer) call(operation, name, value string) call {
+	if name == "" {
+		return call{service: "wsDataServer", operation: operation, names: []string{"DataServerName", "Contexto"}, values: []string{d.Name, d.Context}}
+	}
+	return call{service: "wsDataServer", operation: operation, names: []string{"DataServerName", name, "Contexto"}, values: []string{d.Name, value, d.Context}}
+}
+
+func (c call) writing() call {
+	c.writes = true
+	return c
+}
+
+// link is the way to RM for one operation of this package. It gathers what
+// scratch datasets leave behind.
+type link struct {
+	*Service
+	warnings []string
+}
+
+func (s *Service) direct() bool { return s.client.RM() != nil }
+
+func (s *Service) requireDirect(what string) error {
+	if s.direct() {
+		return nil
+	}
+	return fluig.Errorf(fluig.ErrConfig, "%s needs RM's own services, and this environment names no RM host", what).
+		WithHint("set FLUIG_RM_HOST, FLUIG_RM_USER, and FLUIG_RM_PASS or FLUIG_RM_PASS_CMD, with the environment's suffix")
+}
+
+// send returns an operation's result, which may yet be an error's text.
+func (l *link) send(ctx context.Context, c call) (string, error) {
+	if l.direct() {
+		return l.sendDirectly(ctx, c)
+	}
+	return l.sendThroughFluig(ctx, c)
+}
+
+func (s *Service) sendDirectly(ctx context.Context, c call) (string, error) {
+	const namespace = "http://www.totvs.com/"
+	service := soap.Service{Path: "/" + c.service + "/I" + c.service, Namespace: namespace, ActionPrefix: namespace + "I" + c.service + "/"}
+	request := soap.Call{Effect: fluig.Run, Operation: c.operation} // each call takes a licence, and may take minutes
+	if c.writes {
+		request.Effect = fluig.Write
+	}
+	for i, name := range c.names {
+		request.Parts = append(request.Parts, soap.Value(name, c.values[i]))
+	}
+	var reply node
+	err := service.Do(ctx, s.client.RM(), request, &reply)
+	if fault, ok := errors.AsType[*soap.Fault](err); ok {
+		return "", s.refusal(fault.Error())
+	}
+	if c.writes && fluig.CodeOf(err) == fluig.ErrServer {
+		return "", fluig.Errorf(fluig.ErrUnknownOutcome, "RM failed, perhaps after the write: %w", err).WithHint(lookFirst)
+	}
+	if err != nil {
+		return "", err
+	}
+	result := reply.child(c.operation + "Result")
+	if result == nil {
+		return "", s.client.BadAnswer(fluig.Request{Effect: request.Effect, Method: "POST", Path: service.Path}, errors.New("it holds no result"))
+	}
+	return result.Text, nil
+}
+
+// sendThroughFluig announces nothing: its caller has proposed the whole operation.
+func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
+	config := l.client.Config().RM
+	site := map[string]any{"service": config.Service}
+	if config.LoginDataset != "" {
+		login := strings.Split(config.LoginDataset, ":")
+		if len(login) != 3 || slices.Contains(login, "") {
+			return "", fluig.Errorf(fluig.ErrConfig, "FLUIG_RM_LOGIN_DATASET must be DATASET:USER_COLUMN:PASSWORD_COLUMN")
+		}
+		site["login"] = login
+	}
+	var reply struct{ Stage, Error, Result string }
+	warnings, err := dataset.New(l.client.OnChange(nil)).RunScript(ctx, dataset.Script{
+		Source: dataServerScript, Constants: site, Writes: c.writes,
+		Input: map[string]any{"method": strings.ToLower(c.operation[:1]) + c.operation[1:], "args": c.values},
+	}, &reply)
+	l.warnings = append(l.warnings, warnings...)
+	message := l.firstLine(reply.Error)
+	_, fault, faulted := strings.Cut(message, "SOAPFaultException: ")
+	switch {
+	case err != nil || reply.Error == "":
+		return reply.Result, err
+	case reply.Stage == "connect":
+		return "", fluig.Errorf(fluig.ErrConfig, "Fluig cannot use its service %q: %s", config.Service, message).
+			WithHint("check FLUIG_RM_SERVICE against the list of services, and FLUIG_RM_LOGIN_DATASET; or set FLUIG_RM_HOST to reach RM directly")
+	case faulted:
+		return "", l.refusal(fault)
+	case strings.Contains(reply.Error, "'401:") || strings.Contains(reply.Error, "'403:"):
+		return "", fluig.Errorf(fluig.ErrAuth, "RM refused the login that Fluig's service %q sent", config.Service).
+			WithHint("do not repeat it unchanged, as RM may lock the account: set FLUIG_RM_LOGIN_DATASET, or FLUIG_RM_HOST to reach RM directly")
+	case c.writes:
+		return "", fluig.Errorf(fluig.ErrUnknownOutcome, "Fluig got no answer from RM, so the write may have happened: %s", message).WithHint(lookFirst)
+	}
+	return "", fluig.Errorf(fluig.ErrServer, "Fluig got no answer from RM: %s", message)
+}
+
+// read returns a result that must be an XML document, as text and parsed.
+func (l *link) read(ctx context.Context, c call) (string, *node, error) {
+	text, err := l.send(ctx, c)
+	if err != nil {
+		return "", nil, err
+	}
+	switch root, err := parseXML(text); {
+	case err == nil:
+		return text, root, nil
+	case strings.TrimSpace(text) == "" || startsLikeXML(text):
+		return "", nil, fluig.Errorf(fluig.ErrBadAnswer, "RM's answer to %s is not well-formed XML: %w", c.operation, err)
+	}
+	return "", nil, l.refusal(text)
+}
+
+func (s *Service) refusal(text string) error {
+	code := fluig.ErrRefused
+	if strings.Contains(text, "Classe não encontrada") {
+		code = fluig.ErrNotFound
+	}
+	return fluig.Errorf(code, "RM: %s", s.firstLine(text))
+}
+
+// firstLine drops the rest of an error, which holds a .NET stack, SQL and data.
+func (s *Service) firstLine(text string) string {
+	text = strings.TrimLeft(text, "= \t\r\n")
+	for _, end := range []string{"\n", "====", " at RM."} {
+		text, _, _ = strings.Cut(text, end)
+	}
+	return fluig.CleanMessage(s.client.Redact(text))
+}
+
+// plainlyError reports a result that can be nothing but an error's text.
+func plainlyError(result string) bool {
+	return slices.ContainsFunc([]string{"\n", "\r", "====", "at RM.", "Exception"}, func(sign string) bool {
+		return strings.Contains(strings.TrimSpace(result), sign)
+	})
+}
