@@ -70,6 +70,8 @@ func whyIrreversible(action, kind string) string {
 		return "a request's history cannot be rewritten; move or cancel it instead"
 	case "sql":
 		return "what an SQL statement changed is unknown"
+	case "rm record", "rm process":
+		return "RM's business rules may have changed more than one record"
 	case "POST", "PUT", "PATCH", "DELETE":
 		return "what a raw REST call changed is unknown"
 	}
@@ -99,7 +101,7 @@ func handlerOf(it *item) handler {
 func itemsOf(ctx context.Context, s *server, c fluig.Change) (items []*item, err error) {
 	it := &item{Kind: c.Kind, Key: c.ID, Writes: []write{{c.Action, c.After, c.Details}}}
 	switch why := whyIrreversible(c.Action, c.Kind); {
-	case c.Kind == "scratch datasets", c.Kind == "sql" && c.Action != "execute": // nothing of anyone's changes
+	case c.Kind == "scratch datasets", c.Kind == "rm schema", c.Kind == "sql" && c.Action != "execute": // nothing of anyone's changes
 		return nil, nil
 	case why != "" || handlerFor(c.Kind) == nil:
 		// What it sends is left out, as that may hold a secret.
