@@ -51,7 +51,7 @@ var _ = cases(map[string]opCase{
 	"fluig_process_version_delete":   {Args: op.Args{"processId": "compras", "version": 3}, Setup: withPurchaseDraft},
 	"fluig_process_event_set_xml":    {Args: op.Args{"processId": vacationProcessID, "eventId": "beforeTaskSave", "code": closedBooksScript, "release": true}},
 	"fluig_workflow_events_update": {
-		Args:  op.Args{"processId": "compras", "version": 2, "events": []op.Args{{"name": "onNotify", "contents": "function onNotify() {}"}}, "files": []string{"v1.2 compras.beforeTaskSave.js"}},
+		Args:  op.Args{"processId": "compras", "version": 2, "events": []op.Args{{"name": "servicetask12", "contents": "function servicetask12() {}"}}, "files": []string{"v1.2 compras.beforeTaskSave.js"}},
 		Files: map[string]string{"v1.2 compras.beforeTaskSave.js": closedBooksScript},
 	},
 	"fluig_process_event_set": {
