@@ -135,7 +135,9 @@ func (s *Service) AddJob(ctx context.Context, job NewJob) (Job, error) {
 	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: jobAPI + "/addJob/", JSON: job}, func(ctx context.Context) (bool, error) {
 		after, err := s.Jobs(ctx, job.DatasetID)
 		for _, row := range after {
-			if indexOfJob(before, row.ID()) < 0 && row.Type() == job.Type {
+			// Someone else may be adding a job too, so the description decides where the grid has one.
+			description, described := row["description"].(string)
+			if indexOfJob(before, row.ID()) < 0 && row.Type() == job.Type && (added == nil || described && description == job.Description) {
 				added = row
 			}
 		}

@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"net/url"
 	"strings"
@@ -103,7 +104,8 @@ func (s *Service) existingReplacement(ctx context.Context, user, substitute stri
 }
 
 // SetReplacement makes substitute act for user, or changes the terms on which
-// they already do. Both are logins. It returns the terms in force.
+// they already do. Both are logins. It returns the terms in force. One that
+// is limited to some processes is [fluig.ErrConflict], as SOAP cannot keep that.
 //
 // Fluig API: SOAP ECMColleagueReplacementService createColleagueReplacement or updateColleagueReplacement
 func (s *Service) SetReplacement(ctx context.Context, user, substitute string, terms ReplacementTerms) (ReplacementTerms, error) {
@@ -122,6 +124,9 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 	change := fluig.Change{Action: "create", Kind: replacementKind, ID: user + "/" + substitute, Details: map[string]any{"terms": wanted.terms()}}
 	if exists {
 		change.Action, change.Details["previousTerms"] = "update", current.terms()
+		if change.Warnings, err = s.checkRewrite(ctx, user, substitute); err != nil {
+			return terms, err
+		}
 	}
 	const midnight = "T00:00:00" // with no offset, the day stays the same in the server's zone
 	record := soap.Group("colleagueReplacement",
@@ -132,6 +137,22 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 		stored, _, err := s.readReplacement(ctx, wanted.User, wanted.Substitute)
 		return stored == wanted, err
 	})
+}
+
+// checkRewrite guards what the portal can set and SOAP, which overwrites the whole record, cannot send.
+func (s *Service) checkRewrite(ctx context.Context, user, substitute string) (warnings []string, err error) {
+	for r, err := range s.Replacements(ctx, ReplacementListOptions{user, substitute}) {
+		switch {
+		case err != nil && fluig.CodeOf(err) != fluig.ErrNotFound: // an older server lacks the route
+			return nil, err
+		case len(r.Processes) > 0:
+			return nil, fluig.Errorf(fluig.ErrConflict, "%s acts for %s only in %s, and a change from here could extend that to every process",
+				substitute, user, strings.Join(r.Processes, ", ")).WithHint("change it in the portal")
+		case r.Reason != "":
+			warnings = append(warnings, fmt.Sprintf("the server may drop the reason, %q", r.Reason))
+		}
+	}
+	return warnings, nil
 }
 
 // DeleteReplacement ends a replacement and returns the terms that it had. Both users are logins.

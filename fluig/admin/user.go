@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"net/http"
 	"net/url"
@@ -102,7 +103,11 @@ func (s *Service) CreateUser(ctx context.Context, u NewUser) (User, error) {
 	}
 	u.Code = cmp.Or(u.Code, u.Login)
 	change := fluig.Change{Action: "create", Kind: userKind, ID: u.Login, Details: map[string]any{"code": u.Code, "profile": u.Profile}}
-	return s.writeUser(ctx, change, fluig.Request{Method: http.MethodPost, Path: adminAPI + "/users", JSON: u}, func(User) bool { return true })
+	user, err := s.writeUser(ctx, change, fluig.Request{Method: http.MethodPost, Path: adminAPI + "/users", JSON: u}, func(User) bool { return true })
+	if failure, ok := errors.AsType[*fluig.Error](err); ok && strings.Contains(failure.Message, u.Password) { // a refusal may quote the request
+		err = fluig.Errorf(failure.Code, "%s", strings.ReplaceAll(failure.Message, u.Password, "***")).WithHint("%s", failure.Hint)
+	}
+	return user, err
 }
 
 // UpdateUser changes the fields of profile that are set, and keeps the rest.

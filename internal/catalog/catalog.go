@@ -53,6 +53,7 @@ var Nouns = map[string]string{
 	"process":     "Process definitions, versions and scripts",
 	"replacement": "Who stands in for whom",
 	"request":     "Requests: the running instances of processes",
+	"rest":        "Raw REST calls, with their status",
 	"rm":          "TOTVS RM",
 	"role":        "Roles and their members",
 	"server":      "Server status and monitors",

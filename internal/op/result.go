@@ -10,6 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 const defaultMaxChars = 20000
@@ -98,6 +99,14 @@ func (e Extended) MarshalJSON() ([]byte, error) {
 		return tail, err
 	}
 	return slices.Concat(bytes.TrimSuffix(data, []byte("}")), []byte(","), tail[1:]), nil
+}
+
+// Flat keeps the rows of a result that is an [output.Flattener].
+func (e Extended) Flat() any {
+	if nested, ok := e.Result.(output.Flattener); ok {
+		return nested.Flat()
+	}
+	return e
 }
 
 // Plan is the result of a dry run: the change that a write would make.

@@ -3,8 +3,11 @@ package undo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
 )
 
@@ -164,19 +167,41 @@ func members(of teamsOf) handler {
 	}
 }
 
+type replacementState struct {
+	admin.ReplacementTerms
+	Reason    string   `json:"reason,omitempty"`
+	Processes []string `json:"processes,omitempty"`
+}
+
 func replacements() handler {
-	return kind[admin.ReplacementTerms]{
-		get: func(ctx context.Context, s *server, it *item) (*admin.ReplacementTerms, error) {
-			user, substitute := it.pair()
-			terms, err := s.admin.Replacement(ctx, user, substitute)
-			return &terms, err
-		},
-		put: func(ctx context.Context, s *server, it *item, want, _ *admin.ReplacementTerms) (nearly, error) {
+	return kind[replacementState]{
+		get: getReplacement,
+		put: func(ctx context.Context, s *server, it *item, want, _ *replacementState) (nearly, error) {
 			user, substitute := it.pair()
 			if want == nil {
 				return exactly(s.admin.DeleteReplacement(ctx, user, substitute))
 			}
-			return exactly(s.admin.SetReplacement(ctx, user, substitute, *want))
+			if len(want.Processes) > 0 {
+				return nearly{}, fmt.Errorf("it covered only %s, which only the portal can set", strings.Join(want.Processes, ", "))
+			}
+			_, err := s.admin.SetReplacement(ctx, user, substitute, want.ReplacementTerms)
+			return nearly{Failed, fmt.Sprintf("its terms are back, but only the portal can set its reason, %q", want.Reason)}, err
 		},
 	}
+}
+
+func getReplacement(ctx context.Context, s *server, it *item) (*replacementState, error) {
+	user, substitute := it.pair()
+	terms, err := s.admin.Replacement(ctx, user, substitute)
+	if err != nil {
+		return nil, err
+	}
+	state := &replacementState{ReplacementTerms: terms}
+	for r, err := range s.admin.Replacements(ctx, admin.ReplacementListOptions{User: user, Substitute: substitute}) {
+		if err != nil && !errors.Is(err, fluig.ErrNotFound) { // an older server lacks the route
+			return nil, err
+		}
+		state.Reason, state.Processes = r.Reason, r.Processes
+	}
+	return state, nil
 }

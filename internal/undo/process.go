@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 		}
 	}
 	if want == nil {
-		if _, err := s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true}); err != nil {
+		if err := deleteUnused(ctx, s, processID, version); err != nil {
 			return nearly{}, fmt.Errorf("it stays as a draft, which new requests do not use: %w", err)
 		}
 		return nearly{}, nil
@@ -112,6 +113,16 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 		return nearly{}, err
 	}
 	return exactly(s.processes.Release(ctx, processID, version))
+}
+
+// deleteUnused keeps a version that has requests, since what deleting it does to them is unknown.
+func deleteUnused(ctx context.Context, s *server, processID string, version int) error {
+	filter := bpm.Filter{ProcessIDs: []string{processID}, Versions: []int{version}}
+	for request, err := range s.processes.Requests(ctx, bpm.RequestListOptions{Filter: filter, Limit: 1}) {
+		return cmp.Or(err, fmt.Errorf("request %d was started on it", request.ID))
+	}
+	_, err := s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true})
+	return err
 }
 
 func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (nearly, error) {
