@@ -38,6 +38,9 @@ func (a *app) newPrinter(cmd *urfave.Command, spec op.Spec) (*printer, error) {
 	if err := p.setFormat(strings.ToLower(outputFlag(cmd, "format")), spec); err != nil {
 		return nil, err
 	}
+	if (p.opts.Delimiter != 0 || p.opts.BOM) && p.opts.Format != output.CSV {
+		return nil, usageError("--delimiter and --bom shape CSV output").WithHint("add --format csv")
+	}
 	return p, p.opts.Validate()
 }
 

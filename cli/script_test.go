@@ -45,6 +45,11 @@ func scriptParams(dir string) testscript.Params {
 			env.Setenv("HOME", home)
 			env.Setenv("USERPROFILE", home)
 			env.Setenv("FLUIG_STATE_DIR", filepath.Join(home, "state"))
+			examples, err := filepath.Abs("../examples")
+			if err != nil {
+				return err
+			}
+			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Values[standInsKey{}] = map[string]*standIn{}
 			return os.Mkdir(home, 0o700)

@@ -271,3 +271,29 @@ func TestIgnoredFilterWarning(t *testing.T) {
 		})
 	}
 }
+
+func TestIgnoredOrderWarning(t *testing.T) {
+	for _, tt := range []struct {
+		cells      string
+		descending bool
+		warning    string
+	}{
+		{"Ana|Bia|Bia", false, ""},
+		{"Ana|Bia", true, "ignore the order by \"A\": row 2"},
+		{"2|9|10", false, ""},
+		{"10|2|9", false, ""},
+		{"2|10|2|1", false, "row 3"},
+		{"Água|bola|Casa", false, ""},
+		{"Casa|bola|Água", false, ""},
+		{"Dalva|D'Ávila|de Sá", false, ""},
+		{"b||a|", true, ""},
+		{"31/01/2026|01/02/2026", false, ""},
+	} {
+		f := newFixture(t)
+		f.reply(searchRoute, http.StatusOK, tableOf(strings.Split(tt.cells, "|")...))
+		result := f.Run(t.Context(), "ds", dataset.Query{Order: "A", Descending: tt.descending})
+		_, err := column(result, "a")
+		testkit.NoError(t, err)
+		wantWarning(t, result.Warnings(), tt.warning)
+	}
+}

@@ -10,8 +10,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// checkedRows is how many rows are compared with the filters. A script that
-// ignores them shows it early, and an export should not pay for the rest.
+// checkedRows is how many rows are compared with the filters and order. A script
+// that ignores them shows it early, and an export should not pay for the rest.
 const checkedRows = 1000
 
 var (
@@ -29,6 +29,7 @@ type stream struct {
 	picks      []int // server's position of each column; nil to keep all
 	picked     []jsontext.Value
 	conditions conditions
+	order      orderCheck
 	rows       int
 	phantom    bool
 	warnings   []string
@@ -42,6 +43,10 @@ func (s *stream) warn(format string, args ...any) {
 
 func (s *stream) Columns(names []string) error {
 	s.conditions = newConditions(s.plan, names)
+	s.order = orderCheck{column: -1, descending: s.plan.Descending}
+	if s.plan.Order != "" {
+		s.order.column = indexFold(names, s.plan.Order)
+	}
 	if len(s.plan.Fields) == 0 || len(names) == 0 {
 		s.columns = names
 		return nil
@@ -72,10 +77,7 @@ func (s *stream) Row(cells []jsontext.Value) error {
 		return errLimit
 	}
 	if s.rows++; s.rows <= checkedRows && !isPhantom(cells) {
-		if field := s.conditions.brokenBy(cells); field != "" {
-			s.warn("the dataset seems to ignore the filter on %q: row %d does not match it, and no row was left out here", field, s.rows)
-			s.conditions = nil
-		}
+		s.check(cells)
 	}
 	if s.picks != nil {
 		for i, from := range s.picks {
@@ -87,6 +89,17 @@ func (s *stream) Row(cells []jsontext.Value) error {
 		return errStopped
 	}
 	return nil
+}
+
+func (s *stream) check(cells []jsontext.Value) {
+	if field := s.conditions.brokenBy(cells); field != "" {
+		s.warn("the dataset seems to ignore the filter on %q: row %d does not match it, and no row was left out here", field, s.rows)
+		s.conditions = nil
+	}
+	if s.order.column >= 0 && s.order.brokenBy(cellText(cells[s.order.column])) {
+		s.warn("the dataset seems to ignore the order by %q: row %d is out of place, and no row was moved here", s.plan.Order, s.rows)
+		s.order.column = -1
+	}
 }
 
 func (s *stream) warnOfStrays(names []string) {

@@ -146,6 +146,9 @@ func datasetHistory(ctx context.Context, c *op.Call, in datasetHistoryInput) (fl
 		opts.PageSize = min(in.PageSize, 99) + 1 // one more shows whether there are others
 	}
 	page, err := leadingItems(dataset.New(c.Client).History(ctx, in.ID, opts), in.PageSize)
+	if err == nil && in.Version > 0 && len(page.Items) == 0 {
+		err = fluig.Errorf(fluig.ErrNotFound, "dataset %q has no version %d", in.ID, in.Version)
+	}
 	history := fluig.Page[datasetRevision]{Items: []datasetRevision{}, HasNext: page.HasNext}
 	for _, revision := range page.Items {
 		item := datasetRevision{revision, op.Length(revision.Source)}

@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -150,8 +149,10 @@ func runDataset(ctx context.Context, c *op.Call, in datasetRunInput) (*output.Ro
 	}
 	summary := func() map[string]any {
 		members := map[string]any{"total": fetched}
-		if limit := cmp.Or(in.MaxRows, in.ServerLimit); limit > 0 && fetched >= limit {
-			members["limitedByServer"] = limit
+		for _, limit := range []int{in.ServerLimit, in.MaxRows} {
+			if limit > 0 && fetched >= limit {
+				members["limitedByServer"] = limit
+			}
 		}
 		if result.Phantom() {
 			members["phantom"] = true

@@ -1,8 +1,8 @@
 package catalog
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -10,6 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
 
 // tryDataset runs a local script on the stand-in and shows just what the script returned.
@@ -42,6 +43,12 @@ func runTrial(c *op.Call, in datasetRunInput) (fluigtest.Trial, error) {
 	if err != nil {
 		return fluigtest.Trial{}, err
 	}
+	// The stand-in's engine accepts more than Fluig's. It reports syntax errors itself.
+	for _, problem := range jscheck.Check(source, jscheck.ES5).Problems {
+		if problem.Rule != jscheck.RuleSyntax {
+			c.Notef("warning: %s:%d: %s", in.File, problem.Line, problem.Message)
+		}
+	}
 	server, err := c.StandIn()
 	if err != nil {
 		return fluigtest.Trial{}, err
@@ -67,12 +74,15 @@ func runTrial(c *op.Call, in datasetRunInput) (fluigtest.Trial, error) {
 func trialRows(trial fluigtest.Trial) *output.Rows {
 	all := func(yield func([]jsontext.Value, error) bool) {
 		for _, values := range trial.Rows {
-			var err error
 			row := make([]jsontext.Value, len(values))
-			for i := 0; i < len(row) && err == nil; i++ {
-				row[i], err = json.Marshal(values[i])
+			for i, value := range values {
+				if text, ok := value.(string); ok {
+					row[i] = output.Text(text)
+				} else if value != nil { // a number or a boolean
+					row[i] = fmt.Append(nil, value)
+				}
 			}
-			if !yield(row, err) || err != nil {
+			if !yield(row, nil) {
 				return
 			}
 		}

@@ -2,9 +2,13 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
 
 // datasetReceipt adds the "ok" that callers of fluig-mcp look for.
@@ -33,7 +37,21 @@ var _ = define(op.Spec{
 }, saveDataset)
 
 func saveDataset(ctx context.Context, c *op.Call, in datasetSaveInput) (datasetReceipt, error) {
-	return datasetDone(dataset.New(c.Client).Save(ctx, in.ID, in.Code, dataset.SaveOptions{Description: in.Description, DiscardDraft: in.DiscardDraft}))
+	receipt, err := dataset.New(c.Client).Save(ctx, in.ID, in.Code, dataset.SaveOptions{Description: in.Description, DiscardDraft: in.DiscardDraft})
+	return datasetDone(receipt, withLineAtFault(err, in.Code))
+}
+
+// withLineAtFault adds what Fluig leaves out when a script does not compile.
+func withLineAtFault(err error, source string) error {
+	if !errors.Is(err, fluig.ErrRefused) || !strings.Contains(err.Error(), "compil") {
+		return err
+	}
+	for _, problem := range jscheck.Check(source, jscheck.ES5).Problems {
+		if !problem.Warning {
+			return fluig.Errorf(fluig.ErrRefused, "%w", err).WithHint("see line %d: %s", problem.Line, problem.Message)
+		}
+	}
+	return err
 }
 
 type datasetRestoreInput struct {
