@@ -11,7 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
-func formReadsAtOnce(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
+func requestsInAnyOrder(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
 
 var _ = cases(map[string]opCase{
 	"fluig_form_list":        {Args: op.Args{"filtro": "DS_COMPRAS"}},
@@ -20,11 +20,11 @@ var _ = cases(map[string]opCase{
 	"fluig_form_fields":      {Args: op.Args{"documentId": 21}},
 	"fluig_form_file":        {Args: op.Args{"documentId": 22, "version": 1000, "fileName": "fornecedores.html"}},
 	"fluig_form_file/binary": {Args: op.Args{"documentId": 21, "fileName": "logo.png"}},
-	"fluig_form_full":        {Args: op.Args{"documentId": 21, "version": 1000}, Setup: formReadsAtOnce},
+	"fluig_form_full":        {Args: op.Args{"documentId": 21, "version": 1000}, Setup: requestsInAnyOrder},
 	"fluig_form_save": {
 		Args:  op.Args{"documentId": 21, "cardDescription": "Pedido", "filePaths": []string{"app.js"}, "eventPaths": []string{"displayFields.js"}},
 		Files: map[string]string{"app.js": "// página", "displayFields.js": "function displayFields(form) {}"},
-		Setup: formReadsAtOnce,
+		Setup: requestsInAnyOrder,
 	},
 	"fluig_form_create": {
 		Args: op.Args{"formName": "Cópia", "parentId": "20", "zipPath": "form.zip"},

@@ -21,6 +21,13 @@ var _ = cases(map[string]opCase{
 		Args:  op.Args{"caminhoLocal": "nota.txt", "parentId": "27", "nomeArquivo": "Nota nº 1.txt"},
 		Files: map[string]string{"nota.txt": "Nota fiscal"},
 	},
+	"fluig_ged_pull": {Args: op.Args{"parentId": "27", "dir": "copia", "concurrency": 1}},
+	"fluig_ged_push": {
+		Args:  op.Args{"dir": "envio", "parentId": "28", "concurrency": 1},
+		Files: map[string]string{"envio/a.txt": "a", "envio/2026/b.txt": "b", "envio/.env": "SECRET=1"},
+	},
+	"fluig_process_attachments/out": {Flags: []string{"--process", "compras", "--status", "open", "--out", "anexos"}, Setup: requestsInAnyOrder},
+
 	"fluig_ged_mkdir":  {Args: op.Args{"parentId": "/Financeiro/Notas"}},
 	"fluig_ged_rename": {Args: op.Args{"documentId": "31", "name": "marca.png"}},
 	"fluig_ged_move":   {Args: op.Args{"documentId": "31", "parentId": "/RH"}},

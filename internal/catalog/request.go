@@ -159,16 +159,6 @@ type requestField struct {
 
 func (f requestField) Prose(string) string { return f.Value + "\n" }
 
-var _ = define(op.Spec{
-	Tool: "fluig_process_attachments", Command: "request attachments", Toolset: "bpm",
-	Summary: "List a request's attachments",
-	Notes:   "The form itself is listed too, with mainForm true; it is not a file.",
-	Example: "fluig request attachments 108 --env demo",
-	List:    "items", Columns: []string{"attachmentSequence", "documentName", "documentId", "mainForm", "user.name", "date"},
-}, func(ctx context.Context, c *op.Call, in oneRequest) (workflowItems[bpm.Attachment], error) {
-	return workflowItemsOf(bpm.New(c.Client).Attachments(ctx, in.ID))
-})
-
 type attachmentInput struct {
 	oneRequest
 	Sequence int    `json:"attachmentSequence" arg:"sequence" min:"1" help:"Its number in the list of attachments"`

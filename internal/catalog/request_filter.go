@@ -28,7 +28,10 @@ type workflowFilter struct {
 	RequesterName string            `json:"requesterName,omitempty" help:"Requester, by name"`
 	SLA           []bpm.SLA         `json:"slaStatus,omitempty" flag:"sla" enum:"ON_TIME,WARNING,EXPIRED" help:"Standing against the deadline"`
 	FieldValues   map[string]string `json:"formFields,omitempty" flag:"where" help:"Form fields to match; needs a process"`
+	workflowDays
+}
 
+type workflowDays struct {
 	From   string `json:"from,omitempty" help:"First day, YYYY-MM-DD"`
 	To     string `json:"to,omitempty" help:"Last day, inclusive"`
 	Period string `json:"period,omitempty" enum:"today,yesterday,this_week,last_week,this_month,last_month,this_year,last_year,last_n_days" help:"Days on the São Paulo clock, instead of from and to"`

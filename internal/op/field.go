@@ -66,7 +66,10 @@ func fieldsOf(t reflect.Type) []Field {
 		sf := t.Field(i)
 		name, options, _ := strings.Cut(sf.Tag.Get("json"), ",")
 		if sf.Anonymous && name == "" {
-			fields = append(fields, fieldsOf(sf.Type)...)
+			for _, f := range fieldsOf(sf.Type) {
+				f.ShellOnly = f.ShellOnly || sf.Tag.Get("tool") == "-"
+				fields = append(fields, f)
+			}
 			continue
 		}
 		if name == "" || name == "-" {

@@ -67,6 +67,6 @@ func (p *pass) wholeText() error {
 			return err
 		}
 		defer file.Close()
-		return checkWholeStream(path, file)
+		return CheckWholeStream(path, file)
 	})
 }

@@ -67,8 +67,8 @@ func checkWholeValue(name string, value any) error {
 	return cmp.Or(errs...)
 }
 
-// checkWholeStream scans in chunks that overlap by more than a marker.
-func checkWholeStream(name string, r io.Reader) error {
+// CheckWholeStream is [CheckWhole] for a file. It scans in chunks that overlap by more than a marker.
+func CheckWholeStream(name string, r io.Reader) error {
 	const overlap = 32
 	buffer := make([]byte, 256<<10)
 	for kept := 0; ; kept = copy(buffer, buffer[len(buffer)-overlap:]) {

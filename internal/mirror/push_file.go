@@ -1,0 +1,97 @@
+package mirror
+
+import (
+	"context"
+	"io"
+	"os"
+	"path"
+	"strconv"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged"
+)
+
+const sentMark = "sent "
+
+func markOfSent(doc ged.Document) string { return sentMark + strconv.Itoa(doc.Version) }
+
+func (p *push) pushFile(ctx context.Context, f pair) (Item, error) {
+	item, last := Item{Path: f.path, DocumentID: f.id}, p.ledger.get(f.path, f.id)
+	here, err := p.inspect(f.path, last.content)
+	theirs := ""
+	switch {
+	case err != nil || f.id == 0:
+	case f.mark == last.Mark:
+		theirs = last.Sum
+	default:
+		theirs, _, err = fetch(ctx, f.remote, io.Discard)
+	}
+	if err != nil {
+		return item, err
+	}
+	switch item.Status, item.Note = p.judge(here.Sum, theirs, last.Sum); item.Status {
+	case Unchanged:
+		return item, p.remember(f.entry, here)
+	case Kept, Conflict:
+		return item, nil
+	}
+	file, err := p.openToSend(f, here.Size)
+	if err != nil {
+		return item, err
+	}
+	defer file.Close()
+	var doc ged.Document
+	switch item.Bytes = here.Size; {
+	case p.DryRun:
+		return item, nil
+	case item.Status == Created:
+		doc, err = p.documents.Upload(ctx, f.parentID, path.Base(f.path), file, here.Size, ged.TransferOptions{})
+	default:
+		doc, item.Backup, err = p.replace(ctx, f, file, theirs)
+	}
+	if err != nil {
+		return item, err
+	}
+	item.DocumentID = doc.ID
+	return item, p.remember(entry{f.path, remote{id: doc.ID, name: doc.Name, mark: markOfSent(doc)}}, here)
+}
+
+// openToSend refuses what a dry run should also show as failing.
+func (p *push) openToSend(f pair, size int64) (*os.File, error) {
+	switch {
+	case f.parentID == ged.RootID: // its listing may show only folders, so every run would send the file again
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the root takes only folders")
+	case f.id != 0 && size > ged.MaxReplaceSize:
+		return nil, fluig.Errorf(fluig.ErrInvalid, "only a file of at most %d MiB can replace a document: give it another name", ged.MaxReplaceSize>>20)
+	}
+	file, err := p.Files.Open(p.local(f.path))
+	if err != nil || p.Check == nil {
+		return file, err
+	}
+	if err := p.Check(f.path, io.NewSectionReader(file, 0, size)); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// replace stores the server's copy first, as Fluig is not known to keep it. expected is that copy's sum.
+func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected string) (doc ged.Document, backup string, err error) {
+	p.replacing.Lock()
+	defer p.replacing.Unlock()
+	backup, err = p.backUp(f.path, func(w io.Writer) error {
+		sum, _, err := fetch(ctx, f.remote, w)
+		if err == nil && sum != expected && !p.Overwrite {
+			err = fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --overwrite")
+		}
+		return err
+	})
+	if err != nil {
+		return doc, "", err
+	}
+	data, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))
+	if err == nil {
+		doc, err = p.documents.Replace(ctx, f.doc, data)
+	}
+	return doc, backup, err
+}
