@@ -219,3 +219,18 @@ func TestWriteWarnsOfWhatDidNotArrive(t *testing.T) {
 		t.Errorf("got %q, %v", started.Warnings, err)
 	}
 }
+
+func TestJointActivityHasATaskForEachPerson(t *testing.T) {
+	t.Parallel()
+	const other = `"items":[{"movementSequence":2,"status":"NOT_COMPLETED","assignee":{"code":"00107"},"state":{"sequence":2}},`
+	service := openDesk(t).swapped(swap{route: "/110/tasks", edit: replacing(`"items":[`, other)})
+	if ways, err := service.Destinations(t.Context(), reqVacation, bpm.Branch{}); err != nil || len(ways) != 3 {
+		t.Errorf("got %v, %v", ways, err)
+	}
+	opts := bpm.MoveOptions{SendOptions: bpm.SendOptions{To: 3}, AsManager: true}
+	_, err := service.Move(t.Context(), reqVacation, opts)
+	testkit.WantError(t, err, fluig.ErrInvalid, "joint activity", "00107")
+	opts.AsManager = false // the caller's own task is then the only choice
+	_, err = service.Move(t.Context(), reqVacation, opts)
+	testkit.NoError(t, err)
+}

@@ -37,6 +37,9 @@ func (b Branch) pick(r Request, eligible func(Step) bool) (Step, error) {
 		return Step{}, fluig.Errorf(fluig.ErrRefused, "request %d has no open task", r.ID)
 	case len(steps) == 0:
 		return Step{}, fluig.Errorf(fluig.ErrConflict, "request %d is not at the step given; it is in %s", r.ID, joinText(r.Steps, "; "))
+	case len(steps) > 1 && steps[0].Movement == steps[len(steps)-1].Movement:
+		return Step{}, fluig.Errorf(fluig.ErrInvalid, "request %d is in a joint activity: %s", r.ID, joinText(steps, "; ")).
+			WithHint("name the holder as assignee in the body of: fluig request move-rest %d", r.ID)
 	case len(steps) > 1:
 		return Step{}, fluig.Errorf(fluig.ErrInvalid, "request %d has several open tasks: %s", r.ID, joinText(steps, "; ")).
 			WithHint("choose one with --thread (threadSequence) or --from-state (fromState)")

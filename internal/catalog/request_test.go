@@ -74,5 +74,5 @@ var _ = cases(map[string]opCase{
 	"fluig_process_cancel":          onRequest(109, op.Args{"cancelText": "Em duplicidade"}),
 	"fluig_process_convert_instances": {Setup: inAnyOrder,
 		Args: op.Args{"processInstanceId": []int{102}, "newVersion": 2, "actualStates": []int{5}, "newStates": []int{5}}},
-	"fluig_process_error_log": onRequest(106, nil, [2]string{`[0-9a-f]{12,}`, "NONCE"}),
+	"fluig_process_error_log": onRequest(106, nil),
 })
