@@ -91,6 +91,8 @@ func (p *plan) install(name, client string, opts InstallOptions) error {
 	}
 	if opts.ReadOnly {
 		def.Args = append(def.Args, "--read-only")
+	} else if s.record != nil && slices.Contains(s.record.Args, "--read-only") {
+		p.warn("%s was read-only and no longer is; add --read-only to keep it so", s)
 	}
 	if opts.Demo {
 		def.Args = append(def.Args, "--demo")
@@ -98,7 +100,7 @@ func (p *plan) install(name, client string, opts InstallOptions) error {
 		p.warn("no environment is configured; set FLUIG_HOST, FLUIG_USER and a credential and install again, or add --env-file or --demo")
 	}
 	err = p.put(s, def, s.record != nil && p.isOff(s), "install")
-	if refusal, ok := errors.AsType[*fluig.Error](err); ok && refusal.Code == fluig.ErrUnsupported && refusal.Hint == "" {
+	if refusal, ok := errors.AsType[*fluig.Error](err); ok && refusal.Code == fluig.ErrUnsupported && refusal.Hint == "" && !s.Adapter.HasReferences() {
 		return refusal.WithHint("unset it and use FLUIG_PASS_CMD, or --env-file")
 	}
 	return err
