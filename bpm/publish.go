@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
 )
 
 // PublishOptions adjusts [Service.Import] and [Service.Deploy]. The zero value adds a draft to an
@@ -23,6 +24,9 @@ type PublishOptions struct {
 	FormID int
 	// Diagram is the SVG, for a definition that has none inside, as Studio's do not.
 	Diagram []byte
+	// CheckReferences refuses a form or a subprocess that this server lacks. Fluig would accept
+	// both, and fail only in somebody's request.
+	CheckReferences bool
 }
 
 // Publication is what a publish left on the server. It comes with an error too, when a draft was left.
@@ -73,7 +77,42 @@ func (s *Service) preparePublish(ctx context.Context, def *processxml.Definition
 	if !opts.Create {
 		p.base, err = s.Export(ctx, def.ID, p.before.Latest().Number)
 	}
+	if err == nil && opts.CheckReferences {
+		err = s.checkReferences(ctx, p)
+	}
 	return p, err
+}
+
+// checkReferences looks up only what is new, so that an old gap does not hold up a fix.
+func (s *Service) checkReferences(ctx context.Context, p *publish) error {
+	const orForce = ", or repeat with --force (force)"
+	if p.FormID != 0 && p.FormID != p.before.Latest().FormID {
+		switch _, err := form.New(s.client).Get(ctx, p.FormID); fluig.CodeOf(err) {
+		case fluig.ErrNotFound:
+			return fluig.Errorf(fluig.ErrNotFound, "process %s cannot be bound: %w", p.ProcessID, err).
+				WithHint("form ids differ between servers: say which to bind with --form (formId)" + orForce)
+		case fluig.ErrUnsupported, fluig.ErrForbidden:
+			p.warn("form %d could not be looked up: %v", p.FormID, err)
+		default:
+			if err != nil {
+				return err
+			}
+		}
+	}
+	for _, id := range p.def.Requirements().Subprocesses {
+		if p.base != nil && slices.Contains(p.base.Requirements().Subprocesses, id) {
+			continue
+		}
+		versions, err := s.versionsIfAny(ctx, id)
+		if err != nil {
+			return err
+		}
+		if versions.InUse().Number == 0 {
+			return fluig.Errorf(fluig.ErrNotFound, "process %s calls the subprocess %s, which has no version in use here", p.ProcessID, id).
+				WithHint("release that one first" + orForce)
+		}
+	}
+	return nil
 }
 
 func (p *publish) checkDiagram() error {
@@ -140,8 +179,14 @@ func (p *publish) change() fluig.Change {
 		c.Details["states"], c.Details["scripts"] = len(p.def.States), len(p.def.Events)
 		return c
 	}
-	changes := []string{}
-	for _, d := range processxml.Diff(p.base, p.def).Logic {
+	changes, diff := []string{}, processxml.Diff(p.base, p.def)
+	if diff.Form != nil {
+		changes = append(changes, diff.Form.String())
+	}
+	if len(diff.Layout) > 0 {
+		c.Details["layoutChanges"] = len(diff.Layout)
+	}
+	for _, d := range diff.Logic {
 		changes = append(changes, d.String())
 		if d.Area == processxml.AreaScript {
 			c.Before += "// " + d.Item + "\n" + d.Old

@@ -84,6 +84,23 @@ func TestPublishBindsThisServersForm(t *testing.T) {
 	})
 }
 
+func TestPublishChecksReferencesIfAsked(t *testing.T) {
+	eachPublisher(t, func(t *testing.T, d *designer, publish publisher) {
+		calling := func(id string) *processxml.Definition {
+			const state = "<stateName>Emitir pedido</stateName>"
+			return d.definition(state, state+"<subProcessId>"+id+"</subProcessId>")
+		}
+		checked := bpm.PublishOptions{CheckReferences: true, Release: true}
+		testkit.WantError(t, errorOf(publish(d.definition(), bpm.PublishOptions{CheckReferences: true, FormID: 9999})), fluig.ErrNotFound, "no form 9999")
+		testkit.WantError(t, errorOf(publish(calling("cotacao"), checked)), fluig.ErrNotFound, "subprocess cotacao")
+		d.wantWrites(0)
+		testkit.NoError(t, errorOf(publish(calling(vacationID), checked)))
+		testkit.NoError(t, errorOf(publish(calling("cotacao"), bpm.PublishOptions{Release: true})))
+		testkit.NoError(t, errorOf(publish(calling("cotacao"), checked))) // the gap is an old one now
+		testkit.NoError(t, errorOf(publish(d.renamed(), bpm.PublishOptions{CheckReferences: true, Create: true})))
+	})
+}
+
 func TestAFailedReleaseSaysThatADraftWasLeft(t *testing.T) {
 	eachPublisher(t, func(t *testing.T, d *designer, publish publisher) {
 		got, err := publish(d.unreleasable(), bpm.PublishOptions{Release: true})

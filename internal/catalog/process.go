@@ -115,14 +115,25 @@ type processStatesInput struct {
 	Interactive bool `json:"interactives,omitempty" flag:"interactive" help:"Only states that a person acts on"`
 }
 
+// stateRow spells the assignment out, for a cell of a table or a sheet.
+type stateRow struct {
+	bpm.State
+	AssignedTo string `json:"assignedTo,omitempty"`
+}
+
 var _ = define(op.Spec{
 	Tool: "fluig_process_def_states", Command: "process states", Toolset: "bpm",
 	Summary: "List a version's states, with assignments and deadlines",
 	Notes:   "Links and gateway expressions are only in the XML.",
 	Example: "fluig process states compras --env demo\nfluig process states compras --version 1 --interactive --env demo",
-	List:    "items", Columns: []string{"sequence", "stateName", "bpmnType", "assignment", "deadline.seconds", "targets"},
-}, func(ctx context.Context, c *op.Call, in processStatesInput) (workflowItems[bpm.State], error) {
-	return workflowItemsOf(bpm.New(c.Client).States(ctx, in.ProcessID, in.Version, bpm.StateListOptions{Sequence: in.Sequence, Interactive: in.Interactive}))
+	List:    "items", Columns: []string{"sequence", "stateName", "bpmnType", "assignedTo", "deadline.seconds", "targets"},
+}, func(ctx context.Context, c *op.Call, in processStatesInput) (workflowItems[stateRow], error) {
+	states, err := bpm.New(c.Client).States(ctx, in.ProcessID, in.Version, bpm.StateListOptions{Sequence: in.Sequence, Interactive: in.Interactive})
+	rows := make([]stateRow, len(states))
+	for i, state := range states {
+		rows[i] = stateRow{state, state.Assignment.String()}
+	}
+	return workflowItemsOf(rows, err)
 })
 
 type processExportInput struct {

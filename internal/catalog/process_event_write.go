@@ -9,7 +9,26 @@ import (
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
+
+// syntaxGuard keeps a script that cannot be parsed from being stored, as it would stop every move.
+type syntaxGuard struct {
+	Force bool `json:"force,omitempty" help:"Store the script despite a syntax error"`
+}
+
+func (g syntaxGuard) check(events ...processxml.Event) error {
+	if g.Force {
+		return nil
+	}
+	for _, e := range events {
+		if report := jscheck.Check(e.Code, jscheck.Fluig2); !report.Parsed {
+			return fluig.Errorf(fluig.ErrInvalid, "%s, line %d: %s", e.ID, report.Problems[0].Line, report.Problems[0].Message).
+				WithHint("fix the script or, if Fluig does accept it, repeat with --force (force)")
+		}
+	}
+	return nil
+}
 
 type setProcessEventInput struct {
 	oneProcess
@@ -17,6 +36,7 @@ type setProcessEventInput struct {
 	Code    string `json:"code" file:"file" help:"The whole script"`
 	Base    int    `json:"version,omitempty" min:"1" help:"Version to start from; the latest if absent"`
 	Release bool   `json:"release,omitempty" help:"Also release the new version"`
+	syntaxGuard
 }
 
 type processEventSet struct {
@@ -32,6 +52,9 @@ var _ = define(op.Spec{
 	Example: `fluig process set-event compras afterProcessFinish --code 'function afterProcessFinish(id) { log.info("done " + id); }' --release --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in setProcessEventInput) (processEventSet, error) {
 	events := []processxml.Event{{ID: in.Event, Code: in.Code}}
+	if err := in.check(events...); err != nil {
+		return processEventSet{}, err
+	}
 	done, err := bpm.New(c.Client).SetEvents(ctx, in.ProcessID, events, bpm.SetEventsOptions{Base: in.Base, Release: in.Release})
 	if done.Version == 0 {
 		return processEventSet{}, err
@@ -44,6 +67,7 @@ type patchEventsInput struct {
 	Version int           `json:"version" min:"1" help:"Version to change in place"`
 	Events  []widgetEvent `json:"events,omitempty" flag:"event" help:"Scripts to overwrite or add"`
 	Files   []string      `json:"files,omitempty" flag:"file" path:"read" help:"Scripts as files named EVENT.js or NAME.EVENT.js"`
+	syntaxGuard
 }
 
 func (in patchEventsInput) Validate() error {
@@ -85,6 +109,9 @@ var _ = define(op.Spec{
 		}
 		events = append(events, processxml.Event{ID: eventOfFile(path), Code: code})
 	}
+	if err := in.check(events...); err != nil {
+		return bpm.EventsPatch{}, err
+	}
 	return bpm.New(c.Client).PatchEvents(ctx, in.ProcessID, in.Version, events)
 })
 
@@ -93,6 +120,7 @@ type overwriteEventInput struct {
 	Event   string `json:"eventName" alias:"eventId" arg:"event" help:"Existing event"`
 	Version int    `json:"version" min:"1" help:"Version to change in place"`
 	Code    string `json:"code" file:"file" help:"The whole script"`
+	syntaxGuard
 }
 
 var _ = define(op.Spec{
@@ -101,5 +129,9 @@ var _ = define(op.Spec{
 	Notes:   "A last resort for running requests when FluiggersWidget is missing. It uses scratch datasets, and returns the old code as backup.",
 	Example: `fluig process patch-event-sql compras servicetask12 --version 2 --code 'function servicetask12(attempt, message) {}' --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in overwriteEventInput) (bpm.EventOverwrite, error) {
-	return bpm.New(c.Client).OverwriteEvent(ctx, in.Process, in.Version, processxml.Event{ID: in.Event, Code: in.Code})
+	event := processxml.Event{ID: in.Event, Code: in.Code}
+	if err := in.check(event); err != nil {
+		return bpm.EventOverwrite{}, err
+	}
+	return bpm.New(c.Client).OverwriteEvent(ctx, in.Process, in.Version, event)
 })

@@ -18,6 +18,7 @@ type publishInput struct {
 	SVGPath   string `json:"svgPath,omitempty" flag:"svg" path:"read" help:"Diagram file, if the XML holds none"`
 	New       bool   `json:"isNew,omitempty" flag:"new" help:"Create the process"`
 	FormID    int    `json:"formId,omitempty" flag:"form" min:"1" help:"Form to bind, by its id on this server"`
+	Force     bool   `json:"force,omitempty" help:"Do not look up the form and subprocesses"`
 }
 
 func (in publishInput) Validate() error {
@@ -28,7 +29,7 @@ func (in publishInput) Validate() error {
 }
 
 func (in publishInput) read(c *op.Call, release bool) (def *processxml.Definition, opts bpm.PublishOptions, err error) {
-	opts = bpm.PublishOptions{ProcessID: in.ProcessID, Create: in.New, Release: release, FormID: in.FormID}
+	opts = bpm.PublishOptions{ProcessID: in.ProcessID, Create: in.New, Release: release, FormID: in.FormID, CheckReferences: !in.Force}
 	source, name := in.XML, "xml"
 	if source == "" {
 		name = in.XMLPath

@@ -30,7 +30,7 @@ var _ = cases(map[string]opCase{
 	"fluig_process_versions":         {Args: op.Args{"processId": "compras"}, Setup: withPurchaseDraft},
 	"fluig_process_version":          {Args: op.Args{"processId": "compras"}, Setup: withPurchaseDraft},
 	"fluig_process_formid":           {Args: op.Args{"processId": "compras"}, Setup: withPurchaseDraft},
-	"fluig_process_def_states":       {Args: op.Args{"processId": "compras", "processVersion": 2, "stateSequence": 6}},
+	"fluig_process_def_states":       {Args: op.Args{"processId": "compras", "processVersion": 2, "stateSequence": 7}},
 	"fluig_process_export_xml":       {Args: op.Args{"processId": vacationProcessID, "version": 1}},
 	"fluig_process_diagram_get":      {Args: op.Args{"processId": vacationProcessID, "processVersion": 1}},
 	"fluig_process_image":            {Args: op.Args{"processId": vacationProcessID}},
