@@ -35,6 +35,7 @@ func newDesigner(t *testing.T, opts ...fluigtest.Option) *designer {
 	k := testkit.Start(t, opts...)
 	k.Mask(`(<filecontent>)[^<]*`, "${1}BASE64")
 	k.Mask(`(<fileSize>)\d{4,}`, "${1}SIZE")
+	k.Mask(`(?s)(application/xml\n  <list>).*?\n</list>`, "${1}XML</list>") // reading back proves what it held
 	return &designer{Kit: k, Service: bpm.New(k.Client), t: t}
 }
 

@@ -132,6 +132,35 @@ func TestAnUnverifiedDraftIsNotReleased(t *testing.T) {
 	})
 }
 
+func TestReadingBackTellsAnAdjustmentFromALoss(t *testing.T) {
+	t.Parallel()
+	for name, tt := range map[string]struct {
+		oldNew []string
+		lost   bool
+	}{
+		"category":   {[]string{">Suprimentos<", ">Geral<"}, false},
+		"new field":  {[]string{"</stateName>", "</stateName><notifyDelay>true</notifyDelay>"}, false},
+		"assignment": {[]string{"&gt;Financeiro&lt;", "&gt;Compras&lt;"}, true},
+		"link":       {[]string{"<finalStateSequence>7<", "<finalStateSequence>8<"}, true},
+		"form":       {[]string{"<formId>", "<formId>9"}, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := newDesigner(t)
+			s := d.forging(forgery{route: "/3/export/xml", body: string(d.definition(tt.oldNew...).Bytes())})
+			got, err := s.Import(t.Context(), d.definition(), bpm.PublishOptions{Release: true})
+			if tt.lost {
+				testkit.WantError(t, err, fluig.ErrPartial, "differs from what was sent")
+				d.wantVersions(3, 2)
+				return
+			}
+			testkit.NoError(t, err)
+			wantWarned(t, got.Warnings, "stored some settings differently")
+			d.wantVersions(3, 3)
+		})
+	}
+}
+
 func TestAReleaseOfUnknownOutcomeIsNotCalledADraft(t *testing.T) {
 	t.Parallel()
 	d := newDesigner(t)

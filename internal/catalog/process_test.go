@@ -57,8 +57,6 @@ var _ = cases(map[string]opCase{
 	"fluig_process_event_set": {
 		Args: op.Args{"processCode": "compras", "eventName": "beforeTaskSave", "version": 2, "code": closedBooksScript},
 		Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
-			w.Mask(`ds_mcp_[a-z0-9_]+`, "SCRATCH")
-			w.Mask(`\b[A-Z2-7]{26}\b`, "NONCE")
 			w.Mask(`(var CONSTANTS = .*?);\\n\\n.*`, "$1 [...]")
 		},
 	},
