@@ -58,7 +58,7 @@ var leavesNothing = map[string]bool{
 }
 
 // cannotGoBack names the cases that Fluig gives no way back from, though their kind has one.
-var cannotGoBack = map[string]bool{}
+var cannotGoBack = map[string]bool{"fluig_project_deploy": true}
 
 func (x *trial) undoEntries() []undo.Summary {
 	list, err := undo.Open(x.Config.StateDir).List("", 1000)

@@ -70,7 +70,6 @@ func (p *Plan) findFolder(ctx context.Context, reference string, mayCreate bool)
 	id, err := p.server.documents.Resolve(ctx, reference)
 	switch {
 	case errors.Is(err, fluig.ErrNotFound) && mayCreate:
-		f.path = path.Join("/", reference)
 		f.parent, err = p.findFolder(ctx, path.Dir(f.path), true)
 	case err == nil && id != ged.RootID:
 		var document ged.Document

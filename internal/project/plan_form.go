@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 
@@ -47,7 +48,7 @@ func (p *Plan) placeForm(ctx context.Context, step *Step) (err error) {
 	case parent != 0:
 		step.folder, err = p.findFolder(ctx, strconv.Itoa(parent), false)
 	case source.form.folder != "":
-		step.folder, err = p.findFolder(ctx, source.form.folder, true)
+		step.folder, err = p.findFolder(ctx, path.Join("/", source.form.folder), true)
 	default:
 		err = fluig.Errorf(fluig.ErrNotFound, "none is recorded")
 	}

@@ -133,3 +133,15 @@ func markdownText(text string) string {
 	}
 	return out.String()
 }
+
+// ProseList words a titled list in the manner of the reports here. An empty list gives nothing.
+func ProseList(format, title string, lines []string) string {
+	var p page
+	if format == Markdown {
+		p.markdownList(title, lines)
+	} else if len(lines) > 0 {
+		p.line("%s:", title)
+		p.lines("  ", lines)
+	}
+	return p.String()
+}

@@ -127,7 +127,6 @@ func (s *Server) has(ctx context.Context, need Ref) (err error) {
 // form which Fluig's list leaves out, and which would otherwise be created a second time.
 func (p *Plan) verifyNames(ctx context.Context) error {
 	created := map[string]Ref{}
-	var opts dataset.ListOptions
 	for _, step := range p.Steps {
 		if step.Action != Create || step.Kind != Dataset && step.Kind != Form {
 			continue
@@ -135,24 +134,22 @@ func (p *Plan) verifyNames(ctx context.Context) error {
 		if other, twice := created[strings.ToLower(step.ID)]; twice {
 			p.obstruct("%s and %s would share one dataset name", other, step.Ref)
 		}
-		created[strings.ToLower(step.ID)], opts.IDs = step.Ref, append(opts.IDs, step.ID)
+		created[strings.ToLower(step.ID)] = step.Ref
 	}
 	if len(created) == 0 {
 		return nil
 	}
-	if len(opts.IDs) > fewDatasets {
-		opts.IDs = nil
-	}
-	for info, err := range p.server.datasets.List(ctx, opts) {
+	// The whole list, as a filter by id may mind letter case.
+	for info, err := range p.server.datasets.List(ctx, dataset.ListOptions{}) {
 		if err != nil {
 			return err
 		}
 		switch ref, taken := created[strings.ToLower(info.ID)]; {
-		case taken && ref.Kind == Form && info.Type == dataset.Builtin:
+		case taken && ref.Kind == Form && info.Type != dataset.Custom:
 			p.obstruct("%s has the dataset %s but lists no such form, as happens when the form has approvers; in fluig.toml, put id = NUMBER under [forms.FOLDER.env.%s]",
 				p.Target, info.ID, p.Target)
 		case taken:
-			p.obstruct("%s cannot be created, because %s has a %s dataset of that name", ref, p.Target, info.Type)
+			p.obstruct("%s cannot be created, because %s has the %s dataset %s", ref, p.Target, info.Type, info.ID)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -58,7 +59,9 @@ func newReport(id string, steps []*step) Report {
 		case Restored, Removed, Unchanged, Planned:
 			r.Restored = append(r.Restored, s.Result)
 		default:
-			r.Differs = append(r.Differs, s.Result)
+			if !slices.Contains(r.Differs, s.Result) { // a version that was imported and released is two items
+				r.Differs = append(r.Differs, s.Result)
+			}
 		}
 	}
 	return r

@@ -1,0 +1,176 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/project"
+	"github.com/go-fluig/go-fluig/internal/project/jscheck"
+)
+
+type projectPaths struct {
+	Paths []string `json:"paths,omitempty" arg:"path" path:"dir" help:"A project's folder, or files and folders in it; the working directory if none"`
+}
+
+// projectSource names either files or, with From, artifacts of a server.
+type projectSource struct {
+	Paths       []string `json:"paths,omitempty" arg:"path" path:"dir" help:"A project's folder, or files and folders in it. With from: ids, such as ds_x or process:x"`
+	From        string   `json:"from,omitempty" help:"Environment to read instead of a project"`
+	ScriptsOnly bool     `json:"scriptsOnly,omitempty" help:"Of processes take only the scripts, not the XML"`
+}
+
+type scriptEngine struct {
+	FluigVersion string `json:"fluigVersion,omitempty" enum:"1.6,1.7,1.8,2.0" help:"2.0 allows its subset of ES6; the default is ES5"`
+}
+
+func openProject(c *op.Call, r project.Request) (*project.Project, error) {
+	opts := project.Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly}
+	if r.FluigVersion == "2.0" {
+		opts.Dialect = jscheck.Fluig2
+	}
+	return project.Open(c.Files, opts)
+}
+
+func openSource(c *op.Call, r project.Request) (project.Source, error) {
+	if r.From == "" {
+		return openProject(c, r)
+	}
+	if r.From == c.Env {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the source and the target are both %s", c.Env)
+	}
+	client, err := c.Source(r.From)
+	if err != nil {
+		return nil, err
+	}
+	return projectServer(c, client).Source(r.Paths...), nil
+}
+
+func projectServer(c *op.Call, client *fluig.Client) *project.Server {
+	server := project.NewServer(client)
+	server.Progress = func(label string, done, total int) {
+		c.Progress(op.Progress{Label: label, Done: int64(done), Total: int64(total)})
+	}
+	return server
+}
+
+// withFindings gives code to an error that is about a project's files.
+func withFindings(code fluig.Code, err error) error {
+	if _, found := errors.AsType[*project.CheckError](err); found {
+		return fluig.Errorf(code, "%w", err)
+	}
+	return err
+}
+
+type checkInput struct {
+	projectPaths
+	scriptEngine
+	ScriptsOnly bool `json:"scriptsOnly,omitempty" help:"Of processes check only the scripts, not the XML"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_project_check", Command: "check", Toolset: "project", Exposure: op.Extra, Env: op.EnvNone,
+	Summary: "Find what a server would refuse in a Studio project, offline",
+	Notes:   "Errors exit 7 and stop a deploy; warnings do not. Under GitHub Actions it also prints annotations.",
+	Example: "fluig check\nfluig check datasets --fluig-version 2.0 --format json",
+	List:    "findings", Formats: []string{"text"}, DefaultFormat: "text",
+}, checkProject)
+
+func checkProject(_ context.Context, c *op.Call, in checkInput) (project.Report, error) {
+	p, err := openProject(c, project.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
+		DeployOptions: project.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
+	if err != nil {
+		return project.Report{}, err
+	}
+	report, err := p.Check()
+	if c.Getenv("GITHUB_ACTIONS") == "true" {
+		report.Annotate(func(file string) string {
+			if inRepository, err := filepath.Rel(c.Getenv("GITHUB_WORKSPACE"), c.Files.Abs(file)); err == nil {
+				return filepath.ToSlash(inRepository)
+			}
+			return file
+		})
+	}
+	if len(report.Errors()) > 0 {
+		err = op.WithResult(fluig.Errorf(op.ErrFindings, "the project has errors"))
+	}
+	return report, err
+}
+
+type pullInput struct {
+	projectPaths
+	Force  bool `json:"force,omitempty" help:"Overwrite local changes, after copying them aside"`
+	DryRun bool `json:"dryRun,omitempty" help:"Show what would change; change nothing"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_project_pull", Command: "pull", Toolset: "project", Exposure: op.Extra,
+	Summary: "Copy a server's code into a Studio project",
+	Notes:   "It takes datasets, forms, processes, global events and mechanisms, and updates files where they already are. If a local change would be lost, or anything cannot be read, it writes nothing.",
+	Example: "fluig pull copy --env demo\nfluig pull datasets/ds_fornecedores.js --env demo",
+	List:    "files", Formats: []string{"text"},
+}, pullProject)
+
+func pullProject(ctx context.Context, c *op.Call, in pullInput) (*project.Pulled, error) {
+	p, err := openProject(c, project.Request{Paths: in.Paths, Encoding: c.Encoding()})
+	if err != nil {
+		return nil, err
+	}
+	pulled, err := p.Pull(ctx, projectServer(c, c.Client), project.PullOptions{Force: in.Force, DryRun: in.DryRun})
+	if pulled != nil {
+		return pulled, op.WithResult(err)
+	}
+	return nil, withFindings(fluig.ErrInvalid, err)
+}
+
+type diffInput struct {
+	projectSource
+	ExitCode bool `json:"exitCode,omitempty" tool:"-" help:"Exit 7 if anything differs"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_project_diff", Command: "diff", Toolset: "project", Exposure: op.Core,
+	Summary: "Compare a Studio project, or another server, with a server",
+	Notes:   "Scripts get unified diffs; processes are compared by states, links, conditions and assignments, in the version in use.",
+	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown",
+	Formats: []string{"text", project.Markdown}, DefaultFormat: "text",
+}, diffProject)
+
+func diffProject(ctx context.Context, c *op.Call, in diffInput) (*project.Difference, error) {
+	source, err := openSource(c, project.Request{Paths: in.Paths, From: in.From, Encoding: c.Encoding(),
+		DeployOptions: project.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
+	if err != nil {
+		return nil, err
+	}
+	difference, err := project.Diff(ctx, source, projectServer(c, c.Client))
+	if err == nil && in.ExitCode && len(difference.Changes) > 0 {
+		return difference, op.WithResult(fluig.Errorf(op.ErrFindings, "%s differs from %s", difference.Source, c.Env))
+	}
+	return difference, withFindings(fluig.ErrInvalid, err) // 7 would pass for a difference
+}
+
+type codeSearchInput struct {
+	Pattern    string         `json:"pattern" arg:"pattern" help:"Regular expression (RE2), matched line by line"`
+	Literal    bool           `json:"literal,omitempty" help:"The pattern is plain text"`
+	IgnoreCase bool           `json:"ignoreCase,omitempty" help:"Match any letter case"`
+	Kinds      []project.Kind `json:"kinds,omitempty" flag:"kind" enum:"dataset,form,process,event,mechanism" help:"Search only these"`
+	Limit      int            `json:"limit,omitempty" min:"1" help:"Most lines to list; 100 for an agent"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_code_search", Command: "grep", Toolset: "project", Exposure: op.Core,
+	Summary: "Search every script and form file on a server",
+	Notes:   "Use it to learn who uses a dataset, field or service before changing it. A name that a script builds at run time is not found.",
+	Example: "fluig grep 'getDataset|getConnection' --env demo\nfluig grep getcardvalue --ignore-case --kind process --env demo",
+	List:    "matches", Formats: []string{"text"},
+}, searchCode)
+
+func searchCode(ctx context.Context, c *op.Call, in codeSearchInput) (*project.Matches, error) {
+	if in.Limit == 0 && !c.Shell {
+		in.Limit = 100
+	}
+	opts := project.GrepOptions{Literal: in.Literal, IgnoreCase: in.IgnoreCase, Kinds: in.Kinds, Limit: in.Limit, Encoding: c.Encoding()}
+	return projectServer(c, c.Client).Grep(ctx, in.Pattern, opts)
+}

@@ -1,0 +1,27 @@
+package catalog_test
+
+import (
+	"testing"
+
+	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+)
+
+func concurrentReads(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
+
+var _ = cases(map[string]opCase{
+	"fluig_project_check":  {Project: true, Files: map[string]string{"datasets/ds_rm.js": "function createDataset() {\n  var password = 'hunter22';\n}\n"}},
+	"fluig_project_pull":   {Setup: concurrentReads},
+	"fluig_project_diff":   {Project: true, Setup: concurrentReads},
+	"fluig_code_search":    {Args: op.Args{"pattern": "centro_custo"}, Setup: concurrentReads},
+	"fluig_project_deploy": {Project: true, Setup: concurrentReads},
+	"fluig_project_deploy/update": {Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
+		w.AnyOrder = true
+		w.Want(0, "pull", "--env", "teste")
+		for _, name := range []string{"datasets/ds_produtos.js", "workflow/scripts/compras.servicetask12.js", "forms/Solicitação de compra/events/validateForm.js"} {
+			w.WriteFile(name, "// reviewed\n"+w.ReadFile(name))
+		}
+	}},
+	"fluig_project_deploy/plan": {Project: true, ReadsOnly: true, Args: op.Args{"planOut": "plan.json"}, Setup: concurrentReads},
+	"fluig_project_watch":       {Endless: "TestWatch in internal/project"},
+})
