@@ -59,10 +59,8 @@ func draftOf(ctx context.Context, s *server, id string) (string, error) {
 
 func putDataset(ctx context.Context, s *server, it *item, want, now *datasetState) (nearly, error) {
 	if want == nil {
-		var err error
-		if now.Active {
-			_, err = s.datasets.Delete(ctx, it.Key)
-		} else if _, err = s.datasets.Delete(ctx, it.Key); fluig.CodeOf(err) == fluig.ErrNotDone {
+		_, err := s.datasets.Delete(ctx, it.Key)
+		if !now.Active && fluig.CodeOf(err) == fluig.ErrNotDone {
 			err = nil // it is as deleted as this server makes it
 		}
 		return nearly{Deactivated, "this server does not remove datasets, so it is still listed, with its script"}, err

@@ -48,6 +48,7 @@ type item struct {
 
 	number    int
 	located   bool   // of a New item: Key is now its id
+	foreign   bool   // what was located does not look like the call's own
 	untouched bool   // the write did not happen
 	after     string // digest of what the call left; empty if it never got to look
 	left      *remainder

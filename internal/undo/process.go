@@ -1,12 +1,10 @@
 package undo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm"
@@ -35,34 +33,6 @@ func versions() handler {
 		},
 		split: func(v *versionState) []File { return []File{take("process.ecm30.xml", &v.XML)} },
 	}
-}
-
-// nameVersion gives an item the key "process/version". A new version gets the lowest number that it can have.
-func nameVersion(ctx context.Context, s *server, it *item) error {
-	version := number(it.detail("version"))
-	if it.New = it.did("create", "import"); it.New {
-		all, err := s.processes.Versions(ctx, it.Key)
-		if err != nil && fluig.CodeOf(err) != fluig.ErrNotFound {
-			return err
-		}
-		version = all.Latest().Number + 1
-	}
-	it.Kind, it.Key = versionKind, it.Key+"/"+strconv.Itoa(version)
-	return nil
-}
-
-func findVersion(ctx context.Context, s *server, it *item) (string, error) {
-	processID, lowest := it.pair()
-	all, err := s.processes.Versions(ctx, processID)
-	for _, v := range all {
-		if v.Number >= number(lowest) {
-			return processID + "/" + strconv.Itoa(v.Number), nil
-		}
-	}
-	if fluig.CodeOf(err) == fluig.ErrNotFound {
-		return "", nil
-	}
-	return "", err
 }
 
 func getVersion(ctx context.Context, s *server, it *item) (*versionState, error) {
@@ -104,10 +74,7 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 		}
 	}
 	if want == nil {
-		if err := deleteUnused(ctx, s, processID, version); err != nil {
-			return nearly{}, fmt.Errorf("it stays as a draft, which new requests do not use: %w", err)
-		}
-		return nearly{}, nil
+		return deleteUnused(ctx, s, processID, version)
 	}
 	if err := putDefinition(ctx, s, version, want, now); err != nil || want.Draft || !now.Draft {
 		return nearly{}, err
@@ -116,13 +83,20 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 }
 
 // deleteUnused keeps a version that has requests, since what deleting it does to them is unknown.
-func deleteUnused(ctx context.Context, s *server, processID string, version int) error {
+func deleteUnused(ctx context.Context, s *server, processID string, version int) (nearly, error) {
+	const stays = "it stays as a draft, which new requests do not use"
 	filter := bpm.Filter{ProcessIDs: []string{processID}, Versions: []int{version}}
-	for request, err := range s.processes.Requests(ctx, bpm.RequestListOptions{Filter: filter, Limit: 1}) {
-		return cmp.Or(err, fmt.Errorf("request %d was started on it", request.ID))
+	requests, err := fluig.Collect(s.processes.Requests(ctx, bpm.RequestListOptions{Filter: filter, Limit: 1}))
+	if len(requests) > 0 {
+		return nearly{Deactivated, fmt.Sprintf("%s, because request %d was started on it", stays, requests[0].ID)}, nil
 	}
-	_, err := s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true})
-	return err
+	if err == nil {
+		_, err = s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true})
+	}
+	if err != nil {
+		return nearly{}, fmt.Errorf("%s: %w", stays, err)
+	}
+	return nearly{}, nil
 }
 
 func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (nearly, error) {
@@ -181,34 +155,18 @@ func putDefinition(ctx context.Context, s *server, version int, want, now *versi
 
 const emptiedScript = "// removed\n"
 
+// patchScripts uses SQL where there is no widget, as the write that it undoes must have.
 func patchScripts(ctx context.Context, s *server, processID string, version int, scripts []processxml.Event) error {
 	_, err := s.processes.PatchEvents(ctx, processID, version, scripts)
-	return err
-}
-
-// explainsVersion takes a new version for the call's own while it is the latest and has the scripts that were sent.
-func explainsVersion(it *item, before, now *versionState) bool {
-	if before != nil {
-		_, diff, err := compareVersions(before, now)
-		return err == nil && before.Latest == now.Latest && (diff.Empty() || it.did("update"))
+	if code := fluig.CodeOf(err); code != fluig.ErrUnsupported && code != fluig.ErrForbidden {
+		return err
 	}
-	def, err := processxml.Parse([]byte(now.XML))
-	if err != nil || def.Version != now.Latest {
-		return false
-	}
-	return holdsScripts(def, it.Writes[0].After)
-}
-
-// holdsScripts checks an import's changed scripts, each of which follows a line "// id".
-func holdsScripts(def *processxml.Definition, sent string) bool {
-	for _, event := range def.Events {
-		_, rest, changed := strings.Cut(sent, "// "+event.ID+"\n")
-		code := strings.TrimSpace(processxml.NormalizeScript(event.Code))
-		if changed && !strings.Contains(code, "?") && !strings.HasPrefix(strings.TrimSpace(processxml.NormalizeScript(rest)), code) {
-			return false
+	for _, script := range scripts {
+		if _, err := s.processes.OverwriteEvent(ctx, processID, version, script); err != nil {
+			return err
 		}
 	}
-	return true
+	return nil
 }
 
 func withoutElements(xml string, names ...string) string {
