@@ -46,6 +46,8 @@ type Page struct {
 	Documents []Document
 	Number    int
 	Pages     int // as the server counts them, which may be only those seen so far
+
+	whole bool // it came from a route that has no pages
 }
 
 type listingRow struct {
@@ -115,7 +117,7 @@ func (s *Service) rootFolders(ctx context.Context) (Page, error) {
 	if err := folderService.Do(ctx, s.client, call, &answer); err != nil && !soap.IsNullResult(err) {
 		return Page{}, err
 	}
-	page := Page{Documents: []Document{}, Number: 1, Pages: 1}
+	page := Page{Documents: []Document{}, Number: 1, Pages: 1, whole: true}
 	for _, item := range answer.Items {
 		if item.ID != 0 {
 			page.Documents = append(page.Documents,
@@ -144,7 +146,7 @@ func (s *Service) List(ctx context.Context, folderID int) iter.Seq2[Document, er
 				seen[doc.ID] = true
 			}
 			// The page count is not known to be exact, so a full page is never taken for the last.
-			if len(seen) == before || (opts.Page >= page.Pages && len(page.Documents) < defaultPageSize) {
+			if page.whole || len(seen) == before || (opts.Page >= page.Pages && len(page.Documents) < defaultPageSize) {
 				return
 			}
 		}

@@ -201,6 +201,10 @@ func (s *Service) Card(ctx context.Context, formID, cardID int) (Card, error) {
 		card.Rows = append(card.Rows, row)
 	}
 	slices.SortStableFunc(card.Rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Table, b.Table)) })
+	// An update would erase the row that the repeated one displaced.
+	if distinct := slices.CompactFunc(slices.Clone(card.Rows), func(a, b Row) bool { return a.Number == b.Number && a.Table == b.Table }); len(distinct) != len(card.Rows) {
+		return Card{}, s.client.BadAnswer(req, errors.New("a child row came twice, so another may be missing"))
+	}
 	return card, nil
 }
 
