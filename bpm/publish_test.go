@@ -87,8 +87,7 @@ func TestPublishBindsThisServersForm(t *testing.T) {
 func TestPublishChecksReferencesIfAsked(t *testing.T) {
 	eachPublisher(t, func(t *testing.T, d *designer, publish publisher) {
 		calling := func(id string) *processxml.Definition {
-			const state = "<stateName>Emitir pedido</stateName>"
-			return d.definition(state, state+"<subProcessId>"+id+"</subProcessId>")
+			return d.definition("<bpmnType>82</bpmnType>", "<bpmnType>100</bpmnType><subProcessId>"+id+"</subProcessId>")
 		}
 		checked := bpm.PublishOptions{CheckReferences: true, Release: true}
 		testkit.WantError(t, errorOf(publish(d.definition(), bpm.PublishOptions{CheckReferences: true, FormID: 9999})), fluig.ErrNotFound, "no form 9999")
