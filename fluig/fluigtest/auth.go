@@ -81,10 +81,13 @@ func (s *Server) expireSessions() {
 	s.dirty = true
 }
 
+// SetPassword changes every user's password, in RM too. Open sessions go on.
+func (s *Server) SetPassword(password string) { s.control(func() { s.password = password }) }
+
 // checkPassword is one attempt against the directory, and is counted.
 func (s *Server) checkPassword(login, password string) *user {
 	u := s.userByLogin(login)
-	if !s.traffic.countLogin(u != nil && !u.Blocked && password == Password) {
+	if !s.traffic.countLogin(u != nil && !u.Blocked && password == s.password) {
 		return nil
 	}
 	return u

@@ -1,6 +1,7 @@
 package fluigtest
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"strconv"
@@ -25,6 +26,7 @@ const (
 	BlockPage   FaultKind = "block-page"   // a web filter's 403
 	HTMLPage    FaultKind = "html-page"    // some other page, with 200
 	ServerError FaultKind = "server-error" // 500 with a Java stack trace
+	EchoError   FaultKind = "echo-error"   // 500 that repeats the request, credentials included
 	Hang        FaultKind = "hang"         // no answer until the client gives up
 	LostRequest FaultKind = "lost-request" // the connection drops
 )
@@ -108,6 +110,9 @@ func (c *call) intercept(f Fault) bool {
 		c.html(http.StatusOK, "<!DOCTYPE html><html><head><title>Manutenção</title></head><body>Voltamos em instantes.</body></html>")
 	case ServerError:
 		c.raw(http.StatusInternalServerError, "text/plain", []byte(javaTrace))
+	case EchoError:
+		c.raw(http.StatusInternalServerError, "text/plain", fmt.Appendf(nil, "java.io.IOException: %s %s %s",
+			c.r.Header.Get("Authorization"), c.body, c.r.Header.Get("Cookie")))
 	case Hang:
 		<-c.r.Context().Done()
 		panic(http.ErrAbortHandler)

@@ -64,7 +64,7 @@ func (c *call) resolveRM(contract string) route {
 	return route{open: true, write: op.write, handle: func(c *call) {
 		login, password, sent := c.r.BasicAuth()
 		switch {
-		case !sent || !c.traffic.countLogin(login == Login && password == Password):
+		case !sent || !c.traffic.countLogin(login == Login && password == c.password):
 			c.w.Header().Set("WWW-Authenticate", `Basic realm="RM"`)
 			c.status(http.StatusUnauthorized)
 		case err != nil:

@@ -43,6 +43,7 @@ type Server struct {
 	mu          sync.Mutex
 	state       *state
 	sessions    sessions
+	password    string
 	store       *store // nil when the state lives in memory only
 	dirty       bool   // the state or the sessions may have changed
 	sideEffects int    // writes made by scripts
@@ -106,6 +107,7 @@ func New(opts ...Option) *Server {
 func unseeded(opts []Option) *Server {
 	s := &Server{
 		cfg:      config{now: time.Now, scriptLimit: 5 * time.Second},
+		password: Password,
 		mux:      http.NewServeMux(),
 		routes:   map[string]route{},
 		services: map[string]*soapService{},
