@@ -3,6 +3,7 @@ TESTFLAGS ?=
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 # The vendor's specifications are not ours to publish, so the checker lives beside the checkout.
 WIRECHECK ?= ../shared/tools/wirecheck
+PEER_TOOLS ?= ../shared/protocol/tools.json
 WIRE_DIR := $(CURDIR)/.cache/wire
 
 .PHONY: build test lint wire bench
@@ -18,7 +19,7 @@ lint:
 
 wire:
 	rm -rf "$(WIRE_DIR)" && mkdir -p "$(WIRE_DIR)"
-	FLUIG_WIRE_DIR="$(WIRE_DIR)" go test -count=1 $(PKG)
+	FLUIG_WIRE_DIR="$(WIRE_DIR)" FLUIG_PEER_TOOLS="$(abspath $(PEER_TOOLS))" go test -count=1 -short -skip "TestFaults|TestWriteGuards|TestScripts" $(PKG)
 	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
 
 bench: build

@@ -1,6 +1,8 @@
 package fluigtest
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -131,7 +133,8 @@ func (c *call) send(w http.ResponseWriter, kind FaultKind) {
 	if kind == LostAnswer || kind == CutBody && len(body) == 0 {
 		panic(http.ErrAbortHandler)
 	}
-	if kind == Malformed && status != http.StatusNoContent {
+	// A file's bytes have no form to break.
+	if kind == Malformed && (json.Valid(body) || bytes.HasPrefix(body, []byte("<")) && c.w.Header().Get("Content-Disposition") == "") {
 		body = append(half, "\x01<]}"...)
 	}
 	maps.Copy(w.Header(), c.w.Header())

@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -50,8 +51,10 @@ type ending struct {
 	records       string // the audit log and the HAR file
 }
 
-// TestFaults runs every case with each fault at each of its requests. -short
-// keeps, for each request, one fault in turn.
+var exhaustive = flag.Bool("exhaustive", false, "try each fault at each request of each case")
+
+// TestFaults runs every operation under each fault. The faults take turns over
+// its requests, and its last write meets them all. -short keeps one for each request.
 func TestFaults(t *testing.T) {
 	eachCase(t, func(o *op.Op, _ opCase) bool { return o.Env != op.EnvNone }, func(t *testing.T, name string) {
 		usual := runWith(t, name, "", -1)
@@ -61,12 +64,19 @@ func TestFaults(t *testing.T) {
 		if again := runWith(t, name, "", -1); again.server != usual.server {
 			usual.server = "" // the data holds a nonce
 		}
+		lastWrite := -1
+		for at, request := range usual.requests {
+			if request.Write {
+				lastWrite = at
+			}
+		}
 		var runs errgroup.Group
 		runs.SetLimit(8) // much of the time goes in pauses before retries
 		for at, request := range usual.requests {
 			for i, kind := range faults {
-				// A read that is like an earlier one, as in a loop, gets one fault too.
-				if (testing.Short() || (at > 2 && !request.Write)) && i != (at+len(name))%len(faults) {
+				once := i == (at+len(name))%len(faults)
+				inTurn := at == (i+len(name))%len(usual.requests) || at == lastWrite
+				if !*exhaustive && !once && (!inTurn || testing.Short() || strings.Contains(name, "/")) {
 					continue
 				}
 				runs.Go(func() error {

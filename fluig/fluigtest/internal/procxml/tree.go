@@ -104,9 +104,9 @@ func (n *node) walk(visit func(parent, child *node)) {
 }
 
 // Escape writes text the way the server does: named entities, and a reference for carriage returns.
-func Escape(text string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;", "\r", "&#xd;").Replace(text)
-}
+func Escape(text string) string { return escaper.Replace(text) }
+
+var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;", "\r", "&#xd;")
 
 func element(name, text string) string { return "<" + name + ">" + Escape(text) + "</" + name + ">" }
 
