@@ -3,12 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -17,14 +17,14 @@ import (
 )
 
 type toolInfo struct {
-	Name        string             `json:"name"`
-	Command     string             `json:"command"`
-	Toolset     string             `json:"toolset,omitempty"`
-	Write       bool               `json:"write"`
-	Confirm     op.Confirm         `json:"confirm"`
-	Summary     string             `json:"summary"`
-	Notes       string             `json:"notes,omitempty"`
-	InputSchema *jsonschema.Schema `json:"inputSchema,omitempty"`
+	Name        string          `json:"name"`
+	Command     string          `json:"command"`
+	Toolset     string          `json:"toolset,omitempty"`
+	Write       bool            `json:"write"`
+	Confirm     op.Confirm      `json:"confirm"`
+	Summary     string          `json:"summary"`
+	Notes       string          `json:"notes,omitempty"`
+	InputSchema json.RawMessage `json:"inputSchema,omitempty"`
 }
 
 func infoOf(o *op.Op) toolInfo {

@@ -44,7 +44,7 @@ func TestOnlyThePersonsYesWritesInProduction(t *testing.T) {
 		answer = yes
 		wantCode(t, agent.Call("fluig_dataset_save", save("prod")), "")
 		question = ""
-		wantCode(t, agent.Call("fluig_dataset_disable", args{"env": "teste", "datasetId": "ds_novo"}), "")
+		wantCode(t, agent.Call("fluig_dataset_enable", args{"env": "teste", "datasetId": "ds_novo", "ativo": false}), "")
 		if writes := w.Server.Writes(); len(writes) != 2 || question != "" {
 			t.Errorf("wrote %v, and asked %q about teste", writes, question)
 		}

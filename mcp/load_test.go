@@ -48,6 +48,9 @@ func TestManyClientsOnTwoEnvironments(t *testing.T) {
 			})
 		}
 		all.Wait()
+		for _, server := range servers {
+			server.ForgetRequests()
+		}
 		var stats runtime.MemStats
 		runtime.GC()
 		runtime.GC()
@@ -61,8 +64,8 @@ func TestManyClientsOnTwoEnvironments(t *testing.T) {
 			t.Errorf("%s had %d logins for %d expiries", env, logins, rounds)
 		}
 	}
-	// The stand-ins share this heap, and note every request.
-	if growth := int(heap[rounds-1]) - int(heap[2]); growth > 4<<10 {
+	// A leak of 300 bytes a call would show.
+	if growth := int(heap[rounds-1]) - int(heap[2]); growth > 2<<10 {
 		t.Errorf("the heap grew by %d KiB", growth)
 	}
 	if lines := strings.Count(w.ReadFile("audit.log"), "\n"); lines != clients*rounds*calls {

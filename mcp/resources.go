@@ -29,7 +29,9 @@ var resources = []resource{
 	{"forms", "fluig://{env}/forms", "fluig_form_list", jsonType, "The forms"},
 	{"processes", "fluig://{env}/processes", "fluig_deploy_list", jsonType, "The processes"},
 	{"dataset", "fluig://{env}/datasets/{datasetId}", "fluig_dataset_get", "text/javascript", "Source of a custom dataset"},
-	{"form", "fluig://{env}/forms/{documentId}", "fluig_form_full", jsonType, "Files and events of a form"},
+	{"form", "fluig://{env}/forms/{documentId}", "fluig_form_full", jsonType, "Version, file names and event names of a form"},
+	{"form-scripts", "fluig://{env}/forms/{documentId}/scripts", "fluig_form_events", jsonType, "Event scripts of a form"},
+	{"form-file", "fluig://{env}/forms/{documentId}/files/{fileName}", "fluig_form_file", jsonType, "One file of a form"},
 	{"process", "fluig://{env}/processes/{processId}", "fluig_process_export_xml", "application/xml", "Definition of a process"},
 	{"process-scripts", "fluig://{env}/processes/{processId}/scripts", "fluig_process_events_xml", jsonType, "Event scripts of a process"},
 }

@@ -106,12 +106,9 @@ func TestResources(t *testing.T) {
 		}
 		return result.Contents[0].Text, nil
 	}
-	var forms struct {
-		Forms []struct{ DocumentID json.Number }
-	}
-	agent.JSON(&forms, "fluig_form_list", args{"env": "teste"})
 	for uri, want := range map[string]string{"datasets": "ds_produtos", "forms": "documentId", "processes": "compras",
-		"forms/" + forms.Forms[0].DocumentID.String(): "<form", "processes/compras": "<ProcessDefinition>", "processes/compras/scripts": "function"} {
+		"forms/21": "compras.html", "forms/21/scripts": "function validateForm", "forms/21/files/compras.html": "<form",
+		"processes/compras": "<ProcessDefinition>", "processes/compras/scripts": "function"} {
 		text, err := read(uri)
 		testkit.NoError(t, err)
 		wantText(t, text, want)

@@ -84,6 +84,9 @@ func (s *Server) Requests() (requests []Request) {
 	return requests
 }
 
+// ForgetRequests empties [Server.Requests].
+func (s *Server) ForgetRequests() { s.traffic.do(func() { s.traffic.requests = nil }) }
+
 // Writes returns those of [Server.Requests] that were writes.
 func (s *Server) Writes() []Request {
 	return slices.DeleteFunc(s.Requests(), func(r Request) bool { return !r.Write })

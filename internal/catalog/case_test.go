@@ -145,14 +145,18 @@ func (x *trial) commandLine(args op.Args, flags ...string) []string {
 	return slices.Insert(x.op.CommandLine(args), len(strings.Fields(x.op.Command)), flags...)
 }
 
-func (x *trial) call(args op.Args, flags ...string) shell.Reply {
-	x.t.Helper()
+func (x *trial) forAgent(args op.Args) op.Args {
 	for _, f := range x.op.Fields() {
 		if f.ShellOnly {
 			delete(args, f.Name)
 		}
 	}
-	return x.Agent(append([]string{"--toolsets", x.op.Toolset}, flags...)...).Call(x.op.Tool, args)
+	return args
+}
+
+func (x *trial) call(args op.Args, flags ...string) shell.Reply {
+	x.t.Helper()
+	return x.Agent(append([]string{"--toolsets", x.op.Toolset}, flags...)...).Call(x.op.Tool, x.forAgent(args))
 }
 
 func (x *trial) isTool() bool { return x.op.Exposure != op.ShellOnly }

@@ -1,10 +1,13 @@
 package catalog_test
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/go-fluig/go-fluig/internal/catalog"
 	"github.com/go-fluig/go-fluig/internal/op"
@@ -87,6 +90,22 @@ func TestWriteGuards(t *testing.T) {
 
 		if x.op.Writes == op.ConfirmInProduction {
 			x.Want(0, x.commandLine(x.arguments("teste"))...)
+		}
+	})
+}
+
+// The gate compares the dry run that the person saw with a second one, so each must repeat itself.
+func TestHumanGate(t *testing.T) {
+	eachCase(t, func(o *op.Op, c opCase) bool { return writeCase(o, c) && o.Exposure != op.ShellOnly && c.Flags == nil }, func(t *testing.T, name string) {
+		x := start(t, name)
+		x.Setenv("FLUIG_PRODUCTION", "1")
+		var shown []string
+		agent := x.AgentWith(&sdk.ClientOptions{ElicitationHandler: func(_ context.Context, req *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+			shown = append(append(shown, req.Params.Message), x.writes()...)
+			return &sdk.ElicitResult{Action: "accept", Content: op.Args{"confirm": true}}, nil
+		}}, "--ask-human", "--toolsets", x.op.Toolset)
+		if reply := agent.Call(x.op.Tool, x.forAgent(x.confirmed())); reply.Code != "" || len(shown) != 1 || len(x.writes()) == 0 {
+			t.Errorf("the questions and the writes before them were %q, and the reply %s", shown, reply.Text)
 		}
 	})
 }

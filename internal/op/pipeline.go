@@ -105,7 +105,7 @@ func (r *Runner) run(ctx context.Context, req *Request) error {
 }
 
 func (p *pass) validate() (err error) {
-	p.fields = p.Op.toolFields()
+	p.fields = p.Op.ToolFields()
 	label := func(f Field) string { return f.Name }
 	if p.call.Shell {
 		p.fields, label = p.Op.Fields(), Field.Label

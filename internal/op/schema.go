@@ -3,23 +3,35 @@ package op
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
-
-	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// Schema describes the arguments that an agent may give. It keeps to what every
-// client accepts: one type a node, items on every array, no references or
-// combinators. envs, if any, are the environments to offer.
-func (o *Op) Schema(envs []string) *jsonschema.Schema {
-	schema := objectSchema(o.toolFields())
-	if env := schema.Properties["env"]; env != nil && o.Env != EnvNone && len(envs) > 0 {
-		env.Description, env.Enum = "Environment", anyList(envs)
-	}
-	return schema
+// schema is the part of JSON Schema that every client accepts: one type a node,
+// items on every array, no references or combinators. The general library's
+// type is too slow to encode for start-up.
+type schema struct {
+	Type        string          `json:"type"`
+	Description string          `json:"description,omitempty"`
+	Enum        []string        `json:"enum,omitempty"`
+	Minimum     json.Number     `json:"minimum,omitempty"`
+	Maximum     json.Number     `json:"maximum,omitempty"`
+	Default     any             `json:"default,omitempty"`
+	Items       *schema         `json:"items,omitempty"`
+	Properties  json.RawMessage `json:"properties,omitempty"` // in the order declared
+	Required    []string        `json:"required,omitempty"`
 }
 
-func (o *Op) toolFields() []Field {
+// Schema describes the arguments that an agent may give. envs, if any, are the environments to offer.
+func (o *Op) Schema(envs []string) json.RawMessage {
+	fields := o.ToolFields()
+	if o.Env != EnvNone && len(envs) > 0 {
+		fields[0].Help, fields[0].Enum = "Environment", envs
+	}
+	data, _ := marshal(objectSchema(fields)) // tests encode every declaration
+	return data
+}
+
+// ToolFields are the [Op.Fields] that agents have.
+func (o *Op) ToolFields() []Field {
 	var fields []Field
 	for _, f := range o.Fields() {
 		if !f.ShellOnly {
@@ -30,52 +42,40 @@ func (o *Op) toolFields() []Field {
 	return fields
 }
 
-func objectSchema(fields []Field) *jsonschema.Schema {
-	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
-	for _, f := range fields {
-		schema.Properties[f.Name] = f.schema()
-		schema.PropertyOrder = append(schema.PropertyOrder, f.Name)
+func objectSchema(fields []Field) *schema {
+	s := &schema{Type: "object", Properties: json.RawMessage("{")}
+	for i, f := range fields {
+		if i > 0 {
+			s.Properties = append(s.Properties, ',')
+		}
+		property, _ := marshal(f.schema())
+		s.Properties = fmt.Appendf(s.Properties, "%q:%s", f.Name, property)
 		if f.Required {
-			schema.Required = append(schema.Required, f.Name)
+			s.Required = append(s.Required, f.Name)
 		}
 	}
-	return schema
+	s.Properties = append(s.Properties, '}')
+	return s
 }
 
-func (f Field) schema() *jsonschema.Schema {
+func (f Field) schema() *schema {
 	types := [...]string{String: "string", Bool: "boolean", Integer: "integer", Identifier: "string", Number: "number",
 		List: "array", Struct: "object", TextMap: "object", AnyObject: "object"}
-	schema := &jsonschema.Schema{Type: types[f.Kind]}
+	s := &schema{Type: types[f.Kind]}
 	switch f.Kind {
 	case Struct:
-		schema = objectSchema(f.Members)
+		s = objectSchema(f.Members)
 	case List:
-		schema.Items = f.Item.schema()
+		s.Items = f.Item.schema()
 	}
-	schema.Description, schema.Enum = f.Help, anyList(f.Enum)
+	s.Description, s.Enum, s.Minimum, s.Maximum = f.Help, f.Enum, json.Number(f.Min), json.Number(f.Max)
 	if f.Min != "" && f.Max != "" { // some clients strip bounds
-		schema.Description += fmt.Sprintf(" (%s to %s)", f.Min, f.Max)
+		s.Description += fmt.Sprintf(" (%s to %s)", f.Min, f.Max)
 	}
-	schema.Minimum, schema.Maximum = bound(f.Min), bound(f.Max)
-	if f.Default != "" {
-		schema.Default = json.RawMessage(f.Default)
-		if schema.Type == "string" {
-			schema.Default, _ = marshal(f.Default)
-		}
+	if f.Default != "" && s.Type == "string" {
+		s.Default = f.Default
+	} else if f.Default != "" {
+		s.Default = f.defaultValue()
 	}
-	return schema
-}
-
-func bound(text string) *float64 {
-	if number, err := strconv.ParseFloat(text, 64); err == nil {
-		return &number
-	}
-	return nil
-}
-
-func anyList(texts []string) (list []any) {
-	for _, text := range texts {
-		list = append(list, text)
-	}
-	return list
+	return s
 }
