@@ -180,6 +180,19 @@ func TestClientsThatMergeScopes(t *testing.T) {
 	}
 }
 
+func TestAPasswordThatAClientWouldAlter(t *testing.T) {
+	def := Definition{Command: "tool", Env: map[string]string{"PASS": "${PASS}"}}
+	for client, password := range map[string]string{"gemini": secret + "$word", agent.OpenCodeV1: secret + `\n`} {
+		m := newMachine(t)
+		m.did("added")(m.add("earlier", def, agreed(client)))
+		m.vars["PASS"] = password
+		err := m.refuses(fluig.ErrUnsupported, "alters a value", func() (Result, error) { return m.add("x", def, agreed(client)) })
+		wantText(t, err.Error(), "PASS", "!"+secret)
+		wantEqual(t, m.entry("earlier").State, Incompatible)
+		m.did("added")(m.add("x", def, agreed("claude-code")))
+	}
+}
+
 // FuzzAddThenRemove checks that whatever a client's file holds, an accepted entry reads back and leaves its neighbours alone.
 func FuzzAddThenRemove(f *testing.F) {
 	for i, a := range agent.All() {

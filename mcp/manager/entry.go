@@ -74,6 +74,9 @@ func (p *plan) put(s *slot, def Definition, off bool, origin string) error {
 		old = s.record.extras()
 	}
 	entry, err := s.Adapter.Render(def, old)
+	if err == nil && !off {
+		err = s.Adapter.CheckValues(def, p.sys.Getenv)
+	}
 	if err != nil {
 		return incompatible(s.Adapter, err)
 	}

@@ -100,8 +100,8 @@ func (p *plan) install(name, client string, opts InstallOptions) error {
 		p.warn("no environment is configured; set FLUIG_HOST, FLUIG_USER and a credential and install again, or add --env-file or --demo")
 	}
 	err = p.put(s, def, s.record != nil && p.isOff(s), "install")
-	if refusal, ok := errors.AsType[*fluig.Error](err); ok && refusal.Code == fluig.ErrUnsupported && refusal.Hint == "" && !s.Adapter.HasReferences() {
-		return refusal.WithHint("unset it and use FLUIG_PASS_CMD, or --env-file")
+	if refusal, ok := errors.AsType[*fluig.Error](err); ok && refusal.Code == fluig.ErrUnsupported && refusal.Hint == "" {
+		return refusal.WithHint("keep the credential out of the shell: use FLUIG_PASS_CMD, or --env-file")
 	}
 	return err
 }

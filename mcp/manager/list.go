@@ -113,7 +113,8 @@ func (v *view) describe(s *slot, neighbours []*slot) Entry {
 
 // standing is the state that the files alone give.
 func (v *view) standing(s *slot) (State, string) {
-	switch _, err := s.definition(); {
+	def, err := s.definition()
+	switch {
 	case s.file == nil:
 		return Failed, v.unreadable[s.File].Error()
 	case v.isOff(s):
@@ -126,6 +127,9 @@ func (v *view) standing(s *slot) (State, string) {
 		return Incompatible, err.Error()
 	case err != nil:
 		return Defined, err.Error()
+	}
+	if err := s.Adapter.CheckValues(def, v.sys.Getenv); err != nil {
+		return Incompatible, err.Error()
 	}
 	return Defined, ""
 }

@@ -17,7 +17,7 @@ func TestListFlagsWhatIsWrong(t *testing.T) {
 		"my-db": {"command": "db"}, "shared": {"command": "a"}, "empty": {},
 		"leaky": {"url": "https://h.example/?api_key=`+secret+`", "headers": {"Authorization": "Bearer `+secret+`"}}}}`)
 	m.write("project/.cursor/mcp.json", `{"mcpServers": {"My_DB": {"command": "db"}, "shared": {"command": "b"}}}`)
-	m.write("home/.claude.json", fmt.Sprintf(`{"mcpServers": {"my_db": {"command": "db"}}, "projects": {%q: {"disabledMcpServers": ["my_db"]}}}`, m.path("project")))
+	m.write("home/.claude.json", fmt.Sprintf(`{"mcpServers": {"my_db": {"command": "db"}, "untyped": {"url": "https://h.example"}}, "projects": {%q: {"disabledMcpServers": ["my_db"]}}}`, m.path("project")))
 	m.write("home/.gemini/settings.json", `{"mcp": {"allowed": ["a"]}, "mcpServers": {"unlisted": {"httpUrl": "https://h.example"}}}`)
 	m.write("home/.config/Code/User/mcp.json", `{"servers": {"asks": {"command": "a", "env": {"KEY": "${input:key}"}}}}`)
 	m.write(codexFile, "[mcp_servers")
@@ -41,6 +41,7 @@ my_db claude-code global disabled
 shared cursor global defined
 shared cursor project defined shadow
 unlisted gemini global disabled
+untyped claude-code global incompatible
 `)
 	wantText(t, fmt.Sprint(listing), "!"+secret, "api_key=***", "byte order mark", "has comments", "config.toml does not parse")
 

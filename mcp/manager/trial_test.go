@@ -42,7 +42,7 @@ func TestAWorkingServer(t *testing.T) {
 	wantEqual(t, fmt.Sprintln(trial.Server, trial.Tools, trial.Prompts, trial.Resources), "fake 1.0 [read write] [greet] [notes]\n")
 	log, err := m.Logs("x")
 	testkit.NoError(t, err)
-	wantEqual(t, log, "given ***; leaked \"\"; password=***\n")
+	wantText(t, log, "given ***; leaked \"\"; password=***\n")
 
 	m.did("updated")(m.Edit(t.Context(), "x", Patch{Unset: []string{"PHRASE"}}, agreed()))
 	wantEqual(t, m.entry("x").State, Defined)

@@ -51,6 +51,7 @@ func openCodeV1() *Adapter {
 	a := openCodeV2()
 	a.ID, a.Title, a.Reload, a.Merges = OpenCodeV1, "OpenCode V1", "restart it", true
 	a.keys, a.dialect.flag, a.dialect.dir = []string{"mcp"}, "enabled", false
+	a.dialect.alters = "\"\\\n" // it pastes values into the file's text before parsing
 	return a
 }
 
@@ -95,7 +96,7 @@ func claudeCode() *Adapter {
 			}
 			return []string{filepath.Join(h.dir("CLAUDE_CONFIG_DIR"), ".claude.json")}
 		},
-		dialect: dialect{stdioType: "stdio", httpType: "http", env: "env", url: "url", reference: "${%s}"},
+		dialect: dialect{stdioType: "stdio", httpType: "http", urlNeedsType: true, env: "env", url: "url", reference: "${%s}"},
 	}
 }
 
@@ -183,7 +184,7 @@ func gemini() *Adapter {
 		files: func(h Host, scope Scope) []string {
 			return h.pick(scope, filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "settings.json"), ".gemini/settings.json")
 		},
-		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true},
+		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true, alters: "$"},
 	}
 }
 

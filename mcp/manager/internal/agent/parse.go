@@ -57,6 +57,8 @@ func (d dialect) parseCommon(entry conf.Table) (server.Definition, error) {
 		r.fail(fmt.Errorf("%w: it has no command or URL under a key that the client reads", ErrUnusable))
 	case def.Command != "" && def.URL != "":
 		r.fail(fmt.Errorf("%w: it has both a command and a URL", ErrUnusable))
+	case def.URL != "" && kind == "" && d.urlNeedsType:
+		r.fail(fmt.Errorf("%w: a URL needs \"type\": %q beside it", ErrUnusable, d.httpType))
 	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", d.stdioType, d.httpType}, kind):
 		r.fail(fmt.Errorf("its transport %q is neither stdio nor Streamable HTTP", kind))
 	}

@@ -14,7 +14,8 @@ import (
 // dialect is how a client spells an entry. An empty key is something it cannot do.
 type dialect struct {
 	stdioType, httpType string // values of "type"
-	commandList         bool   // the command and its arguments are one array
+	urlNeedsType        bool
+	commandList         bool // the command and its arguments are one array
 	env                 string
 	dir                 bool
 	url, oldURL         string
@@ -23,6 +24,7 @@ type dialect struct {
 	byName              bool   // variables are passed by name, in keys of their own
 	flag                string // "enabled" or "disabled"
 	oauthByDefault      bool
+	alters              string // characters that do not survive in the value of a reference
 }
 
 // Codex's defaults have changed between releases, so they are written out.
@@ -42,6 +44,16 @@ func (d dialect) ownKeys() []string {
 
 // HasReferences reports whether the client can pass on a variable without storing its value.
 func (a *Adapter) HasReferences() bool { return a.dialect.reference != "" || a.dialect.byName }
+
+// CheckValues refuses references whose present values the client would alter, which for a password costs a login attempt.
+func (a *Adapter) CheckValues(def server.Definition, getenv func(string) string) error {
+	for _, name := range server.Variables(def) {
+		if strings.ContainsAny(getenv(name), a.dialect.alters) {
+			return fmt.Errorf("it alters a value that holds any of %q, as that of %s does", strings.Split(a.dialect.alters, ""), name)
+		}
+	}
+	return nil
+}
 
 // Extras returns the settings of an entry that no definition covers.
 func (a *Adapter) Extras(entry conf.Table) conf.Table {
