@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/dataset"
@@ -42,6 +43,7 @@ var _ = define(op.Spec{
 // listDatasets filters here, as the result also counts the datasets that did not match.
 func listDatasets(ctx context.Context, c *op.Call, in datasetListInput) (datasetList, error) {
 	all, err := fluig.Collect(dataset.New(c.Client).List(ctx, dataset.ListOptions{}))
+	all = slices.DeleteFunc(all, func(d dataset.Info) bool { return d.Scratch() && !d.Active })
 	list := datasetList{Total: len(all), Datasets: []listedDataset{}}
 	for _, d := range all {
 		if strings.Contains(strings.ToLower(d.ID+"\n"+d.Description), strings.ToLower(in.Filter)) && (in.Type == "" || in.Type == string(d.Type)) {

@@ -108,7 +108,7 @@ func (s *Server) listDatasets(ctx context.Context, wanted []*artifact) (found []
 		if err != nil {
 			return nil, err
 		}
-		if info.Type == dataset.Custom {
+		if info.Type == dataset.Custom && !info.Scratch() {
 			a := scriptArtifact(Dataset, info.ID, info.Source)
 			a.description, a.draft, a.inactive = info.Description, info.Draft, !info.Active
 			found = append(found, a)

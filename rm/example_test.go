@@ -1,0 +1,39 @@
+package rm_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http/httptest"
+	"os"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/rm"
+)
+
+func ExampleService_Query() {
+	server := httptest.NewServer(fluigtest.New())
+	defer server.Close()
+	stateDir, _ := os.MkdirTemp("", "fluig")
+	defer os.RemoveAll(stateDir)
+
+	// A real program calls fluig.FromEnv("prod").
+	client, err := fluig.New(fluig.Config{
+		Host: server.URL, User: "demo", Password: "demo", StateDir: stateDir,
+		RM: fluig.RMConfig{Host: server.URL, User: "demo", Password: "demo"},
+	})
+	if err != nil {
+		log.Panic(err)
+	}
+	result, err := rm.New(client).Query(context.Background(), rm.Sentence{Code: "PESSOAS.UF", Params: map[string]string{"UF": "SP"}})
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, row := range result.Rows {
+		fmt.Println(row["CODIGO"], row["NOME"])
+	}
+	// Output:
+	// 1 Ana Conceição Souza
+	// 3 Cecília D'Ávila
+}
