@@ -102,6 +102,20 @@ func TestParseMetadata(t *testing.T) {
 	}
 }
 
+func FuzzParseMetadata(f *testing.F) {
+	data, err := os.ReadFile("testdata/two-servers.metadata")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		m, err := ParseMetadata(data)
+		if len(m.Publications) > len(data) || err != nil && m.Publications != nil {
+			t.Fatalf("got %d publications and %v from %d bytes", len(m.Publications), err, len(data))
+		}
+	})
+}
+
 const diagram = `<?xml version="1.0" encoding="ASCII" standalone="no"?>
 <xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:bpmn2="urn:bpmn2" xmlns:pi="urn:pi">
   <pi:Diagram><children><link businessObjects="task5"/></children></pi:Diagram>
