@@ -64,11 +64,13 @@ type cardList struct {
 func (l cardList) Flat() any {
 	rows := []op.Extended{}
 	for _, card := range l.cards {
-		rows = append(rows, flatCard(struct {
-			ID int `json:"cardId"`
-		}{card.ID}, card.Values))
+		rows = append(rows, flatCard(cardKey{card.ID}, card.Values))
 	}
 	return rows
+}
+
+type cardKey struct {
+	ID int `json:"cardId"`
 }
 
 func flatCard(head any, values map[string]string) op.Extended {
@@ -137,12 +139,16 @@ type wholeCard struct {
 	Values   map[string]string     `json:"values"`
 	Tables   map[string][]form.Row `json:"tables"`
 	Warnings []string              `json:"warnings,omitempty"`
+
+	card form.Card
 }
+
+func (w wholeCard) Flat() any { return flatCard(cardKey{w.ID}, w.card.Cells()) }
 
 func getCard(ctx context.Context, c *op.Call, in cardRef) (wholeCard, error) {
 	forms := form.New(c.Client)
 	card, err := forms.Card(ctx, int(in.FormID), int(in.CardID))
-	whole := wholeCard{ID: card.ID, FormID: card.FormID, Version: card.Version, Values: card.Values, Tables: map[string][]form.Row{}}
+	whole := wholeCard{ID: card.ID, FormID: card.FormID, Version: card.Version, Values: card.Values, Tables: map[string][]form.Row{}, card: card}
 	if err != nil || len(card.Rows) == 0 {
 		return whole, err
 	}

@@ -69,6 +69,8 @@ type formFileNames struct {
 	Files []string `json:"files"`
 }
 
+func (n formFileNames) Prose(string) string { return strings.Join(n.Files, "\n") }
+
 var _ = define(op.Spec{
 	Tool: "fluig_form_files", Command: "form files", Toolset: "form",
 	Summary: "List the names of a form's files",
@@ -84,6 +86,8 @@ type formFields struct {
 	Total  int      `json:"total"`
 	Fields []string `json:"fields"`
 }
+
+func (f formFields) Prose(string) string { return strings.Join(f.Fields, "\n") }
 
 var _ = define(op.Spec{
 	Tool: "fluig_form_fields", Command: "form fields", Toolset: "form",
