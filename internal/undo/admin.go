@@ -21,7 +21,13 @@ type scriptState struct {
 func scripts(k kind[scriptState]) handler {
 	k.whole = true
 	k.explains = func(it *item, _, now *scriptState) bool { return it.wrote(now.Code) }
-	k.split = func(s *scriptState) []File { return []File{take("script.js", &s.Code)} }
+	k.split = func(s *scriptState) []File {
+		files := []File{{"script.js", []byte(s.Code)}}
+		if s.Name == "" && s.Description == "" {
+			return files
+		}
+		return append(files, properties(scriptState{Name: s.Name, Description: s.Description}))
+	}
 	return k
 }
 

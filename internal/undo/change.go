@@ -93,7 +93,7 @@ func handlerOf(it *item) handler {
 	unknown := fluig.Errorf(fluig.ErrUnsupported, "this release cannot restore a %s", it.Kind)
 	return kind[lost]{
 		get:   func(context.Context, *server, *item) (*lost, error) { return nil, unknown },
-		split: func(l *lost) []File { return []File{take("before.txt", &l.Text)} },
+		split: func(l *lost) []File { return []File{{"before.txt", []byte(l.Text)}} },
 	}
 }
 

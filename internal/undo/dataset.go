@@ -22,9 +22,9 @@ func datasets() handler {
 			return it.wrote(now.Source) || before != nil && before.Source == now.Source
 		},
 		split: func(d *datasetState) []File {
-			files := []File{take("script.js", &d.Source)}
-			if d.Draft != "" {
-				files = append(files, take("draft.js", &d.Draft))
+			files := []File{{"script.js", []byte(d.Source)}, properties(map[string]any{"description": d.Description, "active": d.Active})}
+			if d.HasDraft {
+				files = append(files, File{"draft.js", []byte(d.Draft)})
 			}
 			return files
 		},

@@ -87,11 +87,9 @@ func contents() handler {
 		explains: func(it *item, _, now *contentState) bool { return fmt.Sprint(len(now.Content)) == it.detail("bytes") },
 		split: func(c *contentState) []File {
 			if c.Omitted != "" {
-				return nil
+				return []File{properties(c)}
 			}
-			file := File{ged.SafeName(c.Name), c.Content}
-			*c = contentState{}
-			return []File{file}
+			return []File{{ged.SafeName(c.Name), c.Content}}
 		},
 	}
 }

@@ -29,8 +29,9 @@ func forms() handler {
 			for _, event := range f.Events {
 				files = append(files, File{"events/" + ged.SafeName(event.ID+".js"), []byte(event.Code)})
 			}
-			f.Files, f.Events = nil, nil
-			return files
+			return append(files, properties(map[string]any{
+				"title": f.Title, "dataset": f.Dataset, "descriptionField": f.Descriptor, "mainFile": f.Main, "folderId": f.ParentID,
+			}))
 		},
 	}
 }

@@ -56,7 +56,7 @@ type kind[S any] struct {
 	whole bool
 	// find returns the id of a New item, or "" if it was not created.
 	find func(context.Context, *server, *item) (string, error)
-	// split moves content out of a state and into files. What remains is shown as JSON.
+	// split gives a state as files that people can use. Without it, it is shown as JSON.
 	split func(*S) []File
 }
 
@@ -143,26 +143,20 @@ func (k kind[S]) explained(it *item, now json.RawMessage) bool {
 	return err == nil && k.explains != nil && k.explains(it, before, present)
 }
 
-func (k kind[S]) files(state json.RawMessage) (files []File, err error) {
+func (k kind[S]) files(state json.RawMessage) ([]File, error) {
 	s, err := decode[S](state)
 	if s == nil || err != nil {
 		return nil, err
 	}
-	if k.split != nil {
-		files = k.split(s)
+	if k.split == nil {
+		return []File{properties(s)}, nil
 	}
-	rest, err := json.MarshalIndent(s, "", "  ")
-	if len(rest) > len("{}") {
-		files = append(files, File{"properties.json", append(rest, '\n')})
-	}
-	return files, err
+	return k.split(s), nil
 }
 
-// take empties a text and returns it as a file.
-func take(name string, text *string) File {
-	file := File{name, []byte(*text)}
-	*text = ""
-	return file
+func properties(value any) File {
+	text, _ := json.MarshalIndent(value, "", "  ") // it came from JSON
+	return File{"properties.json", append(text, '\n')}
 }
 
 // wrote reports whether code is what one of the item's writes sent.

@@ -31,7 +31,9 @@ func versions() handler {
 			v.XML = withoutElements(v.XML, "openInstances", "favorito", "rowId")
 			return v
 		},
-		split: func(v *versionState) []File { return []File{take("process.ecm30.xml", &v.XML)} },
+		split: func(v *versionState) []File {
+			return []File{{"process.ecm30.xml", []byte(v.XML)}, properties(map[string]bool{"draft": v.Draft})}
+		},
 	}
 }
 
