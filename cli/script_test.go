@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -32,6 +33,8 @@ func TestMain(m *testing.M) {
 //	                            arm a fluigtest.Fault; KIND "none" clears them
 //	count [-env ENV] logins|refused|requests|writes N
 //	                            how many came since the last count of that kind; N may be "any"
+//	await writes N              wait until teste has had that many since the last count
+//	setfrom NAME FILE           set a variable to a file's content
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, scriptParams("testdata/script"))
@@ -56,6 +59,9 @@ func scriptParams(dir string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": wantStatus, "project": copyProject, "standin": startStandIn, "inject": injectFault, "count": wantCount,
+			"await": awaitWrites, "setfrom": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile(args[1])))
+			},
 		},
 	}
 }
@@ -140,4 +146,15 @@ func wantCount(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s %s, want %s; all requests: %v", got, kind, flags.Arg(1), server.Requests())
 	}
 	server.counted[kind] = total
+}
+
+func awaitWrites(ts *testscript.TestScript, _ bool, args []string) {
+	want, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	server := standIns(ts)["teste"]
+	for start := time.Now(); len(server.Writes()) < server.counted["writes"]+want; time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			ts.Fatalf("the writes never came: %v", server.Writes())
+		}
+	}
 }

@@ -46,14 +46,17 @@ func (s *Service) SaveRecord(ctx context.Context, d DataServer, xml string, opts
 	if change.Warnings, err = w.losses(); err != nil {
 		return Saved{}, err
 	}
-	steps := []func() error{func() error { return w.check(ctx) }, func() error { return s.client.Propose(ctx, change) }}
-	if !s.direct() { // there, even reading the schema writes a dataset
-		slices.Reverse(steps)
+	if s.client.Config().ReadOnly && !s.direct() { // there, even reading the schema writes a dataset
+		return Saved{}, s.client.Propose(ctx, change)
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return Saved{}, err
-		}
+	if err := w.check(ctx); err != nil {
+		return Saved{}, err
+	}
+	if err := w.addPrevious(ctx, &change); err != nil {
+		return Saved{}, err
+	}
+	if err := s.client.Propose(ctx, change); err != nil {
+		return Saved{}, err
 	}
 	key, err := w.store(ctx, xml)
 	if err != nil {
@@ -146,17 +149,43 @@ func (w *save) store(ctx context.Context, xml string) (string, error) {
 	return key, nil
 }
 
-// settle reads back after a lost answer, which takes a key that was not left for RM to choose.
-func (w *save) settle(ctx context.Context, sendErr error) (string, error) {
+// sentKey is empty when RM is to choose it.
+func (w *save) sentKey() string {
 	var values []string
 	for _, f := range w.schema.key() {
 		value, _ := w.main.get(f.Name)
 		if generated(value) {
-			return "", sendErr
+			return ""
 		}
 		values = append(values, strings.TrimSpace(value))
 	}
-	key := strings.Join(values, ";")
+	return strings.Join(values, ";")
+}
+
+// addPrevious puts the record that the save overwrites in change, for a backup.
+func (w *save) addPrevious(ctx context.Context, change *fluig.Change) error {
+	key := w.sentKey()
+	if key == "" {
+		return nil
+	}
+	previous, err := w.record(ctx, w.server, key)
+	change.ID, change.Before = change.ID+" "+key, previous.XML
+	switch {
+	case errors.Is(err, errNoRecord):
+	case fluig.CodeOf(err) == fluig.ErrRefused:
+		change.Warnings = append(change.Warnings, "RM did not show the record as it was, so there is no copy of that: "+err.Error())
+	default:
+		return err
+	}
+	return nil
+}
+
+// settle reads back after a lost answer, which takes a key that was not left for RM to choose.
+func (w *save) settle(ctx context.Context, sendErr error) (string, error) {
+	key := w.sentKey()
+	if key == "" {
+		return "", sendErr
+	}
 	return key, fluig.Settle(ctx, "saving "+w.server.Name+" "+key, sendErr, func(ctx context.Context) (bool, error) {
 		stored, err := w.record(ctx, w.server, key)
 		if errors.Is(err, errNoRecord) {

@@ -70,7 +70,9 @@ func whyIrreversible(action, kind string) string {
 		return "a request's history cannot be rewritten; move or cancel it instead"
 	case "sql":
 		return "what an SQL statement changed is unknown"
-	case "rm record", "rm process":
+	case "rm record":
+		return "RM may read back its own numbers as others, so check the stored record and save it yourself"
+	case "rm process":
 		return "RM's business rules may have changed more than one record"
 	case "POST", "PUT", "PATCH", "DELETE":
 		return "what a raw REST call changed is unknown"
