@@ -135,14 +135,22 @@ func (sc *script) guard(name string, run func() (goja.Value, error)) (goja.Value
 }
 
 func (sc *script) explain(name string, err error) *ScriptError {
-	out := &ScriptError{Script: name, Message: err.Error()}
+	out := &ScriptError{Script: name}
 	var stack []goja.StackFrame
 	if stopped, ok := errors.AsType[*goja.InterruptedError](err); ok {
 		out.Message, stack = fmt.Sprintf("the script was stopped after %s", sc.server.cfg.scriptLimit), stopped.Stack()
 	} else if overflow, ok := errors.AsType[*goja.StackOverflowError](err); ok {
 		out.Message, stack = "too much recursion", overflow.Stack()
 	} else if thrown, ok := errors.AsType[*goja.Exception](err); ok {
-		out.Message, stack = strings.TrimPrefix(thrown.Value().String(), "GoError: "), thrown.Stack()
+		text, err := sc.text(thrown.Value())
+		if _, again := errors.AsType[*goja.Exception](err); again {
+			text = "the script threw a value that has no text"
+		} else if err != nil {
+			return sc.explain(name, err)
+		}
+		out.Message, stack = strings.TrimPrefix(text, "GoError: "), thrown.Stack()
+	} else {
+		out.Message = err.Error()
 	}
 	for _, frame := range stack {
 		if at := frame.Position(); at.Line > 0 && at.Filename != preludeName {
@@ -151,6 +159,13 @@ func (sc *script) explain(name string, err error) *ScriptError {
 		}
 	}
 	return out
+}
+
+// text converts inside the engine, as a value's own toString may throw or never end.
+func (sc *script) text(value goja.Value) (text string, err error) {
+	convert, _ := goja.AssertFunction(sc.vm.ToValue(func() { text = value.String() }))
+	_, err = convert(goja.Undefined())
+	return text, err
 }
 
 const preludeName = "<server>"

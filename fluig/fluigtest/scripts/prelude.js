@@ -8,6 +8,7 @@ function importPackage() {}
 function importClass() {}
 
 (function (global) {
+  const JSON = { parse: global.JSON.parse, stringify: global.JSON.stringify }; // a script may bring its own
   const text = (value) => (value == null ? "" : String(value));
   const listOrNull = (list) => (list && list.length ? list : null);
   const hide = (target, methods) => {
