@@ -6,7 +6,10 @@ WIRECHECK ?= ../shared/tools/wirecheck
 PEER_TOOLS ?= ../shared/protocol/tools.json
 WIRE_DIR := $(CURDIR)/.cache/wire
 
-.PHONY: build test lint wire bench
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+FUZZTIME ?= 2m
+
+.PHONY: build test lint wire bench faults fuzz docs dist
 
 build:
 	go build -o bin/ ./cli/fluig
@@ -24,3 +27,15 @@ wire:
 
 bench: build
 	go run ./internal/bench $(BENCH)
+
+faults:
+	go test -timeout 30m ./internal/catalog -run TestFaults -exhaustive
+
+fuzz:
+	.ci/fuzz $(FUZZTIME)
+
+docs:
+	go test ./cli -run TestReference -update
+
+dist:
+	go run ./internal/dist -version "$(VERSION)" $(if $(TARGETS),-targets "$(TARGETS)")

@@ -69,21 +69,24 @@ func harden(cmd *urfave.Command) {
 		cmd.Action = listCommands
 	}
 	if cmd.Usage == "" {
-		var verbs []string
-		for _, child := range cmd.Commands {
-			verbs = append(verbs, child.Name)
-		}
-		cmd.Usage = strings.Join(verbs, ", ")
+		cmd.Usage = verbs(cmd)
 	}
 	for _, child := range cmd.Commands {
 		harden(child)
 	}
 }
 
+func verbs(cmd *urfave.Command) string {
+	var names []string
+	for _, child := range cmd.Commands {
+		names = append(names, child.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
 func listCommands(_ context.Context, cmd *urfave.Command) error {
 	if name := cmd.Args().First(); name != "" {
-		return usageError("unknown command %q", cmd.FullName()+" "+name).
-			WithHint("did you mean %q? `%s --help` lists them", urfave.SuggestCommand(cmd.Commands, name), cmd.FullName())
+		return usageError("unknown command %q", cmd.FullName()+" "+name).WithHint("there are: %s", verbs(cmd))
 	}
 	if cmd == cmd.Root() {
 		return urfave.ShowRootCommandHelp(cmd)
