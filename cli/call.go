@@ -83,7 +83,7 @@ func (a *app) call(ctx context.Context, cmd *urfave.Command, req *op.Request, de
 		ctx, cancel = context.WithTimeout(ctx, cmd.Duration("timeout"))
 		defer cancel()
 	}
-	req.Caller = cmp.Or(a.getenv("USER"), a.getenv("USERNAME"), a.getenv("LOGNAME"), "unknown")
+	req.Caller = a.userName()
 	req.Encoding = cmd.String("encoding")
 	req.Note = func(text string) { a.notef("%s", text) }
 	if req.Channel == op.CLI {
@@ -96,6 +96,10 @@ func (a *app) call(ctx context.Context, cmd *urfave.Command, req *op.Request, de
 		return run(ctx)
 	}
 	return a.recording(cmd.String("har"), func() error { return run(ctx) })
+}
+
+func (a *app) userName() string {
+	return cmp.Or(a.getenv("USER"), a.getenv("USERNAME"), a.getenv("LOGNAME"), "unknown")
 }
 
 func (a *app) readStdin() ([]byte, error) { return sandbox.ReadAll("standard input", a.Stdin) }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -60,9 +59,7 @@ func (s *Server) reader(r resource, o *op.Op, a access) sdk.ResourceHandler {
 		for name, value := range uritemplate.MustNew(r.uri).Match(read.Params.URI) {
 			req.Args[name] = value.String()
 		}
-		if slices.ContainsFunc(o.Fields(), func(f op.Field) bool { return f.Name == "maxChars" }) {
-			req.Args["maxChars"] = fmt.Sprint(maxResourceLength)
-		}
+		o.AllowText(req.Args, maxResourceLength)
 		req.Deliver = func(result any) (err error) {
 			contents.Text, err = resourceText(result, req.Args["env"] == op.Demo)
 			return err

@@ -57,7 +57,7 @@ func reply(o *Op, args Args, result any) (json.RawMessage, error) {
 			budget = maxReplySize - 2000
 		}
 		var err error
-		if result, err = firstRows(rows, budget); err != nil {
+		if result, err = FirstRows(rows, budget); err != nil {
 			return nil, err
 		}
 	}
@@ -72,8 +72,9 @@ func omissionNotice(omitted, total int, what string) string {
 	return fmt.Sprintf("%s %d of %d %s omitted; narrow the call, ask for smaller pages, or get everything in a file with destino]", Marker, omitted, total, what)
 }
 
-// firstRows reads the whole stream, so that the total is true and a cut stream is an error.
-func firstRows(rows *output.Rows, budget int) (any, error) {
+// FirstRows returns the rows that fit in budget bytes. It reads the whole stream,
+// so that the total is true and a cut stream is an error.
+func FirstRows(rows *output.Rows, budget int) (any, error) {
 	total, kept := 0, 0
 	first := output.Rows{Columns: rows.Columns, Summary: rows.Summary, All: func(yield func([]jsontext.Value, error) bool) {
 		for row, err := range rows.All {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -27,6 +28,13 @@ func (o TextOptions) Limit() int {
 		return defaultMaxChars
 	}
 	return int(min(o.MaxChars, 1<<30))
+}
+
+// AllowText raises the length at which o cuts its text, if it has [TextOptions].
+func (o *Op) AllowText(args Args, length int) {
+	if _, cuts := fieldNamed(o.Fields(), "maxChars"); cuts {
+		args["maxChars"] = strconv.Itoa(length)
+	}
 }
 
 // Text is a result that is one text, such as a script. The command line prints

@@ -86,6 +86,15 @@ func (r *Runner) Redact(text string) string {
 	return text
 }
 
+// Config returns the settings of env.
+func (r *Runner) Config(env string) (fluig.Config, error) {
+	client, err := r.connect(&Request{}, env)
+	if err != nil {
+		return fluig.Config{}, err
+	}
+	return client.Config(), nil
+}
+
 // connect returns the client of env. That runs no command and sends nothing.
 func (r *Runner) connect(req *Request, env string) (*fluig.Client, error) {
 	if req.Envs != nil && !slices.Contains(req.Envs, env) {

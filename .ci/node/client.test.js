@@ -1,13 +1,10 @@
-// Run by .ci/run, with FLUIG naming the binary. The conformance suite needs Node 22.
+// The official TypeScript client, and the conformance suite, which needs Node 22.
 import assert from "node:assert/strict";
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { promisify } from "node:util";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -15,22 +12,11 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
-const command = process.env.FLUIG;
+import { command, env, home, listen } from "./start.js";
+
 const token = "0123456789abcdef0123456789abcdef";
-const home = mkdtempSync(join(tmpdir(), "fluig-"));
-after(() => rmSync(home, { recursive: true }));
-
-async function listen(args, env) {
-  const child = spawn(command, args, { env, stdio: ["ignore", "pipe", "ignore"] });
-  after(() => child.kill());
-  const [url] = await once(createInterface(child.stdout), "line");
-  return url;
-}
-
-const env = { HOME: home, MCP_AUTH_TOKEN: token, FLUIG_USER_PROD: "demo", FLUIG_PASS_PROD: "demo" };
-env.FLUIG_HOST_PROD = await listen(["demo", "serve"], env);
 const serve = ["mcp", "serve", "--demo", "--ask-human"];
-const url = new URL(await listen([...serve, "--http", "0"], env));
+const url = new URL(await listen([...serve, "--http", "0"], { ...env, MCP_AUTH_TOKEN: token }));
 
 const transports = {
   stdio: () => new StdioClientTransport({ command, args: serve, env, stderr: "ignore" }),
