@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/op"
 )
 
 // allowlist limits what may be activated. A list that is absent sets no limit; an empty one allows nothing.
@@ -21,7 +20,7 @@ type allowlist struct {
 // enforce refuses what the allowlist leaves out, whatever consent was given.
 func (v *view) enforce(r review) error {
 	refuse := func(what, list string) error {
-		return fluig.Errorf(op.ErrNotAllowed, "%s is not in the allowlist", what).WithHint("add it to allow.%s in %s", list, v.registryPath)
+		return fluig.Errorf(ErrNotAllowed, "%s is not in the allowlist", what).WithHint("add it to allow.%s in %s", list, v.registryPath)
 	}
 	allow := v.registry.Allow
 	if allow.Executables != nil && r.def.Command != "" && !slices.ContainsFunc(*allow.Executables, func(allowed string) bool { return v.isExecutable(r, allowed) }) {

@@ -11,8 +11,13 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
+)
+
+// The refusals of the two guards. The command's other guards use the same codes.
+const (
+	ErrUnconfirmed fluig.Code = "CONFIRMATION_REQUIRED" // a consent is missing
+	ErrNotAllowed  fluig.Code = "NOT_ALLOWED"           // the registry's allowlist leaves the server out
 )
 
 // Consent is what the user has agreed to beforehand. No kind implies another.
@@ -52,11 +57,11 @@ func flagsOf(needs []need) (flags []string) {
 func (m *Manager) obtain(ctx context.Context, given Consent, needs []need) error {
 	missing := given.missing(needs)
 	if len(missing) > 0 && m.sys.Ask == nil {
-		return fluig.Errorf(op.ErrUnconfirmed, "this needs your consent, so nothing was done").WithHint("if you agree, add %s", strings.Join(flagsOf(missing), " "))
+		return fluig.Errorf(ErrUnconfirmed, "this needs your consent, so nothing was done").WithHint("if you agree, add %s", strings.Join(flagsOf(missing), " "))
 	}
 	for _, n := range missing {
 		if !m.sys.Ask(ctx, n.question) {
-			return fluig.Errorf(op.ErrUnconfirmed, "not agreed, so nothing was done")
+			return fluig.Errorf(ErrUnconfirmed, "not agreed, so nothing was done")
 		}
 	}
 	return nil

@@ -2,14 +2,11 @@ package manager
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )
 
 // Patch is a change to a definition.
@@ -104,108 +101,6 @@ func (p *plan) switchOff(s *slot) error {
 	}
 	s.record.Disabled = true
 	return p.registry.put(s.record)
-}
-
-// RemoveOptions are the settings of [Manager.Remove].
-type RemoveOptions struct {
-	Options
-	Purge bool // also delete its logs, test results and backups, without asking
-}
-
-// Remove takes a server's definition out of the selected clients and the registry.
-// What was stored about it goes only with Purge, or on a yes to a question of its own.
-func (m *Manager) Remove(ctx context.Context, name string, opts RemoveOptions) (Result, error) {
-	dir, stillUsed := m.store.serverDir(name), false
-	result, err := m.change(ctx, "remove", name, opts.Options, func(p *plan) error {
-		err := p.each(name, func(p *plan, s *slot) error {
-			if err := p.mayReplace(s); err != nil {
-				return err
-			}
-			return p.drop(s)
-		})
-		stillUsed = slices.ContainsFunc(p.registry.records(), func(r *record) bool { return r.Name == name })
-		if opts.Purge && fluig.CodeOf(err) == fluig.ErrNotFound && !stillUsed && exists(dir) {
-			return nil // an earlier removal left the data
-		}
-		return err
-	})
-	if err != nil || !exists(dir) || stillUsed && !opts.Purge {
-		return result, err
-	}
-	const what = "logs, test results and backups of the clients' files, which may hold credentials"
-	if !opts.Purge && (opts.DryRun || m.sys.Ask == nil || !m.sys.Ask(ctx, fmt.Sprintf("%s has its %s. Delete them too?", dir, what))) {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("%s still has its %s; `fluig mcp remove %s --purge` deletes them", dir, what, name))
-		return result, nil
-	}
-	return m.purge(name, result)
-}
-
-func (m *Manager) purge(name string, result Result) (Result, error) {
-	place := Place{Name: name, File: m.store.serverDir(name)}
-	if !result.DryRun {
-		if err := os.RemoveAll(place.File); err != nil {
-			return result, fluig.Errorf(fluig.ErrPartial, "the definition is gone, but not all of its data: %w", err)
-		}
-		if err := m.audit(Event{Command: "remove", Place: place, Outcome: "purged"}); err != nil {
-			result.Warnings = append(result.Warnings, err.Error())
-		}
-	}
-	for i := range result.Changes {
-		result.Changes[i].Backup = ""
-	}
-	result.Changes = append(result.Changes, Change{Place: place, Action: "purged"})
-	return result, nil
-}
-
-// Import records entries that are already in the clients, without touching their
-// files. It takes the named server, or with an empty name all that it can.
-func (m *Manager) Import(ctx context.Context, name string, opts Options) (Result, error) {
-	return m.change(ctx, "import", name, opts, func(p *plan) (err error) {
-		slots := p.slots(opts.Selection)
-		if name != "" {
-			if slots, err = p.find(name, opts.Selection); err != nil {
-				return err
-			}
-		}
-		for _, s := range filter(slots, func(s *slot) bool { return s.entry != nil }) {
-			if err := p.adopt(s); err != nil {
-				p.skip(s.place(), err)
-			}
-		}
-		if name != "" && len(p.result.Changes) == 0 {
-			return fluig.Errorf(fluig.ErrNotFound, "%q is only in the registry", name).WithHint("`fluig mcp enable %s` writes it to the client", name)
-		}
-		for _, path := range slices.Sorted(maps.Keys(p.unreadable)) {
-			if name == "" {
-				p.skip(Place{File: path}, p.unreadable[path])
-			}
-		}
-		return nil
-	})
-}
-
-func (p *plan) adopt(s *slot) error {
-	def, err := s.definition()
-	if secrets := server.Secrets(def); len(secrets) > 0 {
-		return fluig.Errorf(fluig.ErrInvalid, "%s has a literal secret in %s, and the registry holds no credentials", s, server.Places(secrets)).
-			WithHint("make it a reference with `fluig mcp edit %s --client %s --force` and --var NAME or --bearer NAME", s.name, s.Adapter.ID)
-	}
-	if err == nil {
-		err = server.Validate(def)
-	}
-	if err != nil {
-		return fluig.Errorf(fluig.ErrUnsupported, "%s: %w", s, err)
-	}
-	r, change := p.recordOf(s, "import"), Change{Place: s.place(), Action: "imported", reaches: reachOf(def)}
-	if s.record != nil && !s.drifted() && r.Disabled == p.isOff(s) {
-		change.Action = unchanged
-	}
-	r.Definition, r.Disabled, r.Extras = def, p.isOff(s), ""
-	if err := p.registry.put(r); err != nil {
-		return err
-	}
-	p.result.Changes = append(p.result.Changes, change)
-	return nil
 }
 
 func (m *Manager) changeEach(ctx context.Context, verb, name string, opts Options, step func(*plan, *slot) error) (Result, error) {
