@@ -68,14 +68,9 @@ func (s *Server) protocolServer(a access) *sdk.Server {
 		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
 	})
 	envs := slices.DeleteFunc(slices.Clone(s.Envs), func(env string) bool { return a.envs != nil && !slices.Contains(a.envs, env) })
-	for _, o := range a.tools {
-		if o.Writes == "" || !a.readOnly {
-			server.AddTool(toolOf(o, envs), s.handler(o, a))
-		}
-	}
 	s.addResources(server, a, envs)
 	addPrompts(server)
-	server.AddReceivingMiddleware(s.survivePanics, endWithRequest, s.refuseHiddenWrites(a))
+	server.AddReceivingMiddleware(s.survivePanics, endWithRequest, s.refuseHiddenWrites(a), s.offerTools(server, a, envs))
 	return server
 }
 

@@ -3,7 +3,9 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
+	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -16,6 +18,32 @@ func toolOf(o *op.Op, envs []string) *sdk.Tool {
 		annotations.DestructiveHint = new(!o.Additive)
 	}
 	return &sdk.Tool{Name: o.Tool, Description: strings.TrimSpace(o.Summary + ". " + o.Notes), InputSchema: o.Schema(envs), Annotations: annotations}
+}
+
+// offerTools lists the tools itself, and gives the SDK each one only when it is
+// first called. Adding them all at once would double the heap of a new server.
+func (s *Server) offerTools(server *sdk.Server, a access, envs []string) sdk.Middleware {
+	offered := slices.DeleteFunc(slices.Clone(a.tools), func(o *op.Op) bool { return a.readOnly && o.Writes != "" })
+	slices.SortFunc(offered, func(a, b *op.Op) int { return strings.Compare(a.Tool, b.Tool) })
+	add := make(map[string]func(), len(offered))
+	for _, o := range offered {
+		add[o.Tool] = sync.OnceFunc(func() { server.AddTool(toolOf(o, envs), s.handler(o, a)) })
+	}
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if call, ok := req.(*sdk.CallToolRequest); ok && add[call.Params.Name] != nil {
+				add[call.Params.Name]()
+			}
+			result, err := next(ctx, method, req)
+			if list, ok := result.(*sdk.ListToolsResult); ok && err == nil {
+				list.Tools = make([]*sdk.Tool, len(offered))
+				for i, o := range offered {
+					list.Tools[i] = toolOf(o, envs)
+				}
+			}
+			return result, err
+		}
+	}
 }
 
 func (s *Server) handler(o *op.Op, a access) sdk.ToolHandler {

@@ -61,7 +61,7 @@ const (
 )
 
 func fieldsOf(t reflect.Type) []Field {
-	var fields []Field
+	fields := make([]Field, 0, t.NumField())
 	for i := range t.NumField() {
 		sf := t.Field(i)
 		name, options, _ := strings.Cut(sf.Tag.Get("json"), ",")

@@ -123,14 +123,17 @@ type pipelineArgs struct {
 	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"File for all rows (.json, .jsonl, .csv, .xlsx)"`
 }
 
+var pipelineFields = sync.OnceValue(func() []Field { return fieldsOf(reflect.TypeFor[pipelineArgs]()) })
+
 func withPipelineFields(spec Spec, own []Field) []Field {
-	added := fieldsOf(reflect.TypeFor[pipelineArgs]())
+	added := pipelineFields()
 	env, confirm, dryRun, destino := added[0], added[1], added[2], added[3]
-	fields := own
+	fields := make([]Field, 0, len(own)+len(added))
 	if spec.Env != EnvNone {
 		env.Required = spec.Env == EnvRequired
-		fields = append([]Field{env}, own...)
+		fields = append(fields, env)
 	}
+	fields = append(fields, own...)
 	if spec.Writes != "" {
 		confirm.Help = map[Confirm]string{
 			ConfirmInProduction: "Confirms the write; needed in production",

@@ -32,7 +32,7 @@ func (o *Op) Schema(envs []string) json.RawMessage {
 
 // ToolFields are the [Op.Fields] that agents have.
 func (o *Op) ToolFields() []Field {
-	var fields []Field
+	fields := make([]Field, 0, len(o.Fields()))
 	for _, f := range o.Fields() {
 		if !f.ShellOnly {
 			f.Required = f.Required || f.requiredOfAgents
