@@ -23,7 +23,10 @@ func mcpStart(h *harness) error {
 	server := httptest.NewServer(fluigtest.New())
 	defer server.Close()
 
-	var tools int
+	var (
+		tools   int
+		private memory
+	)
 	results, err := compare(21,
 		func() (usage, error) { return measure(exec.Command("node", "-e", "0")) },
 		func() (usage, error) {
@@ -34,6 +37,7 @@ func mcpStart(h *harness) error {
 			}
 			line, err := session.exchange("tools/list", "{}")
 			u := usage{wall: time.Since(start), peak: peakMemory(session.cmd.Process.Pid)}
+			private = max(private, privateMemory(session.cmd.Process.Pid))
 			if err = errors.Join(err, session.close()); err != nil {
 				return u, err
 			}
@@ -51,6 +55,7 @@ func mcpStart(h *harness) error {
 		target: "under 1x", met: ours.wall < node.wall,
 	})
 	h.reportMemory("  peak memory", ours.peak, "node -e 0 "+node.peak.String(), 30*mib)
+	h.report(figure{name: "  of which private", measured: private.String()})
 	return nil
 }
 

@@ -25,7 +25,7 @@ func (m memory) String() string {
 	if m == 0 {
 		return "needs Linux"
 	}
-	return fmt.Sprintf("%.0f MiB", float64(m)/float64(mib))
+	return fmt.Sprintf("%.1f MiB", float64(m)/float64(mib))
 }
 
 // measure runs cmd to its end.
@@ -56,9 +56,15 @@ func measure(cmd *exec.Cmd) (usage, error) {
 
 // peakMemory is a live process's highest resident size so far. The figure that
 // wait returns will not do: on Linux it starts from the parent's.
-func peakMemory(pid int) memory {
+func peakMemory(pid int) memory { return statusMemory(pid, "VmHWM:") }
+
+// privateMemory leaves out the pages of the binary, which processes share. How
+// many of those count as resident depends on how the system cached the file.
+func privateMemory(pid int) memory { return statusMemory(pid, "RssAnon:") }
+
+func statusMemory(pid int, label string) memory {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, line, _ := bytes.Cut(status, []byte("VmHWM:"))
+	_, line, _ := bytes.Cut(status, []byte(label))
 	var kib memory
 	_, _ = fmt.Sscan(string(line), &kib)
 	return kib << 10
