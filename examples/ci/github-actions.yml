@@ -28,7 +28,7 @@ jobs:
       - run: fluig check
       - name: Plan
         if: ${{ !github.event.pull_request.head.repo.fork }} # forks get no secrets
-        run: fluig deploy --env prod --plan-out plan.json --format markdown >> "$GITHUB_STEP_SUMMARY"
+        run: fluig deploy --env prod --read-only --plan-out plan.json --format markdown >> "$GITHUB_STEP_SUMMARY"
         env:
           FLUIG_PASS_PROD: ${{ secrets.FLUIG_PASS_PROD }}
       - uses: actions/upload-artifact@v4

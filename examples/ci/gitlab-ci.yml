@@ -19,7 +19,7 @@ plan:
   stage: plan
   script:
     - fluig check
-    - fluig deploy --env prod --plan-out plan.json --format markdown > plan.md
+    - fluig deploy --env prod --read-only --plan-out plan.json --format markdown > plan.md
     - cat plan.md
   artifacts:
     expose_as: Deploy plan

@@ -15,9 +15,10 @@ type projectPaths struct {
 	Paths []string `json:"paths,omitempty" arg:"path" path:"dir" help:"A project's folder, or files and folders in it; the working directory if none"`
 }
 
-// projectSource names either files or, with From, artifacts of a server.
+// projectSource names either files or, with From, artifacts of a server. Names are no paths, so
+// the sandbox is asked when the project is opened, which comes before any request.
 type projectSource struct {
-	Paths       []string `json:"paths,omitempty" arg:"path" path:"dir" help:"A project's folder, or files and folders in it. With from: ids, such as ds_x or process:x"`
+	Paths       []string `json:"paths,omitempty" arg:"path" help:"A project's folder, or files and folders in it. With from: ids, such as ds_x or process:x"`
 	From        string   `json:"from,omitempty" help:"Environment to read instead of a project"`
 	ScriptsOnly bool     `json:"scriptsOnly,omitempty" help:"Of processes take only the scripts, not the XML"`
 }

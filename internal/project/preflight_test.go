@@ -115,18 +115,7 @@ func TestARecordedIDIsCheckedAgainstTheDatasetName(t *testing.T) {
 func TestAFormThatIsNotListed(t *testing.T) {
 	t.Parallel()
 	w := deployed(t)
-	items := regexp.MustCompile(`(?s)<item>.*</item>`)
-	w.before(func(rw http.ResponseWriter, r *http.Request, prod http.Handler) {
-		if !strings.Contains(r.Header.Get("SOAPAction"), "WithoutApprover") {
-			prod.ServeHTTP(rw, r)
-			return
-		}
-		answer := httptest.NewRecorder()
-		r.Header.Del("Accept-Encoding")
-		prod.ServeHTTP(answer, r)
-		rw.Header().Set("Content-Type", "text/xml")
-		_, _ = rw.Write(items.ReplaceAll(answer.Body.Bytes(), nil))
-	})
+	w.omit("WithoutApprover", `(?s)<item>.*</item>`)
 	w.wantSettled() // its process reveals it
 	w.edit(page, "Days", "Working days")
 	w.wantRefusal(1, []string{"forms"}, "lists no such form")
@@ -137,4 +126,41 @@ func TestAFormThatIsNotListed(t *testing.T) {
 	w.Want(0, "pull", "--env", "prod", "--force")
 	w.edit(page, "Days", "Working days")
 	w.wantSteps("update form ds_vacation", "forms") // by its recorded id
+}
+
+func TestAFormWithoutADatasetName(t *testing.T) {
+	t.Parallel()
+	w := deployed(t)
+	w.omit("CardIndex", `<datasetName>[^<]*</datasetName>`)
+	w.pull("copy")
+	holds(t, w.ReadFile("copy/"+manifest), "form = 'Vacation request'")
+	w.wantSettled("copy")
+	w.edit("copy/"+page, "Days", "Working days")
+	w.edit("copy/"+strings.Replace(stateScript, "Vacation request", "vacation", 1), "approved", "granted")
+	r := w.wantSteps("update form Vacation request, "+newVersion, "copy")
+	equal(t, w.versions("vacation").InUse().FormID, r.Steps[0].FormID)
+
+	// Its id and title say nothing about another server.
+	holds(t, w.Want(1, "deploy", "copy", "--env", "teste", "--yes").Stderr, "cannot tell which form in teste")
+	holds(t, w.Want(1, "deploy", "--from", "prod", "Vacation request", "--env", "teste", "--yes").Stderr, "cannot tell which form in teste")
+	w.AddEnv("_COPY", w.prod.Server)
+	w.Setenv("FLUIG_HOST_COPY", w.front)
+	w.Want(0, "diff", "--from", "copy", "--env", "prod", "--exit-code") // a copy of the server has the same ones
+}
+
+// omit takes what matches pattern out of prod's answers to the SOAP operations whose names hold operation.
+func (w *world) omit(operation, pattern string) {
+	omitted := regexp.MustCompile(pattern)
+	w.before(func(rw http.ResponseWriter, r *http.Request, prod http.Handler) {
+		if !strings.Contains(r.Header.Get("SOAPAction"), operation) {
+			prod.ServeHTTP(rw, r)
+			return
+		}
+		answer := httptest.NewRecorder()
+		r.Header.Del("Accept-Encoding")
+		prod.ServeHTTP(answer, r)
+		rw.Header().Set("Content-Type", "text/xml")
+		rw.WriteHeader(answer.Code)
+		_, _ = rw.Write(omitted.ReplaceAll(answer.Body.Bytes(), nil))
+	})
 }

@@ -162,8 +162,10 @@ func (p *Project) selected() ([]*artifact, error) {
 		}
 	}
 	for _, name := range p.selection {
-		if _, err := p.files.Stat(path.Join(p.root, name)); err != nil {
+		if _, err := p.files.Stat(path.Join(p.root, name)); errors.Is(err, fs.ErrNotExist) {
 			return nil, fluig.Errorf(fluig.ErrNotFound, "%s does not exist", path.Join(p.root, name))
+		} else if err != nil {
+			return nil, err
 		}
 	}
 	if len(chosen) == 0 && !slices.ContainsFunc(p.strays, Finding.isError) {

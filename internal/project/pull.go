@@ -256,26 +256,3 @@ func (u *puller) write() error {
 	}
 	return u.baseline.save()
 }
-
-// Prose lists what the pull did to each file.
-func (r *Pulled) Prose(string) string {
-	var p page
-	written := 0
-	for _, f := range r.Files {
-		if f.Status == Kept {
-			p.line("%-11s %s (changed here, not on the server)", f.Status, f.Path)
-			continue
-		}
-		p.line("%-11s %s", f.Status, f.Path)
-		written++
-	}
-	if r.Backup != "" {
-		p.line("The previous files are in %s", r.Backup)
-	}
-	verb := "pulled"
-	if r.DryRun {
-		verb = "would be pulled"
-	}
-	p.line("%s %s; %d unchanged", count(written, "file"), verb, r.Unchanged)
-	return p.String()
-}

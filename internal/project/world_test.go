@@ -50,13 +50,14 @@ func TestMain(m *testing.M) {
 // world is a machine whose teste is the seeded stand-in, and whose prod is an empty one with other ids.
 type world struct {
 	*shell.World
-	t    *testing.T
-	prod *testkit.Kit
+	t     *testing.T
+	prod  *testkit.Kit
+	front string // address of the handler in front of prod
 }
 
 func start(t *testing.T, opts ...fluigtest.Option) *world {
 	t.Helper()
-	w := &world{shell.Start(t), t, testkit.Start(t, append(opts, fluigtest.WithEmptyCompany(), fluigtest.WithIDOffset(5000))...)}
+	w := &world{World: shell.Start(t), t: t, prod: testkit.Start(t, append(opts, fluigtest.WithEmptyCompany(), fluigtest.WithIDOffset(5000))...)}
 	w.AddEnv("_PROD", w.prod.Server)
 	return w
 }
@@ -81,7 +82,8 @@ func deployed(t *testing.T) *world {
 func (w *world) before(handle func(rw http.ResponseWriter, r *http.Request, prod http.Handler)) {
 	front := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { handle(rw, r, w.prod.Server) }))
 	w.t.Cleanup(front.Close)
-	w.Setenv("FLUIG_HOST_PROD", front.URL)
+	w.front = front.URL
+	w.Setenv("FLUIG_HOST_PROD", w.front)
 }
 
 type report struct {
