@@ -26,6 +26,7 @@ func (m Mirror) Pull(ctx context.Context, folderID int) (*Report, error) {
 			err = m.Files.MkdirAll(m.Dir)
 		}
 		if err == nil {
+			m.Files.RemoveLeftovers(m.Dir)
 			r.pullFolders(ctx, r.pullEntries(ctx, r.place(".", docs, true)))
 		}
 		return err
@@ -84,6 +85,7 @@ func (r *run) enter(ctx context.Context, dir entry) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.Files.RemoveLeftovers(r.local(dir.path))
 	return r.place(dir.path, docs, true), nil
 }
 

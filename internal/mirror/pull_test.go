@@ -127,6 +127,14 @@ func TestPullResumesAfterAnInterruptionAndATornLedger(t *testing.T) {
 	testkit.WantError(t, err, fluig.ErrConfig, "newer release")
 }
 
+func TestPullClearsWhatAKilledRunLeft(t *testing.T) {
+	w := newWorld(t)
+	w.Server.AddFolder(w.folder, "sub")
+	w.write(tree{".fluig-IBLQOX2Q4I.tmp": "half", "sub/.fluig-TMKCDCZHUX.tmp": "half", "sub/mine.tmp": "mine"})
+	w.pull(outcomes{})
+	w.wantLocal(tree{"sub/mine.tmp": "mine"})
+}
+
 func TestPullGivesUpOnAServerThatIsOut(t *testing.T) {
 	w := newWorld(t)
 	for i := range 40 {

@@ -89,3 +89,17 @@ func (d *Dir) Remove(path string) error {
 	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.Remove(rel) })
 	return err
 }
+
+// RemoveLeftovers removes from a folder the partial files of writes whose process was killed.
+// A write into it that is still under way then fails, and changes nothing.
+func (d *Dir) RemoveLeftovers(dir string) {
+	_, _ = within(d, dir, func(root *os.Root, rel string) (none struct{}, err error) {
+		entries, err := fs.ReadDir(root.FS(), filepath.ToSlash(rel))
+		for _, entry := range entries {
+			if partial, _ := filepath.Match(".fluig-??????????.tmp", entry.Name()); partial {
+				_ = root.Remove(filepath.Join(rel, entry.Name()))
+			}
+		}
+		return none, err
+	})
+}
