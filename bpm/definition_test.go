@@ -106,7 +106,9 @@ func TestAFailedDefinitionReadIsNeitherEmptyNorMissing(t *testing.T) {
 		reads["search"] = errorOf(d.SearchProcesses(t.Context(), "x"))
 		reads["favorites"] = errorOf(d.SearchFavorites(t.Context(), "x"))
 		reads["exportable"] = errorOf(d.ExportableProcesses(t.Context()))
-		reads["widget"] = errorOf(d.WidgetInstalled(t.Context()))
+		if kind != fluigtest.Malformed { // that fault spares plain text
+			reads["widget"] = errorOf(d.WidgetInstalled(t.Context()))
+		}
 		for read, err := range reads {
 			if err == nil || fluig.CodeOf(err) == fluig.ErrNotFound {
 				t.Errorf("%s under %s: %v", read, kind, err)

@@ -147,6 +147,7 @@ func TestAForbiddenWidgetIsNotAMissingOne(t *testing.T) {
 		t.Errorf("without the widget: %t, %v", installed, err)
 	}
 	testkit.WantError(t, errorOf(absent.PatchEvents(ctx, "compras", 2, taskScript("x"))), fluig.ErrUnsupported, "not installed")
+	testkit.WantError(t, errorOf(d.forging(forgery{route: "/fluiggersWidget/", body: "po"}).WidgetInstalled(ctx)), fluig.ErrBadAnswer)
 	d.Config.User = "ana.souza"
 	testkit.WantError(t, errorOf(bpm.New(d.NewClient(d.Config)).WidgetInstalled(ctx)), fluig.ErrForbidden, "only tenant administrators")
 }
