@@ -17,7 +17,7 @@ func Example() {
 	server := httptest.NewServer(fluigtest.New())
 	defer server.Close()
 	dir, _ := os.MkdirTemp("", "fluig-example-")
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	client, err := fluig.New(fluig.Config{Host: server.URL, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir})
 	if err != nil {
 		log.Panic(err)

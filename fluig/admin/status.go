@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"strconv"
@@ -22,16 +23,21 @@ type Monitor struct {
 //
 // Fluig API: GET /environment/api/v2/monitors
 func (s *Service) Monitors(ctx context.Context) ([]Monitor, error) {
-	type row struct {
-		Name, Status string
-		SucessRate   fluig.Text // sic
+	var answer struct { // the route has no pages
+		Items []struct {
+			Name, Status string
+			SucessRate   fluig.Text // sic
+		}
 	}
-	rows, err := fluig.Collect(fluig.Pages[row](ctx, s.client, environmentAPI+"/monitors", url.Values{"expand": {"sucessRate"}}))
-	if err != nil {
+	req := fluig.Request{Effect: fluig.Read, Path: environmentAPI + "/monitors", Query: url.Values{"expand": {"sucessRate"}}}
+	if err := s.client.JSON(ctx, req, &answer); err != nil {
 		return nil, err
 	}
-	monitors := make([]Monitor, len(rows))
-	for i, row := range rows {
+	if answer.Items == nil {
+		return nil, s.client.BadAnswer(req, errors.New("it has no items"))
+	}
+	monitors := make([]Monitor, len(answer.Items))
+	for i, row := range answer.Items {
 		rate, _ := strconv.ParseFloat(string(row.SucessRate), 64) // a monitor that never ran has none
 		monitors[i] = Monitor{row.Name, row.Status, rate}
 	}

@@ -34,7 +34,7 @@ var _ = cases(map[string]opCase{
 			w.Mask(`(?s)PK\x03\x04.*--BOUNDARY--`, "ZIP\n--BOUNDARY--")
 		},
 	},
-	"fluig_form_delete": {Args: op.Args{"documentId": 22, "withCards": true}},
+	"fluig_form_delete": {Args: op.Args{"documentId": 22, "withCards": true}, Setup: requestsInAnyOrder},
 })
 
 func TestAgentSavesAFormWithoutLosingTheRest(t *testing.T) {

@@ -3,6 +3,7 @@ package catalog_test
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/go-fluig/go-fluig/internal/op"
@@ -64,4 +65,17 @@ func (x *trial) undoEntries() []undo.Summary {
 	list, err := undo.Open(x.Config.StateDir).List("", 1000)
 	testkit.NoError(x.t, err)
 	return list.Entries
+}
+
+func TestAnOverwrittenRMRecordIsStored(t *testing.T) {
+	t.Parallel()
+	w := shell.Start(t)
+	var saved struct{ UndoID string }
+	w.JSON(&saved, "rm", "save", "RhuPessoaData", "--xml", "<R><PPessoa><CODIGO>2</CODIGO><NOME>Outro</NOME></PPessoa></R>",
+		"--context", "CODCOLIGADA=1;CODSISTEMA=V;CODUSUARIO=demo", "--env", "teste", "--yes")
+	files, err := undo.Open(w.Config.StateDir).Files("", saved.UndoID)
+	testkit.NoError(t, err)
+	if was := string(files[0].Content); !strings.Contains(was, "<CODIGO>2</CODIGO>") || strings.Contains(was, "Outro") {
+		t.Fatal(was)
+	}
 }

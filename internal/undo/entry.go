@@ -174,9 +174,9 @@ func (e *entry) read(lines *bufio.Reader, wanted func(header) bool) error {
 	case !wanted(e.header):
 		return nil
 	}
-	for {
+	for last := false; !last; {
 		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
+		if last = errors.Is(err, io.EOF); err != nil && !last {
 			return err
 		}
 		var r record
@@ -189,10 +189,8 @@ func (e *entry) read(lines *bufio.Reader, wanted func(header) bool) error {
 		if damage != nil {
 			return fmt.Errorf("it is damaged: %w", damage)
 		}
-		if err != nil {
-			return nil
-		}
 	}
+	return nil
 }
 
 func cutShort(line []byte) bool {

@@ -16,8 +16,11 @@ import (
 
 const maxInFlight = 8
 
-// grace bounds the work that must go on after the caller has given up.
-const grace = 2 * time.Minute
+// How long work goes on after the caller has given up. An entry that is not closed in time still works.
+const (
+	closeGrace    = 3 * time.Second
+	rollbackGrace = 2 * time.Minute
+)
 
 // Journal records the writes of one call. Record and Created are safe for
 // concurrent use; Close and Rollback are for when no write is in flight.
@@ -155,6 +158,8 @@ func mayHaveWritten(err error) bool {
 // Close notes what the server now holds and ends the entry; a later change begins
 // another. outcome is the call's error. The summary is zero if nothing changed.
 func (j *Journal) Close(ctx context.Context, outcome error) Summary {
+	ctx, cancel := outlive(ctx, closeGrace)
+	defer cancel()
 	if e := j.close(ctx, outcome); e != nil {
 		return e.summary()
 	}
@@ -169,8 +174,6 @@ func (j *Journal) close(ctx context.Context, outcome error) *entry {
 	if e == nil {
 		return nil
 	}
-	ctx, cancel := outlive(ctx)
-	defer cancel()
 	facts := make([][]record, len(e.items))
 	inParallel(e.items, func(i int, it *item) { facts[i] = j.settle(ctx, *it, outcome, len(e.items) == 1) })
 	for _, r := range slices.Concat(facts...) {
@@ -214,7 +217,7 @@ func (j *Journal) settle(ctx context.Context, it item, outcome error, alone bool
 }
 
 // outlive returns a context that ends some time after ctx does.
-func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
+func outlive(ctx context.Context, grace time.Duration) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
 	return longer, func() { stop(); cancel() }
@@ -227,28 +230,4 @@ func inParallel(items []*item, do func(int, *item)) {
 		group.Go(func() error { do(i, it); return nil })
 	}
 	_ = group.Wait() // no call fails
-}
-
-// Rollback ends the entry and puts back all of it that it can, last write first,
-// even if ctx has ended. outcome is the failure that calls for it.
-func (j *Journal) Rollback(ctx context.Context, outcome error) Report {
-	ctx, cancel := outlive(ctx)
-	defer cancel()
-	e := j.close(ctx, outcome)
-	if e == nil {
-		return newReport("", nil)
-	}
-	own := NewJournal(j.client, "rollback of "+e.id)
-	client := j.client.OnCreate(own.Created).OnChange(func(ctx context.Context, change fluig.Change) error {
-		_ = own.Record(ctx, change) // it overwrites only this call's own writes, and a full disk must not stop that
-		return nil
-	})
-	server := newServer(client)
-	steps := plan(ctx, server, e, false)
-	if errors.Is(outcome, fluig.ErrUnknownOutcome) {
-		doubtUnseen(steps)
-	}
-	report := run(ctx, server, e, steps)
-	own.Close(ctx, nil)
-	return report
 }
