@@ -176,6 +176,7 @@ func TestAConcurrentChangeIsKept(t *testing.T) {
 
 func TestParallelAddsAllLand(t *testing.T) {
 	m := newMachine(t)
+	m.sys.Show = nil
 	var adds sync.WaitGroup
 	for i := range 8 {
 		adds.Go(func() {

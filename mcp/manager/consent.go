@@ -119,21 +119,21 @@ type review struct {
 
 func (m *Manager) reviewOf(def Definition) review {
 	// A variable may hide a host, a path or a package.
-	real := server.Expand(def, func(name string) string { return cmp.Or(m.sys.Getenv(name), server.Ref(name)) })
-	secrets := server.Secrets(real)
+	expanded := server.Expand(def, func(name string) string { return cmp.Or(m.sys.Getenv(name), server.Ref(name)) })
+	secrets := server.Secrets(expanded)
 	for _, name := range filter(server.Variables(def), server.IsSecretName) {
 		secrets = append(secrets, server.Secret{Value: m.sys.Getenv(name)})
 	}
-	r := review{def: server.Masked(def), hosts: server.Hosts(real)}
+	r := review{def: server.Masked(def), hosts: server.Hosts(expanded)}
 	if def.URL != "" {
 		return r
 	}
-	r.executable, r.notFound = m.resolve(real)
-	for _, d := range server.Downloads(real) {
+	r.executable, r.notFound = m.resolve(expanded)
+	for _, d := range server.Downloads(expanded) {
 		d.Package, d.Origin = server.Redact(d.Package, secrets), server.Redact(d.Origin, secrets)
 		r.downloads = append(r.downloads, d)
 	}
-	for _, path := range server.SensitivePaths(real, m.host.Home) {
+	for _, path := range server.SensitivePaths(expanded, m.host.Home) {
 		r.paths = append(r.paths, server.Redact(path, secrets))
 	}
 	return r

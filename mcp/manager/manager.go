@@ -64,8 +64,8 @@ func newFor(goos string, sys System) (*Manager, error) {
 	m := &Manager{sys: sys, host: agent.Host{OS: goos, Home: filepath.Clean(home), Project: filepath.Clean(sys.Project), Getenv: sys.Getenv}}
 	// Clients know a project by its real path.
 	for _, dir := range []*string{&m.host.Project, &m.host.Home} {
-		if real, err := filepath.EvalSymlinks(*dir); err == nil {
-			*dir = real
+		if resolved, err := filepath.EvalSymlinks(*dir); err == nil {
+			*dir = resolved
 		}
 	}
 	m.registryPath = filepath.Join(m.host.ConfigHome(), "fluig", "mcp", "registry.toml")
