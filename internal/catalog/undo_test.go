@@ -55,8 +55,7 @@ func TestEveryWriteIsUndoneOrListedAsIrreversible(t *testing.T) {
 
 // leavesNothing names the writes whose only change is a scratch dataset, which they remove.
 var leavesNothing = map[string]bool{
-	"fluig_process_error_log": true,
-	"fluig_db_query":          true, "fluig_db_sweep": true, "fluig_rm_db_query": true, "fluig_rm_dataserver_schema": true, "fluig_service_list": true,
+	"fluig_db_query": true, "fluig_db_sweep": true, "fluig_rm_db_query": true, "fluig_rm_dataserver_schema": true, "fluig_service_list": true,
 	"fluig_process_error_log": true,
 }
 
