@@ -1,7 +1,6 @@
 // Drives the console in Chromium. SCREENSHOTS names a folder to keep pictures in.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
@@ -91,8 +90,8 @@ test("server text and SVG run no script", async () => {
   await sees("td", markup);
   await pick("dataset run", markup);
   await sees(".error", "NOT_FOUND");
-  writeFileSync(join(home, "d.svg"), `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90" onload="alert(3)"><script>alert(4)</script></svg>`);
-  fluig("call", "fluig_process_diagram_set", "--env", "demo", "--yes", "--sandbox", home, "--input", `{"processId":"compras","processVersion":2,"svgPath":"d.svg"}`);
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90" onload="alert(3)"><script>alert(4)</script></svg>`;
+  fluig("call", "fluig_process_diagram_set", "--env", "demo", "--yes", "--input", JSON.stringify({ processId: "compras", processVersion: 2, svg }));
   await pick("fluig_process_diagram_get", "compras");
   await page.locator("#result img").waitFor();
   assert.match(decodeURIComponent(await page.locator("#result img").getAttribute("src")), /alert\(3\)/);

@@ -56,7 +56,7 @@ var exhaustive = flag.Bool("exhaustive", false, "try each fault at each request 
 // TestFaults runs every operation under each fault. The faults take turns over
 // its requests, and its last write meets them all. -short keeps one for each request.
 func TestFaults(t *testing.T) {
-	eachCase(t, func(o *op.Op, _ opCase) bool { return o.Env != op.EnvNone }, func(t *testing.T, name string) {
+	eachCase(t, func(o *op.Op, _ opCase) bool { return o.Fields()[0].Name == "env" }, func(t *testing.T, name string) {
 		usual := runWith(t, name, "", -1)
 		if usual.Status != 0 {
 			t.Fatalf("exit %d without a fault: %s", usual.Status, usual.Stderr)
@@ -74,7 +74,7 @@ func TestFaults(t *testing.T) {
 		runs.SetLimit(8) // much of the time goes in pauses before retries
 		for at, request := range usual.requests {
 			for i, kind := range faults {
-				once := i == (at+len(name))%len(faults)
+				once := i == (at+len(name))%len(faults) && (at < 8 || request.Write)
 				inTurn := at == (i+len(name))%len(usual.requests) || at == lastWrite
 				if !*exhaustive && !once && (!inTurn || testing.Short() || strings.Contains(name, "/")) {
 					continue

@@ -77,6 +77,7 @@ func (c *Call) Source(env string) (*fluig.Client, error) {
 func (c *Call) Read(ctx context.Context, o *Op, args Args, deliver func(any) error) error {
 	req := *c.req
 	req.Op, req.Args, req.TextFiles, req.Outputs, req.ReadOnly, req.Deliver = o, args, nil, nil, true, deliver
+	req.Files, req.Progress = c.Files, nil
 	return c.runner.run(ctx, &req)
 }
 

@@ -141,7 +141,7 @@ func (p *pass) decode(validate bool) error {
 }
 
 func (p *pass) environment() (err error) {
-	if p.call.Env, _ = p.args["env"].(string); p.call.Env != "" {
+	if p.call.Env, _ = p.args["env"].(string); p.call.Env != "" && p.Op.Env != EnvNone {
 		p.client, err = p.call.runner.connect(p.Request, p.call.Env)
 	}
 	return err

@@ -15,6 +15,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/har"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
@@ -117,12 +118,13 @@ func (r *Runner) connect(req *Request, env string) (*fluig.Client, error) {
 }
 
 func (r *Runner) newClient(env string) (*fluig.Client, error) {
+	options := append([]fluig.Option{fluig.WithMiddleware(har.Watchable)}, r.ClientOptions...)
 	if env != Demo {
 		config, err := fluig.LoadConfig(env, r.Getenv)
 		if err != nil {
 			return nil, err
 		}
-		return fluig.New(config, r.ClientOptions...)
+		return fluig.New(config, options...)
 	}
 	if !r.Demo {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "the demo environment is not offered").WithHint("start the server with --demo")
@@ -134,7 +136,7 @@ func (r *Runner) newClient(env string) (*fluig.Client, error) {
 	const host = "http://stand-in.invalid" // served in this process, with no socket
 	config := fluig.Config{Name: Demo, Host: host, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir,
 		RM: fluig.RMConfig{Host: host, User: fluigtest.Login, Password: fluigtest.Password}}
-	return fluig.New(config, append([]fluig.Option{fluig.WithHTTPClient(&http.Client{Transport: demoTransport{r}})}, r.ClientOptions...)...)
+	return fluig.New(config, append(options, fluig.WithHTTPClient(&http.Client{Transport: demoTransport{r}}))...)
 }
 
 // demoTransport starts the stand-in at the first request.
