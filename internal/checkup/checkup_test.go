@@ -38,7 +38,7 @@ func TestSmokeReachesEveryReadAndShowsNoData(t *testing.T) {
 	for _, generation := range []fluigtest.Generation{fluigtest.V18, fluigtest.V20} {
 		w := shell.Start(t, fluigtest.WithGeneration(generation))
 		w.WriteFile("nota.json", `{"segredo":1}`)
-		w.Want(0, "request", "start", "compras", "--attach", "nota.json", "--env", "teste")
+		w.Want(0, "request", "start", "compras", "--field", "valor=1,00", "--attach", "nota.json", "--env", "teste")
 		w.Forget()
 		before := w.Server.Snapshot()
 		reads, printed := smoke(t, w, 0)

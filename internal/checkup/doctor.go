@@ -16,7 +16,6 @@ import (
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/rm"
 )
@@ -180,7 +179,7 @@ func (e *Exam) checkAddOns(ctx context.Context, client *fluig.Client) {
 			return Check{Status: Skipped, Detail: "not configured; the RM tools go through Fluig"}, nil
 		}
 		_, err := rm.New(client).Schema(ctx, rm.DataServer{Name: "GlbUsuarioData"})
-		if _, byRules := errors.AsType[*soap.Fault](err); byRules || errors.Is(err, fluig.ErrRefused) { // and so after the login
+		if errors.Is(err, fluig.ErrRefused) || (errors.Is(err, fluig.ErrNotFound) && fluig.StatusOf(err) == 0) { // RM's own words come after the login
 			err = nil
 		}
 		return Check{Detail: client.Config().RM.Host + " accepts the login"}, err
