@@ -44,6 +44,18 @@ type link struct {
 	warnings []string
 }
 
+// mention adds to an error what was left behind, as a failed call has no result to hold warnings.
+func (l *link) mention(err error) error {
+	if failed, ok := errors.AsType[*fluig.Error](err); ok {
+		for _, warning := range l.warnings {
+			if !strings.Contains(failed.Message, warning) {
+				failed.Message += "; also, " + warning
+			}
+		}
+	}
+	return err
+}
+
 func (s *Service) direct() bool { return s.client.RM() != nil }
 
 func (s *Service) requireDirect(what string) error {

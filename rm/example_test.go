@@ -16,7 +16,7 @@ func ExampleService_Query() {
 	server := httptest.NewServer(fluigtest.New())
 	defer server.Close()
 	stateDir, _ := os.MkdirTemp("", "fluig")
-	defer os.RemoveAll(stateDir)
+	defer func() { _ = os.RemoveAll(stateDir) }()
 
 	// A real program calls fluig.FromEnv("prod").
 	client, err := fluig.New(fluig.Config{

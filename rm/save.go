@@ -50,17 +50,17 @@ func (s *Service) SaveRecord(ctx context.Context, d DataServer, xml string, opts
 		return Saved{}, s.client.Propose(ctx, change)
 	}
 	if err := w.check(ctx); err != nil {
-		return Saved{}, err
+		return Saved{}, w.mention(err)
 	}
 	if err := w.addPrevious(ctx, &change); err != nil {
-		return Saved{}, err
+		return Saved{}, w.mention(err)
 	}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Saved{}, err
 	}
 	key, err := w.store(ctx, xml)
 	if err != nil {
-		return Saved{}, err
+		return Saved{}, w.mention(err)
 	}
 	return Saved{Key: key, Warnings: slices.Concat(change.Warnings, w.warnings)}, nil
 }
@@ -137,7 +137,7 @@ func (w *save) store(ctx context.Context, xml string) (string, error) {
 		return "", fluig.Errorf(fluig.ErrUnknownOutcome, "RM answered with the key %q, but shows no such record in this context", key).WithHint(lookFirst)
 	case err != nil:
 		w.warnings = append(w.warnings, "the record was saved, but not checked: "+err.Error())
-		return key, nil
+		return key, nil //nolint:nilerr // the key that RM answered proves the save
 	}
 	for _, d := range w.differences(stored) {
 		if d.magnitude {

@@ -53,7 +53,7 @@ func (s *Service) Schema(ctx context.Context, d DataServer) (Schema, error) {
 	l := &link{Service: s}
 	schema, err := l.schema(ctx, d)
 	schema.Warnings = l.warnings
-	return schema, err
+	return schema, l.mention(err)
 }
 
 func (l *link) schema(ctx context.Context, d DataServer) (Schema, error) {

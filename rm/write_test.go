@@ -133,3 +133,14 @@ func TestExecute(t *testing.T) {
 	testkit.WantError(t, s.Execute(t.Context(), process, "<P><CodCfo>9</CodCfo></P>"), fluig.ErrRefused, "não encontrado")
 	testkit.WantError(t, s.Execute(t.Context(), process, "<P>"), fluig.ErrInvalid)
 }
+
+func TestFailuresAroundASaveAreTold(t *testing.T) {
+	k, s := direct(t)
+	k.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Route: "ReadRecord"})
+	if saved, err := s.SaveRecord(t.Context(), people, newPerson, rm.SaveOptions{}); err != nil || !strings.Contains(strings.Join(saved.Warnings, ""), "not checked") {
+		t.Errorf("got %+v, %v", saved, err)
+	}
+	k.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Route: "editDataset"})
+	_, err := rm.New(k.Client).SaveRecord(t.Context(), people, "<R><PPessoa><CODIGO>-1</CODIGO></PPessoa></R>", rm.SaveOptions{})
+	testkit.WantError(t, err, fluig.ErrRefused, "Nome deve ser informado", "may be left on the server")
+}

@@ -17,7 +17,7 @@ import (
 func Example() {
 	server := fluigtest.New()
 	stateDir, _ := os.MkdirTemp("", "fluig")
-	defer os.RemoveAll(stateDir)
+	defer func() { _ = os.RemoveAll(stateDir) }()
 	client, err := fluig.New(
 		fluig.Config{Host: "http://stand-in.invalid", User: fluigtest.Login, Password: fluigtest.Password, StateDir: stateDir},
 		fluig.WithHTTPClient(&http.Client{Transport: server.Transport()}))

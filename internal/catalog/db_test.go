@@ -20,7 +20,7 @@ var _ = cases(map[string]opCase{
 		"sql": "SELECT LOGIN, USER_STATE FROM FDN_USERTENANT WHERE TENANT_ID = ? ORDER BY LOGIN", "params": []string{"1"}, "limit": 2,
 	}},
 	"fluig_db_sweep": {Args: op.Args{"legacy": true}, Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
-		w.Kit.Server.AddDataset("ds_claude_rmexec", groupsDataset)
+		w.Server.AddDataset("ds_claude_rmexec", groupsDataset)
 	}},
 })
 

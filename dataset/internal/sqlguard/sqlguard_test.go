@@ -127,7 +127,7 @@ func harmless(t interface{ Fatalf(string, ...any) }, text string) {
 		return
 	}
 	db, _ := sql.Open("sqlite", ":memory:")
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	db.SetMaxOpenConns(1)
 	_, _ = db.Exec("CREATE TABLE t (a); INSERT INTO t VALUES (7)")
 	_, _ = db.Exec(got.Text)
