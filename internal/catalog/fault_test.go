@@ -74,6 +74,9 @@ func TestFaults(t *testing.T) {
 		runs.SetLimit(8) // much of the time goes in pauses before retries
 		for at, request := range usual.requests {
 			for i, kind := range faults {
+				if strings.HasPrefix(request.Path, "/ws") && slices.Contains(expiries, kind) {
+					continue // RM has no session that could expire
+				}
 				once := i == (at+len(name))%len(faults) && (at < 8 || request.Write)
 				inTurn := at == (i+len(name))%len(usual.requests) || at == lastWrite
 				if !*exhaustive && !once && (!inTurn || testing.Short() || strings.Contains(name, "/")) {
@@ -117,7 +120,10 @@ func runWith(t *testing.T, name string, kind fluigtest.FaultKind, at int) ending
 	delete(e.after, auditFile)
 	delete(e.after, harFile)
 	for _, exchange := range x.Traffic.Exchanges()[recorded:] {
-		if slices.ContainsFunc(e.requests, func(r fluigtest.Request) bool {
+		// Scripts that read share this route with those that write, and are repeated when they never started.
+		neverRan := exchange.URL.Path == "/api/public/ecm/dataset/datasets" &&
+			(exchange.Status == http.StatusTooManyRequests || exchange.Status == http.StatusServiceUnavailable)
+		if !neverRan && slices.ContainsFunc(e.requests, func(r fluigtest.Request) bool {
 			return r.Write && r.Method == exchange.Method && r.Path == exchange.URL.Path && strings.Contains(string(exchange.Body), r.Operation)
 		}) {
 			e.sends[x.Masked(fmt.Sprintf("%s %s %s", exchange.Method, exchange.URL.RequestURI(), exchange.Body))]++
