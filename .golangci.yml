@@ -12,6 +12,7 @@ linters:
       exclude-functions:
         - (io.Closer).Close
         - (io.ReadCloser).Close
+        - (net.Listener).Close
         - (*os.File).Close
         - (*os.Root).Close
         - fmt.Fprint
@@ -20,6 +21,11 @@ linters:
     staticcheck:
       # Messages start with names such as Fluig and RM.
       checks: [all, -ST1005]
+  exclusions:
+    rules:
+      # The stand-in's errors are Fluig's own sentences.
+      - path: fluig/fluigtest/
+        text: "^error-strings"
 formatters:
   enable:
     - gofmt

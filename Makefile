@@ -9,13 +9,20 @@ WIRE_DIR := $(CURDIR)/.cache/wire
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FUZZTIME ?= 2m
 
-.PHONY: build test lint wire bench faults fuzz docs dist
+.PHONY: build test cover lint wire bench faults fuzz docs dist
 
 build:
-	go build -o bin/ ./cli/fluig
+	CGO_ENABLED=0 go build -o bin/ ./cli/fluig
 
 test:
 	go test $(TESTFLAGS) $(PKG)
+
+# The figure counts the library and internal, without the development tools and test helpers.
+cover:
+	mkdir -p .cache
+	$(MAKE) test TESTFLAGS="-coverprofile=.cache/cover.out -coverpkg=./..."
+	grep -vE 'go-fluig/(cli|mcp|examples|internal/(bench|dist|testkit))/' .cache/cover.out > .cache/library.out
+	go tool cover -func=.cache/library.out | awk 'END { print "statement coverage: " $$3; exit $$3 + 0 < 85 }'
 
 lint:
 	$(GOLANGCI_LINT) run $(PKG)

@@ -32,6 +32,8 @@ type opCase struct {
 	Endless string
 }
 
+func inAnyOrder(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
+
 var allCases = map[string]opCase{}
 
 // cases adds cases: var _ = cases(map[string]opCase{...}).

@@ -18,7 +18,7 @@ import (
 const groupsDataset = `function createDataset(f, c, o) { return DatasetFactory.getDataset("group", f, c, o); }`
 
 func withSuppliersDraft(_ *testing.T, w *shell.World, _ op.Args) {
-	w.Kit.Server.AddDatasetDraft("ds_fornecedores", groupsDataset)
+	w.Server.AddDatasetDraft("ds_fornecedores", groupsDataset)
 }
 
 var _ = cases(map[string]opCase{
@@ -51,8 +51,8 @@ func TestDatasetSaveStopsAtADraft(t *testing.T) {
 	w := shell.Start(t)
 	withSuppliersDraft(t, w, nil)
 	save := []string{"dataset", "save", "ds_fornecedores", "--env", "teste", "--code", groupsDataset + "// new"}
-	if got := w.Want(1, save...); !strings.Contains(got.Stderr, "--discard-draft") || len(w.Kit.Server.Writes()) > 0 {
-		t.Errorf("said %q and wrote %v", got.Stderr, w.Kit.Server.Writes())
+	if got := w.Want(1, save...); !strings.Contains(got.Stderr, "--discard-draft") || len(w.Server.Writes()) > 0 {
+		t.Errorf("said %q and wrote %v", got.Stderr, w.Server.Writes())
 	}
 	if got := w.Want(0, "dataset", "get", "ds_fornecedores", "--env", "teste"); !strings.Contains(got.Stderr, "draft") || !strings.Contains(got.Stdout, "defineStructure") {
 		t.Errorf("get gave %+v, want the published script and a note", got)
@@ -76,8 +76,8 @@ func TestDatasetSaveReadsFilesAsUsersSaveThem(t *testing.T) {
 	w.WriteFile("ansi.js", encode(charmap.Windows1252))
 
 	got := w.Want(2, "dataset", "save", "ansi", "--file", "ansi.js", "--env", "teste")
-	if !strings.Contains(got.Stderr, "ansi.js") || !strings.Contains(got.Stderr, "--encoding") || len(w.Kit.Server.Writes()) > 0 {
-		t.Errorf("said %q and wrote %v", got.Stderr, w.Kit.Server.Writes())
+	if !strings.Contains(got.Stderr, "ansi.js") || !strings.Contains(got.Stderr, "--encoding") || len(w.Server.Writes()) > 0 {
+		t.Errorf("said %q and wrote %v", got.Stderr, w.Server.Writes())
 	}
 	for name, flags := range map[string][]string{"bom": nil, "utf16": nil, "ansi": {"--encoding", "windows-1252"}} {
 		w.Want(0, append([]string{"dataset", "save", name, "--file", name + ".js", "--env", "teste"}, flags...)...)
@@ -145,15 +145,15 @@ func TestDatasetSaveThatCannotBeReadBack(t *testing.T) {
 	t.Parallel()
 	w := shell.Start(t)
 	var written atomic.Bool
-	w.Kit.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostAnswer, Times: fluigtest.Always, Match: func(r fluigtest.Request) bool {
+	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostAnswer, Times: fluigtest.Always, Match: func(r fluigtest.Request) bool {
 		if r.Write {
 			written.Store(true)
 		}
 		return r.Write
 	}})
-	w.Kit.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Times: fluigtest.Always, Match: func(fluigtest.Request) bool { return written.Load() }})
+	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Times: fluigtest.Always, Match: func(fluigtest.Request) bool { return written.Load() }})
 	got := w.Want(6, "dataset", "save", "ds_grupos", "--env", "teste", "--code", groupsDataset)
-	if writes := w.Kit.Server.Writes(); !strings.Contains(got.Stderr, "OUTCOME_UNKNOWN") || len(writes) != 1 {
+	if writes := w.Server.Writes(); !strings.Contains(got.Stderr, "OUTCOME_UNKNOWN") || len(writes) != 1 {
 		t.Errorf("said %q and wrote %v", got.Stderr, writes)
 	}
 }

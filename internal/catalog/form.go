@@ -162,7 +162,7 @@ type formOutline struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_form_full", Command: "form get", Toolset: "form", Exposure: op.Core,
+	Tool: "fluig_form_full", Command: "form get", Toolset: "form",
 	Summary: "Show a form's settings, file names and event ids",
 	Notes:   "The contents go only to the ZIP, which form create takes as it is.",
 	Example: "fluig form get 21 --env demo\nfluig form get 21 --zip compras.zip --env demo",

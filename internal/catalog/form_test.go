@@ -11,8 +11,6 @@ import (
 	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
-func requestsInAnyOrder(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
-
 var _ = cases(map[string]opCase{
 	"fluig_form_list":        {Args: op.Args{"filtro": "DS_COMPRAS"}},
 	"fluig_form_events":      {Args: op.Args{"documentId": 21}},
@@ -20,11 +18,11 @@ var _ = cases(map[string]opCase{
 	"fluig_form_fields":      {Args: op.Args{"documentId": 21}},
 	"fluig_form_file":        {Args: op.Args{"documentId": 22, "version": 1000, "fileName": "fornecedores.html"}},
 	"fluig_form_file/binary": {Args: op.Args{"documentId": 21, "fileName": "logo.png"}},
-	"fluig_form_full":        {Args: op.Args{"documentId": 21, "version": 1000}, Setup: requestsInAnyOrder},
+	"fluig_form_full":        {Args: op.Args{"documentId": 21, "version": 1000}, Setup: inAnyOrder},
 	"fluig_form_save": {
 		Args:  op.Args{"documentId": 21, "cardDescription": "Pedido", "filePaths": []string{"app.js"}, "eventPaths": []string{"displayFields.js"}},
 		Files: map[string]string{"app.js": "// página", "displayFields.js": "function displayFields(form) {}"},
-		Setup: requestsInAnyOrder,
+		Setup: inAnyOrder,
 	},
 	"fluig_form_create": {
 		Args: op.Args{"formName": "Cópia", "parentId": "20", "zipPath": "form.zip"},
@@ -34,7 +32,7 @@ var _ = cases(map[string]opCase{
 			w.Mask(`(?s)PK\x03\x04.*--BOUNDARY--`, "ZIP\n--BOUNDARY--")
 		},
 	},
-	"fluig_form_delete": {Args: op.Args{"documentId": 22, "withCards": true}, Setup: requestsInAnyOrder},
+	"fluig_form_delete": {Args: op.Args{"documentId": 22, "withCards": true}, Setup: inAnyOrder},
 })
 
 func TestAgentSavesAFormWithoutLosingTheRest(t *testing.T) {

@@ -26,7 +26,7 @@ var _ = cases(map[string]opCase{
 		Args:  op.Args{"dir": "envio", "parentId": "28", "concurrency": 1},
 		Files: map[string]string{"envio/a.txt": "a", "envio/2026/b.txt": "b", "envio/.env": "SECRET=1"},
 	},
-	"fluig_process_attachments/out": {Flags: []string{"--process", "compras", "--status", "open", "--out", "anexos"}, Setup: requestsInAnyOrder},
+	"fluig_process_attachments/out": {Flags: []string{"--process", "compras", "--status", "open", "--out", "anexos"}, Setup: inAnyOrder},
 
 	"fluig_ged_mkdir":  {Args: op.Args{"parentId": "/Financeiro/Notas"}},
 	"fluig_ged_rename": {Args: op.Args{"documentId": "31", "name": "marca.png"}},

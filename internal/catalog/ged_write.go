@@ -18,7 +18,7 @@ type gedUploadInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_ged_upload", Command: "ged upload", Toolset: "ged", Exposure: op.Core, Writes: op.ConfirmAlways, Additive: true,
+	Tool: "fluig_ged_upload", Command: "ged upload", Toolset: "ged", Writes: op.ConfirmAlways, Additive: true,
 	Summary: "Publish a file in a GED folder",
 	Notes:   "It makes a new document, even if the folder has one of that name.",
 	Example: "fluig ged download 31 --out marca.png --env demo\nfluig ged upload marca.png /RH --env demo --yes",

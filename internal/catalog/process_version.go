@@ -32,7 +32,7 @@ type versionWithdrawn struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_process_version_withdraw", Command: "process withdraw", Toolset: "bpm", Exposure: op.Core, Writes: op.ConfirmAlways,
+	Tool: "fluig_process_version_withdraw", Command: "process withdraw", Toolset: "bpm", Writes: op.ConfirmAlways,
 	Summary: "Undo a release: new requests use the version before",
 	Notes:   "The version becomes a draft. Requests already on it are not moved off it. A first release cannot be withdrawn.",
 	Example: "fluig process withdraw compras --version 2 --env demo --dry-run",

@@ -132,7 +132,7 @@ type diffInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_diff", Command: "diff", Toolset: "project", Exposure: op.Core,
+	Tool: "fluig_project_diff", Command: "diff", Toolset: "project",
 	Summary: "Compare a Studio project, or another server, with a server",
 	Notes:   "Scripts get unified diffs; processes are compared by states, links, conditions and assignments, in the version in use.",
 	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown",

@@ -65,7 +65,7 @@ func resultLines(results []undo.Result) (lines []string) {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_deploy", Command: "deploy", Toolset: "project", Exposure: op.Core,
+	Tool: "fluig_project_deploy", Command: "deploy", Toolset: "project",
 	Summary: "Deploy what changed in a Studio project, or promote from a server",
 	Notes: "It checks the project and the target first, writes datasets, mechanisms, forms, processes and events in that order, " +
 		"and releases. It deletes nothing. A failure rolls back, and names what could not be undone.",

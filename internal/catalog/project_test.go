@@ -7,14 +7,12 @@ import (
 	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
-func concurrentReads(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
-
 var _ = cases(map[string]opCase{
 	"fluig_project_check":  {Project: true, Files: map[string]string{"datasets/ds_rm.js": "function createDataset() {\n  var password = 'hunter22';\n}\n"}},
-	"fluig_project_pull":   {Setup: concurrentReads},
-	"fluig_project_diff":   {Project: true, Setup: concurrentReads},
-	"fluig_code_search":    {Args: op.Args{"pattern": "centro_custo"}, Setup: concurrentReads},
-	"fluig_project_deploy": {Project: true, Setup: concurrentReads},
+	"fluig_project_pull":   {Setup: inAnyOrder},
+	"fluig_project_diff":   {Project: true, Setup: inAnyOrder},
+	"fluig_code_search":    {Args: op.Args{"pattern": "centro_custo"}, Setup: inAnyOrder},
+	"fluig_project_deploy": {Project: true, Setup: inAnyOrder},
 	"fluig_project_deploy/update": {Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
 		w.AnyOrder = true
 		w.Want(0, "pull", "--env", "teste")
@@ -22,6 +20,6 @@ var _ = cases(map[string]opCase{
 			w.WriteFile(name, "// reviewed\n"+w.ReadFile(name))
 		}
 	}},
-	"fluig_project_deploy/plan": {Project: true, ReadsOnly: true, Args: op.Args{"planOut": "plan.json"}, Setup: concurrentReads},
+	"fluig_project_deploy/plan": {Project: true, ReadsOnly: true, Args: op.Args{"planOut": "plan.json"}, Setup: inAnyOrder},
 	"fluig_project_watch":       {Endless: "TestWatch in internal/project"},
 })

@@ -28,8 +28,6 @@ func withAttachment(c opCase) opCase {
 	return c
 }
 
-func inAnyOrder(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
-
 var _ = cases(map[string]opCase{
 	"fluig_task_list":                 {Args: op.Args{"assignee": "me", "processId": []string{"compras"}}},
 	"fluig_task_list/table":           {Args: op.Args{"status": []string{"ANY"}, "processInstanceId": []int{108}}, Flags: []string{"--format", "table"}},

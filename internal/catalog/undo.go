@@ -36,7 +36,7 @@ func (in undoInput) Validate() error {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_undo", Command: "undo", Toolset: "project", Env: op.EnvOptional, Writes: op.ConfirmAlways, OwnDryRun: true,
+	Tool: "fluig_undo", Command: "undo", Toolset: "project", Exposure: op.Core, Env: op.EnvOptional, Writes: op.ConfirmAlways, OwnDryRun: true,
 	Summary: "Put back what an earlier write replaced, or list those writes",
 	Notes: "Every write first stores what it replaces, on this machine. Refuses if the server has changed since. " +
 		"Requests, SQL, RM and raw REST calls cannot be undone.",

@@ -78,6 +78,8 @@ func (r release) goTool(args ...string) ([]byte, error) {
 func (r release) binary() ([]byte, error) {
 	path := filepath.Join(outDir, "binary")
 	if _, err := r.goTool("build", "-trimpath", "-buildvcs=false", "-o", path,
+		// Inlining costs 3 MiB, so only the standard library and the path of exported rows keep it.
+		"-gcflags=all=-l", "-gcflags=std=", "-gcflags=./dataset/...=", "-gcflags=./internal/output=", "-gcflags=github.com/go-json-experiment/json/...=",
 		"-ldflags=-s -w -buildid= -X github.com/go-fluig/go-fluig/internal/buildinfo.version="+r.version, "./cli/fluig"); err != nil {
 		return nil, err
 	}

@@ -17,14 +17,34 @@ const exactDigits = 15
 // Workbook prints an XLSX file whose sheets may be filled in any interleaving.
 // Nothing reaches the destination before Close.
 type Workbook struct {
-	w      io.Writer
-	file   *excelize.File
 	sheets []*sheet
+	// Closures hold the excelize file. As a field of anything that is put in an
+	// interface it would keep the formula engine, over 3 MiB, in the binary.
+	open          func(*sheet) error
+	save, discard func() error
 }
 
 // NewWorkbook starts an XLSX file. End it with Close or Abort.
 func NewWorkbook(w io.Writer) *Workbook {
-	return &Workbook{w: w, file: excelize.NewFile()}
+	file, b := excelize.NewFile(), &Workbook{}
+	b.save, b.discard = func() error { return file.Write(w) }, file.Close
+	b.open = func(s *sheet) (err error) {
+		if len(b.sheets) == 0 {
+			err = file.SetSheetName(file.GetSheetName(0), s.name)
+		} else {
+			_, err = file.NewSheet(s.name)
+		}
+		if err != nil {
+			return err
+		}
+		stream, err := file.NewStreamWriter(s.name)
+		if err != nil {
+			return err
+		}
+		s.setRow, s.flush = stream.SetRow, stream.Flush
+		return stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
+	}
+	return b
 }
 
 // Sheet adds a sheet with a header row. A name that XLSX does not allow, or
@@ -34,17 +54,8 @@ func (b *Workbook) Sheet(name string, columns []string) (RowWriter, error) {
 		return nil, fmt.Errorf("an XLSX sheet holds at most %d columns, not %d: use --format csv", excelize.MaxColumns, len(columns))
 	}
 	s := &sheet{name: b.freeName(name), columns: columns, maxRows: excelize.TotalRows}
-	var err error
-	if len(b.sheets) == 0 {
-		err = b.file.SetSheetName(b.file.GetSheetName(0), s.name)
-	} else {
-		_, err = b.file.NewSheet(s.name)
-	}
-	if err != nil {
+	if err := b.open(s); err != nil {
 		return nil, fmt.Errorf("add sheet %q: %w", name, err)
-	}
-	if s.stream, err = b.file.NewStreamWriter(s.name); err != nil {
-		return nil, err
 	}
 	b.sheets = append(b.sheets, s)
 	return s, s.writeHeader()
@@ -73,30 +84,27 @@ func (b *Workbook) freeName(name string) string {
 func (b *Workbook) Close() error {
 	defer b.Abort()
 	for _, s := range b.sheets {
-		if err := s.stream.Flush(); err != nil {
+		if err := s.flush(); err != nil {
 			return err
 		}
 	}
-	return b.file.Write(b.w)
+	return b.save()
 }
 
 // Abort removes the temporary files of large sheets. It is harmless after Close.
-func (b *Workbook) Abort() { _ = b.file.Close() }
+func (b *Workbook) Abort() { _ = b.discard() }
 
 type sheet struct {
 	name    string
 	columns []string
-	stream  *excelize.StreamWriter
+	setRow  func(cell string, values []any, opts ...excelize.RowOpts) error
+	flush   func() error
 	rows    int
 	maxRows int
 	values  []any
 }
 
 func (s *sheet) writeHeader() error {
-	frozen := &excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}
-	if err := s.stream.SetPanes(frozen); err != nil {
-		return err
-	}
 	header := make([]jsontext.Value, len(s.columns))
 	for i, name := range s.columns {
 		header[i] = Text(name)
@@ -118,7 +126,7 @@ func (s *sheet) WriteRow(row []jsontext.Value) error {
 		}
 		s.values = append(s.values, value)
 	}
-	return s.stream.SetRow("A"+strconv.Itoa(s.rows), s.values)
+	return s.setRow("A"+strconv.Itoa(s.rows), s.values)
 }
 
 func (*sheet) Close() error { return nil }
