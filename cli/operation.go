@@ -47,10 +47,13 @@ func (a *app) runOperation(ctx context.Context, cmd *urfave.Command, o *op.Op) e
 		if err != nil {
 			return err
 		}
+		req.Outputs = append(req.Outputs, printer.outputs()...)
+		if o.OwnOut && printer.file != "" {
+			req.Out = printer.handOver()
+		}
 		bar := a.newProgressBar(printer)
 		defer bar.clear()
 		req.Progress = bar.update
-		req.Outputs = append(req.Outputs, printer.outputs()...)
 		req.Deliver = func(result any) error {
 			bar.clear()
 			return printer.print(bar.counting(result))

@@ -83,6 +83,17 @@ func (p *printer) outputs() []string {
 	return []string{p.file}
 }
 
+// handOver gives the file and its format away, and turns to standard output.
+func (p *printer) handOver() op.Out {
+	format := cmp.Or(p.opts.Format, op.FormatOfFile(p.file))
+	out := op.Out{File: p.file, Options: output.Options{Format: format, Delimiter: p.opts.Delimiter, BOM: p.opts.BOM}}
+	p.file, p.opts = "", output.Options{JQ: p.opts.JQ, List: p.opts.List, Columns: p.opts.Columns}
+	if p.opts.Terminal = isTerminal(p.Stdout); p.opts.Terminal {
+		p.opts.Width = terminalWidth(p.Stdout)
+	}
+	return out
+}
+
 func (p *printer) print(result any) (err error) {
 	if p.file == "" {
 		err = p.write(p.Stdout, result)

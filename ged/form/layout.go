@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/internal/wire"
 )
 
 // Layout maps each field of a form to its child table, or to "" for a top-level field.
@@ -32,6 +33,27 @@ func (s *Service) Layout(ctx context.Context, id int) (Layout, error) {
 	}
 	layout, _ := parseLayout(page)
 	return layout, nil
+}
+
+// MayHaveRows reports whether a card of the form can hold child rows: some version has a child
+// table, or its page cannot be found. A card keeps the tables of the version that it was made on.
+func (s *Service) MayHaveRows(ctx context.Context, id int) (bool, error) {
+	const versionStep = 1000
+	outline, err := s.Outline(ctx, id)
+	if err != nil || outline.Main == "" {
+		return true, err
+	}
+	for version := outline.Version; version >= versionStep; version = (version - 1) / versionStep * versionStep {
+		page, err := s.content(ctx, id, version, outline.Main)
+		if err != nil && !wire.Answered(err) {
+			return true, err
+		}
+		layout, hasForm := parseLayout(page)
+		if !hasForm || !blank(layout) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 func parseLayout(page []byte) (layout Layout, hasForm bool) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/output"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 	"github.com/go-fluig/go-fluig/internal/textfile"
 	"github.com/go-fluig/go-fluig/internal/undo"
@@ -56,6 +57,15 @@ func (c *Call) Getenv(name string) string { return c.runner.Getenv(name) }
 
 // Encoding is the value of --encoding, for textfile.Decode.
 func (c *Call) Encoding() string { return c.req.Encoding }
+
+// Out is a file that a handler writes, and how to print into it.
+type Out struct {
+	File    string
+	Options output.Options
+}
+
+// Out is what --out asks of an operation with OwnOut. Its File is empty without that flag.
+func (c *Call) Out() Out { return c.req.Out }
 
 // StateDir returns the folder for what must outlive the call.
 func (c *Call) StateDir() (string, error) { return c.runner.StateDir() }

@@ -73,7 +73,10 @@ type Spec struct {
 	// OwnDryRun is for a write of many steps, whose handler reads Call.DryRun and
 	// returns its plan. Any other dry run ends at the first change proposed.
 	OwnDryRun bool
-	Env       EnvUse
+	// OwnOut is for a command whose handler writes the file of --out itself, as [Call.Out]
+	// describes it. Its result then goes to standard output.
+	OwnOut bool
+	Env    EnvUse
 
 	List    string   // member of the result that holds its rows; "values" for *output.Rows
 	Columns []string // members of a row that a table shows

@@ -37,6 +37,7 @@ type Request struct {
 
 	TextFiles map[string]string      // argument name to the file that holds its text
 	Outputs   []string               // files that the frontend will write
+	Out       Out                    // one of them, for an operation with OwnOut
 	Encoding  string                 // of text files
 	Stdin     func() ([]byte, error) // the file "-"
 
