@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/batch"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -21,7 +24,7 @@ func (a *app) demoCommands() []*urfave.Command {
 			if err = errors.Join(err, noMoreArguments(cmd, cmd.Args().Slice())); err != nil {
 				return err
 			}
-			if err := fluigtest.Reset(dir); err != nil {
+			if err := errors.Join(fluigtest.Reset(dir), os.RemoveAll(batch.Dir(filepath.Dir(dir), op.Demo))); err != nil {
 				return err
 			}
 			a.notef("demo: the stand-in is back to its original data")

@@ -31,7 +31,9 @@ func cardWritten(card form.Card, err error) (cardReceipt, error) {
 }
 
 type cardValues struct {
-	Values map[string]string `json:"values" flag:"field" help:"Field to set; a child row's is field___N"`
+	Values map[string]string `json:"values" shell:"optional" flag:"field" help:"Field to set; a child row's is field___N"`
+
+	batchInput `tool:"-"`
 }
 
 type cardCreateInput struct {
@@ -47,12 +49,15 @@ var _ = define(op.Spec{
 	Tool: "fluig_card_create", Command: "card create", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways, Additive: true,
 	Summary: "Add a card to a form",
 	Notes:   "The form's events, such as validateForm, do not run.",
-	Example: "fluig card create 22 --field codigo=004 --field 'nome=Gráfica Exemplo' --env demo --yes",
-}, createCard)
+	Example: "fluig card create 22 --field codigo=004 --field 'nome=Gráfica Exemplo' --env demo --yes\n" +
+		`printf 'codigo;nome\n005;Tintas Sul\n006;Aço Norte\n' | fluig card create 22 --input - --env demo --yes`,
+}, createCards)
 
 type cardUpdateInput struct {
-	cardRef
+	cardFormRef
+	CardID op.ID `json:"cardId" shell:"optional" arg:"card" help:"Card's id"`
 	cardValues
+	blankCells `tool:"-"`
 }
 
 func updateCard(ctx context.Context, c *op.Call, in cardUpdateInput) (cardReceipt, error) {
@@ -63,8 +68,9 @@ var _ = define(op.Spec{
 	Tool: "fluig_card_update", Command: "card update", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways,
 	Summary: "Change fields of a card, and keep the rest",
 	Notes:   "Child rows are kept, and checked afterwards. The form's events do not run.",
-	Example: "fluig card update 21 26 --field valor=400,00 --field quantidade___2=60 --env demo --yes",
-}, updateCard)
+	Example: "fluig card update 21 26 --field valor=400,00 --field quantidade___2=60 --env demo --yes\n" +
+		`printf 'cardId;nome\n23;Tintas Sul\n24;Aço Norte\n' | fluig card update 22 --input - --env demo --yes`,
+}, updateCards)
 
 func deleteCard(ctx context.Context, c *op.Call, in cardRef) (cardReceipt, error) {
 	card, err := form.New(c.Client).DeleteCard(ctx, int(in.FormID), int(in.CardID))
@@ -149,9 +155,9 @@ fluig card save 21 26 --action apagarLinha --row 3 --env demo --yes`,
 	formID, cardID, rowID := int(in.FormID), int(in.CardID), int(in.RowID)
 	switch in.Action {
 	case "criar":
-		return createCard(ctx, c, cardCreateInput{in.cardFormRef, cardValues{values}})
+		return createCard(ctx, c, cardCreateInput{in.cardFormRef, cardValues{Values: values}})
 	case "atualizar":
-		return updateCard(ctx, c, cardUpdateInput{card, cardValues{values}})
+		return updateCard(ctx, c, cardUpdateInput{cardFormRef: in.cardFormRef, CardID: in.CardID, cardValues: cardValues{Values: values}})
 	case "apagar":
 		return deleteCard(ctx, c, card)
 	case "apagarLinha":

@@ -46,6 +46,7 @@ func (in sendInput) options(c *op.Call) (bpm.SendOptions, error) {
 type startInput struct {
 	ProcessID string `json:"processId" arg:"process" help:"Process id"`
 	sendInput
+	batchInput `tool:"-"`
 }
 
 var _ = define(op.Spec{
@@ -53,9 +54,13 @@ var _ = define(op.Spec{
 	Summary: "Start a request and return its number",
 	Notes:   "Defaults in the form's HTML are not applied, and its validation may not run. After OUTCOME_UNKNOWN, list your requests before starting another.",
 	Example: "fluig request start compras --field valor=120,00 --field produto___1=Caneta --env demo\n" +
-		"fluig request start \"Pedido de férias\" --assignee 00107 --env demo",
+		"fluig request start \"Pedido de férias\" --assignee 00107 --env demo\n" +
+		`printf 'valor;centro_custo\n120,00;1.01\n85,50;2.03\n' | fluig request start compras --input - --yes --env demo`,
 	Writes: op.ConfirmInProduction, Additive: true, Formats: []string{"text"},
-}, func(ctx context.Context, c *op.Call, in startInput) (outcomeReport, error) {
+}, func(ctx context.Context, c *op.Call, in startInput) (any, error) {
+	if in.IsBatch() {
+		return in.runBatch(ctx, c)
+	}
 	opts, err := in.options(c)
 	if err != nil {
 		return outcomeReport{}, err
@@ -64,7 +69,8 @@ var _ = define(op.Spec{
 })
 
 type moveInput struct {
-	oneRequest
+	manyRequests
+	blankCells `tool:"-"`
 	sendInput
 	branchInput
 	Take      bool `json:"take,omitempty" help:"First take the task if it is in a pool"`
@@ -76,9 +82,13 @@ var _ = define(op.Spec{
 	Summary: "Complete a task; fields not named keep their values",
 	Notes:   "Give only the fields that change. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request before moving again.",
 	Example: "fluig request move 108 --field aprovado=sim --comment \"De acordo\" --env demo\n" +
-		"fluig request move 107 --from-state 10 --take --env demo",
+		"fluig request move 107 --from-state 10 --take --env demo\n" +
+		"fluig request move --process compras --state 5 --take --field aprovado=sim --dry-run --env demo",
 	Writes: op.ConfirmInProduction, Formats: []string{"text"},
-}, func(ctx context.Context, c *op.Call, in moveInput) (outcomeReport, error) {
+}, func(ctx context.Context, c *op.Call, in moveInput) (any, error) {
+	if in.IsBatch() {
+		return in.runBatch(ctx, c)
+	}
 	opts, err := in.options(c)
 	if err != nil {
 		return outcomeReport{}, err
@@ -130,17 +140,21 @@ var _ = define(op.Spec{
 })
 
 type cancelInput struct {
-	oneRequest
-	Reason string `json:"cancelText" flag:"reason" help:"Why, for the history"`
+	manyRequests
+	Reason string `json:"cancelText" shell:"optional" flag:"reason" help:"Why, for the history"`
 }
 
 var _ = define(op.Spec{
 	Tool: "fluig_process_cancel", Command: "request cancel", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Cancel an open request, for good",
 	Notes:   "Only its requester or a manager of the process may; being an administrator is not enough.",
-	Example: "fluig request cancel 109 --reason \"Pedido em duplicidade\" --yes --env demo",
-	Writes:  op.ConfirmAlways, Formats: []string{"text"},
-}, func(ctx context.Context, c *op.Call, in cancelInput) (outcomeReport, error) {
+	Example: "fluig request cancel 109 --reason \"Pedido em duplicidade\" --yes --env demo\n" +
+		"fluig request cancel --process compras --version 1 --reason Obsoleta --yes --env demo",
+	Writes: op.ConfirmAlways, Formats: []string{"text"},
+}, func(ctx context.Context, c *op.Call, in cancelInput) (any, error) {
+	if in.IsBatch() {
+		return in.runBatch(ctx, c)
+	}
 	return reportOutcome(bpm.New(c.Client).Cancel(ctx, in.ID, in.Reason))
 })
 

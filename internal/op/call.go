@@ -27,6 +27,8 @@ type Call struct {
 	runner  *Runner
 	req     *Request
 	journal *undo.Journal // nil unless the call writes
+	// unapproved is set while a batch has yet to call Approve.
+	unapproved bool
 }
 
 // Progress is how far a long call has come.

@@ -33,7 +33,7 @@ func (p *pass) preview(ctx context.Context) (result any, err error) {
 	if p.client != nil {
 		call.Client = p.client.ReadOnly()
 	}
-	if p.Op.OwnDryRun {
+	if p.Op.OwnDryRun || p.isBatch() {
 		result, err = p.Op.run(ctx, &call, p.input)
 		return Extended{result, map[string]any{"dryRun": true}}, err
 	}

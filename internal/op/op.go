@@ -101,6 +101,7 @@ type Op struct {
 //
 //	Validate() error // refuses bad input before anything is sent
 //	ReadsOnly() bool // this call of a write operation only reads
+//	IsBatch() bool   // with Count(*Call) int: this call always needs confirmation, see [Call.Approve], and has its own dry run
 //
 // The result is anything that encodes as a JSON object, a [Text], or an *output.Rows.
 func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) *Op {

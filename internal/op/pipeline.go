@@ -85,7 +85,7 @@ func (r *Runner) run(ctx context.Context, req *Request) error {
 			return err
 		}
 	}
-	if p.ask {
+	if p.call.unapproved = p.ask && p.isBatch(); p.ask && !p.isBatch() {
 		plan, err := p.preview(ctx)
 		if err == nil {
 			err = p.Approve(ctx, p.call.Env, plan)
@@ -163,7 +163,7 @@ func (p *pass) confirm() error {
 		return nil
 	}
 	production := p.client != nil && p.client.Config().Production
-	switch missing := p.args["confirm"] != true && (production || p.Op.Writes != ConfirmInProduction); {
+	switch missing := p.args["confirm"] != true && (production || p.Op.Writes != ConfirmInProduction || p.isBatch()); {
 	case missing && p.Op.Writes == ConfirmOrPreview && !p.call.Shell:
 		p.call.DryRun = true
 	case production && p.AlwaysAsk && p.Approve == nil:
@@ -175,7 +175,7 @@ func (p *pass) confirm() error {
 	case p.Approve != nil && !p.AlwaysAsk:
 		p.ask = true
 	case p.call.Shell:
-		return fluig.Errorf(ErrUnconfirmed, "%s on %s needs confirmation", p.name(), p.call.Env).WithHint("see it with --dry-run, then add --yes")
+		return fluig.Errorf(ErrUnconfirmed, "%s on %s needs confirmation", p.subject(), p.call.Env).WithHint("see it with --dry-run, then add --yes")
 	default:
 		return fluig.Errorf(ErrUnconfirmed, "%s on %s needs confirmation", p.name(), p.call.Env).
 			WithHint("show the user what dryRun: true returns; if they agree, call again with confirm: true")

@@ -15,6 +15,9 @@ import (
 func (p *pass) write(ctx context.Context, call *Call) (any, error) {
 	call.journal = undo.NewJournal(p.client, p.Op.Command)
 	call.Client = p.client.OnCreate(call.journal.Created).OnChange(func(ctx context.Context, change fluig.Change) error {
+		if call.unapproved {
+			return fluig.Errorf(ErrUnconfirmed, "%s was not confirmed", change)
+		}
 		if err := CheckWhole(change.Kind+" "+change.ID, change.After); err != nil {
 			return err
 		}

@@ -125,10 +125,19 @@ func (c *csvWriter) appendCell(dst []byte, cell jsontext.Value) []byte {
 	return dst
 }
 
-// looksLikeFormula reports whether a spreadsheet might evaluate the text.
+// Unguard returns the value of a CSV cell, without the apostrophe that kept it from being a formula.
+func Unguard(cell string) string {
+	if cell != "" && cell[0] == '\'' && looksLikeFormula([]byte(cell)) {
+		return cell[1:]
+	}
+	return cell
+}
+
+// looksLikeFormula reports whether a spreadsheet might evaluate the text, were it not for
+// its leading apostrophes: one more is added to those too, so that [Unguard] loses none.
 // A sign before a number, written with either decimal mark, is harmless.
 func looksLikeFormula(text []byte) bool {
-	text = bytes.TrimLeft(text, " \t\r\n")
+	text = bytes.TrimLeft(bytes.TrimLeft(text, "'"), " \t\r\n")
 	if len(text) == 0 {
 		return false
 	}

@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/batch"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+func (in cardValues) IsBatch() bool { return in.Input != "" }
+
+func (in cardValues) check(blanks blankCells) error {
+	switch {
+	case in.IsBatch():
+		return nil
+	case in.Values == nil:
+		return fluig.Errorf(fluig.ErrInvalid, "give --field or --input")
+	}
+	return in.checkOne(blanks)
+}
+
+func (in cardCreateInput) Validate() error { return in.check(blankCells{}) }
+
+func (in cardUpdateInput) Validate() error {
+	if (in.CardID != 0) == in.IsBatch() {
+		return fluig.Errorf(fluig.ErrInvalid, "give either a card's id or --input")
+	}
+	return in.check(in.blankCells)
+}
+
+func createCards(ctx context.Context, c *op.Call, in cardCreateInput) (any, error) {
+	if !in.IsBatch() {
+		return createCard(ctx, c, in)
+	}
+	formID := int(in.FormID)
+	return batchResult(batch.Run(ctx, c, batch.Job{
+		Command: "card create", Subject: strconv.Itoa(formID), Arguments: in.Values, Kind: batch.CardCreations(c.Client, formID), Fields: in.Values,
+		Check: func(*batch.Item) error { return nil },
+		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
+			card, err := form.New(client).CreateCard(ctx, formID, item.Fields)
+			return card.ID, nil, err
+		},
+	}, in.Options))
+}
+
+func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, error) {
+	if !in.IsBatch() {
+		return updateCard(ctx, c, in)
+	}
+	formID := int(in.FormID)
+	return batchResult(batch.Run(ctx, c, batch.Job{
+		Command: "card update", Subject: strconv.Itoa(formID), Arguments: []any{in.Values, in.ClearBlank}, Kind: batch.CardUpdates(c.Client, formID),
+		IDColumns: []string{"cardId", "card"}, Fields: in.Values, ClearBlank: in.ClearBlank,
+		Check: func(item *batch.Item) error {
+			if len(item.Fields) == 0 {
+				return errors.New("it has no value to write; --clear-blank makes blank cells empty their fields")
+			}
+			return nil
+		},
+		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
+			_, err := form.New(client).UpdateCard(ctx, formID, item.Target, item.Fields)
+			return item.Target, nil, err
+		},
+	}, in.Options))
+}
