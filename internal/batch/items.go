@@ -69,11 +69,12 @@ func (b *batch) sortColumns(bad *problems) (c columns) {
 	})
 	for _, id := range b.IDColumns {
 		if i := slices.IndexFunc(names, alike(id)); i >= 0 && c.id == "" {
-			c.id, names = names[i], slices.Delete(names, i, i+1)
+			c.id = names[i]
+			names = slices.Delete(names, i, i+1)
 		}
 	}
 	if c.id == "" && !b.creates() {
-		bad.addf(b.table.HeaderRow, "there is no column named %s", strings.Join(b.IDColumns, " or "))
+		bad.addf(b.table.HeaderRow, "there is no column named %s", strings.Join(b.IDColumns[:2], " or "))
 	}
 	for _, name := range names {
 		switch option := b.option(name); {

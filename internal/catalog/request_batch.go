@@ -127,7 +127,7 @@ func (s requestSelection) rows(ctx context.Context, c *op.Call, pinState bool) (
 	return rows, nil
 }
 
-// waitsAsAsked checks the state again, as a server may also match one that a request has left.
+// waitsAsAsked checks the state again, in case a server also matches one that a request has left.
 func (s requestSelection) waitsAsAsked(r bpm.Request) bool {
 	return s.State == 0 || slices.ContainsFunc(r.Steps, func(step bpm.Step) bool { return step.State.Sequence == s.State })
 }
