@@ -137,3 +137,24 @@ func TestCountTasksAvoidsTheCountRoute(t *testing.T) {
 		t.Errorf("sent %s", sent)
 	}
 }
+
+func TestHistoriesAgreeWithHistory(t *testing.T) {
+	t.Parallel()
+	k := testkit.Start(t)
+	service := bpm.New(k.Client)
+	histories, err := service.Histories(t.Context(), []int{101, 107, 999})
+	testkit.NoError(t, err)
+	if calls := strings.Count(k.Transcript(), "\n"); len(histories) != 2 || calls != 1 {
+		t.Fatalf("%d calls gave %d histories", calls, len(histories))
+	}
+	for id, got := range histories {
+		want, err := service.History(t.Context(), id)
+		testkit.NoError(t, err)
+		for i := range want {
+			want[i].Comment = ""
+		}
+		if fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("request %d:\n got %v\nwant %v", id, got, want)
+		}
+	}
+}

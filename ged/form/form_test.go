@@ -215,3 +215,17 @@ func TestRefusalsSendNoWrite(t *testing.T) {
 		t.Errorf("sent %v", writes)
 	}
 }
+
+func TestMayHaveRowsLooksAtOldVersions(t *testing.T) {
+	t.Parallel()
+	service := form.New(testkit.Start(t).Client)
+	for id, name := range map[int]string{21: "compras.html", 22: "fornecedores.html"} {
+		plain := form.File{Name: name, Content: []byte(`<form><input name="fornecedor"><input name="nome"></form>`)}
+		_, err := service.Save(t.Context(), id, form.Edit{Files: []form.File{plain}}, form.SaveOptions{})
+		testkit.NoError(t, err)
+		got, err := service.MayHaveRows(t.Context(), id)
+		if testkit.NoError(t, err); got != (id == 21) {
+			t.Errorf("form %d: got %t", id, got)
+		}
+	}
+}

@@ -37,6 +37,7 @@ func (s *Service) Layout(ctx context.Context, id int) (Layout, error) {
 
 // MayHaveRows reports whether a card of the form can hold child rows: some version has a child
 // table, or its page cannot be found. A card keeps the tables of the version that it was made on.
+// With an error it reports true.
 func (s *Service) MayHaveRows(ctx context.Context, id int) (bool, error) {
 	const versionStep = 1000
 	outline, err := s.Outline(ctx, id)

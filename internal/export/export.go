@@ -11,8 +11,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/go-fluig/go-fluig/fluig"
 )
 
 const (
@@ -127,10 +125,4 @@ func inBatches[T any](items iter.Seq2[T, error], progress func(int), add func([]
 		}
 	}
 	return flush()
-}
-
-// outOfReach tells what this user can never read from a failure that may pass.
-func outOfReach(err error) bool {
-	code := fluig.CodeOf(err)
-	return code == fluig.ErrUnsupported || code == fluig.ErrForbidden || code == fluig.ErrNotFound
 }

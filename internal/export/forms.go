@@ -42,6 +42,9 @@ func (f formReader) learn(ctx context.Context, formID int) error {
 	if err != nil && !outOfReach(err) {
 		return err
 	}
+	if err != nil {
+		f.warnf("the page of form %d could not be read, so only the cards' own fields have columns, and a child row may hold fields of several tables: %v", formID, err)
+	}
 	s := shape{layout, err != nil}
 	for field, table := range layout {
 		switch s.hasTables = s.hasTables || table != ""; {
@@ -52,12 +55,18 @@ func (f formReader) learn(ctx context.Context, formID int) error {
 		}
 	}
 	if !s.hasTables && f.opts.Children {
-		if s.hasTables, err = f.service.MayHaveRows(ctx, formID); err != nil {
+		if s.hasTables, err = f.service.MayHaveRows(ctx, formID); err != nil && !outOfReach(err) {
 			return err
 		}
 	}
 	f.shapes[formID] = s
 	return nil
+}
+
+// outOfReach tells a form's page that this user or credential cannot get from a failure on the way.
+// The cards may still be readable, so the export goes on without it.
+func outOfReach(err error) bool {
+	return slices.Contains([]fluig.Code{fluig.ErrUnsupported, fluig.ErrForbidden, fluig.ErrNotFound, fluig.ErrRefused, fluig.ErrServer}, fluig.CodeOf(err))
 }
 
 // record is a card as a list gave it, and then whole.
@@ -87,9 +96,9 @@ func (f formReader) complete(ctx context.Context, records []record) error {
 			switch r.gone = errors.Is(err, fluig.ErrNotFound); {
 			case r.gone:
 				return nil
-			case errors.Is(err, fluig.ErrForbidden):
-				return fluig.Errorf(fluig.ErrForbidden, "reading card %d of form %d: %w", r.ID, r.FormID, err).
-					WithHint("get read access to the form's cards, or leave child tables out with --no-children")
+			case errors.Is(err, fluig.ErrForbidden), errors.Is(err, fluig.ErrServer):
+				return fluig.Errorf(fluig.CodeOf(err), "reading card %d of form %d: %w", r.ID, r.FormID, err).
+					WithHint("check that this user can open the card, or leave child tables out with --no-children")
 			case err != nil:
 				return err
 			}
@@ -138,11 +147,7 @@ func (f formReader) addRows(key int, card form.Card) error {
 	if !f.opts.Children || len(card.Rows) == 0 {
 		return nil
 	}
-	layout := f.shapes[card.FormID].layout
-	if layout == nil {
-		f.warnf("a child row may hold fields of several tables, as the page of form %d could not be read", card.FormID)
-	}
-	for name, rows := range layout.Tables(card.Rows) {
+	for name, rows := range f.shapes[card.FormID].layout.Tables(card.Rows) {
 		for _, row := range rows {
 			if err := f.child(name).add([]jsontext.Value{number(key), number(row.Number)}, row.Values); err != nil {
 				return err
