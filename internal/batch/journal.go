@@ -49,6 +49,7 @@ type runRecord struct {
 	Source    string    `json:"source"`
 	Arguments string    `json:"arguments"` // a digest
 	User      string    `json:"user"`
+	Unsent    []int     `json:"markUnsent,omitempty"`
 }
 
 // entry is the state of an item. A later one with its number replaces it.

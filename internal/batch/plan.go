@@ -124,7 +124,7 @@ func (b *batch) openJournal(ctx context.Context) error {
 	if b.name == "" {
 		b.name = b.defaultName()
 	}
-	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: digest(b.Arguments), User: me.Code}
+	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: digest(b.Arguments), User: me.Code, Unsent: b.opts.MarkUnsent}
 	scope := digest(strings.ToLower(strings.TrimRight(client.Config().Host, "/")), company, b.Command, b.Subject)
 	path := filepath.Join(Dir(client.Config().StateDir, b.call.Env), scope, "batch-"+b.name+journalSuffix)
 	if b.call.DryRun {
@@ -219,6 +219,9 @@ func (b *batch) applyMarks(context.Context) error {
 		case b.items[i].status() != Unknown && b.items[i].status() != Partial:
 			b.warnf("row %d is %s, so its mark was ignored", row, b.items[i].status())
 			continue
+		case !done && b.journal.lastRun != nil && slices.Contains(b.journal.lastRun.Unsent, row): // the same command, resumed
+			b.warnf("row %d was sent again since it was marked; to mark it anew, first run once without --mark-unsent", row)
+			continue
 		}
 		e := entry{Status: Pending}
 		if done {
@@ -239,7 +242,7 @@ func (b *batch) begin(context.Context) error {
 		}
 		b.warnf("the arguments differ from the last run's, and apply only to the rows not yet sent")
 	}
-	if todo == 0 {
+	if todo == 0 && (last == nil || len(last.Unsent) == 0) {
 		return nil
 	}
 	return b.journal.add(line{Run: &b.run})
