@@ -119,9 +119,9 @@ func unknownWord(cmd *urfave.Command, words []string) string {
 }
 
 func TestManualLinks(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]+)[#)]`)
+	link, code := regexp.MustCompile(`\]\(([^):#]+)[#)]`), regexp.MustCompile("(?s)```.*?```")
 	for path, text := range manualPages(t) {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
+		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(text, ""), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}

@@ -217,5 +217,9 @@ func (s *Service) Restore(ctx context.Context, id int) (Document, error) {
 	if err != nil {
 		return Document{}, err
 	}
-	return s.Describe(ctx, id)
+	doc, err := s.Describe(ctx, id)
+	if err != nil {
+		return Document{}, fluig.Errorf(fluig.ErrPartial, "document %d was restored, but could not be described: %w", id, err)
+	}
+	return doc, nil
 }

@@ -1,8 +1,11 @@
 package admin
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"regexp"
@@ -62,6 +65,9 @@ func (s *Service) Call(ctx context.Context, call Call) (Answer, error) {
 	}
 	if err := s.client.RefusalIn(req, body); err != nil {
 		return Answer{}, err
+	}
+	if strings.Contains(resp.Header.Get("Content-Type"), "json") && bytes.IndexAny(body, "{[") == 0 && !json.Valid(body) {
+		return Answer{}, s.client.BadAnswer(req, errors.New("malformed JSON"))
 	}
 	return Answer{resp.StatusCode, resp.Header.Get("Content-Type"), s.mask(string(body))}, nil
 }

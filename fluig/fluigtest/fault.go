@@ -134,7 +134,7 @@ func (c *call) send(w http.ResponseWriter, kind FaultKind) {
 		panic(http.ErrAbortHandler)
 	}
 	// A file's bytes have no form to break.
-	if kind == Malformed && (json.Valid(body) || bytes.HasPrefix(body, []byte("<")) && c.w.Header().Get("Content-Disposition") == "") {
+	if kind == Malformed && status < http.StatusBadRequest && (json.Valid(body) || bytes.HasPrefix(body, []byte("<")) && c.w.Header().Get("Content-Disposition") == "") {
 		body = append(half, "\x01<]}"...)
 	}
 	maps.Copy(w.Header(), c.w.Header())

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -33,6 +34,9 @@ type opCase struct {
 }
 
 func inAnyOrder(_ *testing.T, w *shell.World, _ op.Args) { w.AnyOrder = true }
+
+// Thousands of short-lived stand-ins would keep the collector busy.
+func init() { debug.SetGCPercent(600) }
 
 var allCases = map[string]opCase{}
 

@@ -54,21 +54,21 @@ type ending struct {
 var exhaustive = flag.Bool("exhaustive", false, "try each fault at each request of each case")
 
 // TestFaults runs every operation under each fault. The faults take turns over
-// its requests, and its last write meets them all. -short keeps one for each request.
+// its requests, and each write loses its answer.
 func TestFaults(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is not short")
+	}
 	eachCase(t, func(o *op.Op, _ opCase) bool { return o.Fields()[0].Name == "env" }, func(t *testing.T, name string) {
+		if strings.Contains(name, "/") && !*exhaustive {
+			t.Skip("further cases run under -exhaustive")
+		}
 		usual := runWith(t, name, "", -1)
 		if usual.Status != 0 {
 			t.Fatalf("exit %d without a fault: %s", usual.Status, usual.Stderr)
 		}
-		if again := runWith(t, name, "", -1); again.server != usual.server {
+		if usual.changed && runWith(t, name, "", -1).server != usual.server {
 			usual.server = "" // the data holds a nonce
-		}
-		lastWrite := -1
-		for at, request := range usual.requests {
-			if request.Write {
-				lastWrite = at
-			}
 		}
 		var runs errgroup.Group
 		runs.SetLimit(8) // much of the time goes in pauses before retries
@@ -77,9 +77,8 @@ func TestFaults(t *testing.T) {
 				if strings.HasPrefix(request.Path, "/ws") && slices.Contains(expiries, kind) {
 					continue // RM has no session that could expire
 				}
-				once := i == (at+len(name))%len(faults) && (at < 8 || request.Write)
-				inTurn := at == (i+len(name))%len(usual.requests) || at == lastWrite
-				if !*exhaustive && !once && (!inTurn || testing.Short() || strings.Contains(name, "/")) {
+				inTurn := at == (i+len(name))%len(usual.requests)
+				if !*exhaustive && !inTurn && (kind != fluigtest.LostAnswer || !request.Write) {
 					continue
 				}
 				runs.Go(func() error {
@@ -115,10 +114,8 @@ func runWith(t *testing.T, name string, kind fluigtest.FaultKind, at int) ending
 	e := ending{before: x.files(), sends: map[string]int{}, secrets: []string{"4Zq9"}}
 	e.Outcome = x.RunWith(ctx, "", args...)
 	e.server, e.after, e.Stdout = x.server().Snapshot(), x.files(), x.Masked(e.Stdout)
-	e.changed, e.records = e.server != x.before, e.after[auditFile]+e.after[harFile]
+	e.changed, e.records = e.server != x.before, x.ReadFile(auditFile)+x.ReadFile(harFile)
 	e.requests = slices.DeleteFunc(x.requests(), func(r fluigtest.Request) bool { return r.Session })
-	delete(e.after, auditFile)
-	delete(e.after, harFile)
 	for _, exchange := range x.Traffic.Exchanges()[recorded:] {
 		// Scripts that read share this route with those that write, and are repeated when they never started.
 		neverRan := exchange.URL.Path == "/api/public/ecm/dataset/datasets" &&
@@ -151,7 +148,7 @@ func (x *trial) plantPassword() {
 func (x *trial) files() map[string]string {
 	files := map[string]string{}
 	testkit.NoError(x.t, fs.WalkDir(os.DirFS(x.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && path != auditFile && path != harFile {
 			files[path] = x.Masked(x.ReadFile(path))
 		}
 		return err

@@ -76,6 +76,11 @@ var _ = define(op.Spec{
 	return taskCountResult{count, resolved}, err
 })
 
+type taskSummary struct {
+	Items    []bpm.StateLoad `json:"items"`
+	Warnings []string        `json:"warnings,omitempty"`
+}
+
 type taskSummaryInput struct {
 	ProcessID   string `json:"processId" arg:"process" help:"Process id"`
 	Version     int    `json:"processVersion,omitempty" flag:"version" min:"1" help:"Version; the latest if absent"`
@@ -88,7 +93,12 @@ var _ = define(op.Spec{
 	Notes:   "Requests that still run on other versions are left out.",
 	Example: "fluig task summary compras --version 2 --env demo",
 	List:    "items", Columns: []string{"state.sequence", "state.stateName", "active", "onTime", "warning", "expired", "completed"},
-}, func(ctx context.Context, c *op.Call, in taskSummaryInput) (workflowItems[bpm.StateLoad], error) {
+}, func(ctx context.Context, c *op.Call, in taskSummaryInput) (taskSummary, error) {
 	// The command line shows every state, as service tasks are where requests get stuck.
-	return workflowItemsOf(bpm.New(c.Client).Load(ctx, in.ProcessID, in.Version, in.Interactive && !c.Shell))
+	loads, err := bpm.New(c.Client).Load(ctx, in.ProcessID, in.Version, in.Interactive && !c.Shell)
+	summary := taskSummary{Items: loads}
+	if len(loads) > 0 && loads[0].Total == nil {
+		summary.Warnings = []string{"the server could not sum this process up, so only its open tasks were counted"}
+	}
+	return summary, err
 })

@@ -67,7 +67,7 @@ func TestCallsPassThroughTheGuards(t *testing.T) {
 	in.want(`"problem":"FLUIG_HOST_QA must be a URL`, "api/catalog", "")
 	in.want(`"total":750`, "api/run", `{"tool":"fluig_dataset_run","args":{"env":"teste","name":"ds_produtos"}}`)
 	in.want(`},"text":"// Catálogo`, "api/run", `{"tool":"fluig_dataset_get","args":{"env":"teste","datasetId":"ds_produtos"}}`)
-	const disable = `{"tool":"fluig_dataset_disable","args":{"env":"prod","datasetId":"ds_produtos"%s}}`
+	const disable = `{"tool":"fluig_dataset_delete","args":{"env":"prod","datasetId":"ds_produtos"%s}}`
 	in.want("CONFIRMATION_REQUIRED", "api/run", fmt.Sprintf(disable, ""))
 	in.want(`"text":"Would `, "api/run", fmt.Sprintf(disable, `,"dryRun":true`))
 	in.want("400", "api/run", `{"tool":"fluig_nope","args":{}}`)

@@ -23,6 +23,9 @@ var secretPlaces = sync.OnceValue(func() []*regexp.Regexp {
 
 // Mask hides the values in the places where Fluig's protocols carry secrets.
 func Mask(text string) string {
+	if lower := strings.ToLower(text); !strings.Contains(lower, "password") && !strings.Contains(lower, "token") {
+		return text // the patterns are slow on a long body
+	}
 	for _, place := range secretPlaces() {
 		text = place.ReplaceAllString(text, "${1}***")
 	}

@@ -4,20 +4,21 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/itchyny/gojq"
+
+	"github.com/go-fluig/go-fluig/fluig"
 )
 
 func compileJQ(expr string) (*gojq.Code, error) {
 	query, err := gojq.Parse(expr)
 	if err != nil {
-		return nil, fmt.Errorf("bad --jq expression: %w", err)
+		return nil, fluig.Errorf(fluig.ErrInvalid, "bad --jq expression: %w", err)
 	}
 	code, err := gojq.Compile(query)
 	if err != nil {
-		return nil, fmt.Errorf("bad --jq expression: %w", err)
+		return nil, fluig.Errorf(fluig.ErrInvalid, "bad --jq expression: %w", err)
 	}
 	return code, nil
 }
@@ -48,7 +49,7 @@ func writeJQ(w io.Writer, result any, opts Options) error {
 func (b *batch) appendJQ(value any, opts Options) error {
 	switch value := value.(type) {
 	case error:
-		return fmt.Errorf("--jq: %w", value)
+		return fluig.Errorf(fluig.ErrInvalid, "--jq: %w", value)
 	case string:
 		b.buf = append(append(b.buf, value...), '\n')
 		return nil

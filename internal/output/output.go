@@ -5,12 +5,12 @@
 package output
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/fluig"
 )
 
 // Format names a way to print a result.
@@ -31,7 +31,7 @@ func ParseFormat(name string) (Format, error) {
 	case Table, JSON, JSONL, CSV, XLSX:
 		return f, nil
 	}
-	return "", fmt.Errorf("unknown format %q: use table, json, jsonl, csv or xlsx", name)
+	return "", fluig.Errorf(fluig.ErrInvalid, "unknown format %q: use table, json, jsonl, csv or xlsx", name)
 }
 
 // Options says how to print. The zero value prints JSON.
@@ -53,13 +53,13 @@ func (o Options) Validate() error {
 	case err != nil:
 		return err
 	case format == XLSX && o.Terminal:
-		return errors.New("XLSX cannot be shown on a terminal: add --out FILE.xlsx")
+		return fluig.Errorf(fluig.ErrInvalid, "XLSX cannot be shown on a terminal: add --out FILE.xlsx")
 	case d != 0 && !canDelimit(d):
-		return fmt.Errorf("%q cannot separate CSV cells: use a comma, a semicolon, a tab or a bar", d)
+		return fluig.Errorf(fluig.ErrInvalid, "%q cannot separate CSV cells: use a comma, a semicolon, a tab or a bar", d)
 	case o.JQ == "":
 		return nil
 	case format == CSV || format == XLSX:
-		return fmt.Errorf("--jq prints JSON or text, not %s: drop one of --jq and --format", format)
+		return fluig.Errorf(fluig.ErrInvalid, "--jq prints JSON or text, not %s: drop one of --jq and --format", format)
 	}
 	_, err = compileJQ(o.JQ)
 	return err

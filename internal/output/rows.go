@@ -1,12 +1,13 @@
 package output
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"iter"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-fluig/go-fluig/fluig"
 )
 
 // Rows is a table that is printed as it streams.
@@ -35,7 +36,7 @@ type RowWriter interface {
 // file, use [NewWorkbook].
 func NewRowWriter(w io.Writer, columns []string, opts Options) (RowWriter, error) {
 	if opts.JQ != "" {
-		return nil, errors.New("--jq cannot filter this output: write JSON Lines and pipe them to jq")
+		return nil, fluig.Errorf(fluig.ErrInvalid, "--jq cannot filter this output: write JSON Lines and pipe them to jq")
 	}
 	w, opts, err := opts.prepare(w)
 	if err != nil {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/go-fluig/go-fluig/fluig"
 )
 
 // exactDigits is how many digits of a number a spreadsheet keeps.
@@ -51,7 +53,7 @@ func NewWorkbook(w io.Writer) *Workbook {
 // that is taken, is changed to a similar one. Ending a sheet is optional.
 func (b *Workbook) Sheet(name string, columns []string) (RowWriter, error) {
 	if len(columns) > excelize.MaxColumns {
-		return nil, fmt.Errorf("an XLSX sheet holds at most %d columns, not %d: use --format csv", excelize.MaxColumns, len(columns))
+		return nil, fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d columns, not %d: use --format csv", excelize.MaxColumns, len(columns))
 	}
 	s := &sheet{name: b.freeName(name), columns: columns, maxRows: excelize.TotalRows}
 	if err := b.open(s); err != nil {
@@ -114,14 +116,14 @@ func (s *sheet) writeHeader() error {
 
 func (s *sheet) WriteRow(row []jsontext.Value) error {
 	if s.rows == s.maxRows {
-		return fmt.Errorf("an XLSX sheet holds at most %d rows, and %q has more: use --format csv, or ask for fewer rows", s.maxRows, s.name)
+		return fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d rows, and %q has more: use --format csv, or ask for fewer rows", s.maxRows, s.name)
 	}
 	s.rows++
 	s.values = s.values[:0]
 	for i, column := range s.columns {
 		value := sheetValue(cellAt(row, i))
 		if text, ok := value.(string); ok && overflowsCell(text) {
-			return fmt.Errorf("an XLSX cell holds at most %d characters, and column %q has more in row %d: use --format csv, or leave that column out",
+			return fluig.Errorf(fluig.ErrInvalid, "an XLSX cell holds at most %d characters, and column %q has more in row %d: use --format csv, or leave that column out",
 				excelize.TotalCellChars, column, s.rows)
 		}
 		s.values = append(s.values, value)
