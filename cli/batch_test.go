@@ -105,11 +105,10 @@ func TestBatchSurvivesKills(t *testing.T) {
 		return report
 	}
 
-	const warmUp = 10 // requests before the first start, which include those that carry the password
 	random, kills := rand.New(rand.NewPCG(6, 1000)), -1
 	var report killedReport
 	for ; report.Items == nil; kills++ {
-		report = run(warmUp+random.IntN(30+rows/4+2*max(kills, 0)), random.IntN(3))
+		report = run(1+random.IntN(40+rows/4+2*max(kills, 0)), random.IntN(3))
 	}
 	wantAccounted := func() (unknown []string) {
 		made := map[int]string{}

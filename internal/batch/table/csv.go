@@ -17,7 +17,7 @@ func readCSV(name, text string, opts Options) (Table, error) {
 	if delimiter == 0 {
 		delimiter = findDelimiter(text, opts.Known)
 	}
-	records, err := parseCSV(name, text, delimiter, MaxRows+headerSearch+1)
+	records, err := parseCSV(name, text, delimiter, isSpacedOut(text, delimiter, opts.Known), MaxRows+headerSearch+1)
 	if err != nil {
 		return Table{}, err
 	}
@@ -52,7 +52,7 @@ func findDelimiter(text string, known func(string) bool) (best rune) {
 	var bestScore []int
 	for _, delimiter := range delimiters {
 		score := []int{0, 0}
-		if records, _ := parseCSV("", text, delimiter, 2*headerSearch); len(records) > 0 { // the whole file's parse reports errors
+		if records, _ := parseCSV("", text, delimiter, false, 2*headerSearch); len(records) > 0 { // the whole file's parse reports errors
 			records = records[findHeader(records, known):]
 			score[0] = count(records[0].cells, known)
 			for _, r := range records {
@@ -68,10 +68,21 @@ func findDelimiter(text string, known func(string) bool) (best rune) {
 	return best
 }
 
+// isSpacedOut reports a header with a space after each separator, which is then no part of the values.
+func isSpacedOut(text string, delimiter rune, known func(string) bool) bool {
+	records, _ := parseCSV("", text, delimiter, false, headerSearch) // the whole file's parse reports errors
+	if len(records) == 0 || delimiter == '\t' {
+		return false
+	}
+	names := records[findHeader(records, known)].cells
+	return len(names) > 1 && !strings.HasPrefix(names[0], " ") &&
+		!slices.ContainsFunc(names[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
+}
+
 // parseCSV returns at most limit rows that are not blank, and with an error those before it.
-func parseCSV(name, text string, delimiter rune, limit int) (records []record, err error) {
+func parseCSV(name, text string, delimiter rune, spacedOut bool, limit int) (records []record, err error) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord = delimiter, -1
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, spacedOut
 	for total := 0; len(records) < limit; {
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {

@@ -78,7 +78,7 @@ func Read(name string, data []byte, opts Options) (Table, error) {
 	if rest, isArray := strings.CutPrefix(start, "["); isArray && strings.HasPrefix(strings.TrimSpace(rest), "{") {
 		return Table{}, invalid("%s is a JSON array", name).WithHint("give one object a line, as --format jsonl prints them")
 	}
-	if strings.HasPrefix(start, "{") {
+	if strings.HasPrefix(start, "{") || start != "" && strings.HasSuffix(strings.ToLower(name), ".jsonl") {
 		return readLines(name, text)
 	}
 	return readCSV(name, text, opts)

@@ -55,6 +55,7 @@ func TestTextFiles(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"semicolons", "codigo;valor\n007;1.234,56\n", "2 codigo=007 valor=1.234,56\n"},
 		{"commas", "codigo,valor\n007,\"1.234,56\"\n", "2 codigo=007 valor=1.234,56\n"},
+		{"a space after each separator", "codigo, valor\n007, \" 1,5\"\n", "2 codigo=007 valor= 1,5\n"},
 		{"tabs", "codigo\tvalor\n007\t1,5; 2\n", "2 codigo=007 valor=1,5; 2\n"},
 		{"as Excel saves", "\uFEFFsep=;\r\nPedidos, de março;;\r\n;;\r\n Codigo ;VALOR;\r\n007;1,50;\r\n\r\n;;\r\n8;;\r\n", "5 Codigo=007 VALOR=1,50\n8 Codigo=8 VALOR=\n"},
 		{"one column of amounts", "valor\n1.234,56\n2,00\n", "2 valor=1.234,56\n3 valor=2,00\n"},
