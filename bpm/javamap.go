@@ -2,11 +2,10 @@ package bpm
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // javaMap is a Java map printed as text, keys in any order: {flowError=[no end], ok=false}.
@@ -14,8 +13,8 @@ import (
 type javaMap string
 
 var (
-	okEntry    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[{,"])\s*ok=(true|false)\s*(?:[,}"]|$)`) })
-	errorEntry = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\w+Error=\[(.*?)\](?:, \w+=|\s*\})`) })
+	okEntry    = lazy.Regexp(`(?:^|[{,"])\s*ok=(true|false)\s*(?:[,}"]|$)`)
+	errorEntry = lazy.Regexp(`(?s)\w+Error=\[(.*?)\](?:, \w+=|\s*\})`)
 )
 
 func (m javaMap) says(value string) bool {

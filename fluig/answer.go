@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 const (
@@ -46,16 +46,12 @@ func (a *answer) readUpTo(size int) error {
 	return err
 }
 
-func lazyPattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
-
 var (
-	htmlStart = lazyPattern(`(?i)^<(!doctype html|html|head|body|form)[\s>]`)
-	loginPage = lazyPattern(`(?i)<form[^>]*(SAMLRequest|receiveSSORequest|fluigidentity\.com|j_security_check)` +
+	htmlStart = lazy.Regexp(`(?i)^<(!doctype html|html|head|body|form)[\s>]`)
+	loginPage = lazy.Regexp(`(?i)<form[^>]*(SAMLRequest|receiveSSORequest|fluigidentity\.com|j_security_check)` +
 		`|name\s*=\s*["']?(SAMLRequest|j_username)\b|<title[^>]*>\s*Login`)
-	blockPage       = lazyPattern(`(?i)FortiGuard|Web Filter Violation|Web Page Blocked`)
-	refusedPassword = lazyPattern(`(<faultstring[^>]*>|<result>|<webServiceMessage>|<item>ERROR:?</item>\s*<item>)[^<]*(UT010031|Login e senha inv)`)
+	blockPage       = lazy.Regexp(`(?i)FortiGuard|Web Filter Violation|Web Page Blocked`)
+	refusedPassword = lazy.Regexp(`(<faultstring[^>]*>|<result>|<webServiceMessage>|<item>ERROR:?</item>\s*<item>)[^<]*(UT010031|Login e senha inv)`)
 )
 
 func (a *answer) succeeded() bool  { return a.StatusCode/100 == 2 }

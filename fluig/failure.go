@@ -8,6 +8,8 @@ import (
 	"html"
 	"net/http"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 const maxMessageLength = 1000
@@ -105,9 +107,9 @@ func (a *account) refusalInside(req Request, body []byte) error {
 }
 
 var (
-	stackFrames = lazyPattern(`(?s)(\s+at [\w$.<>/]+\([^)]*\)|\n\s*at [\w$]+\.|\s+Caused by:).*`)
-	markup      = lazyPattern(`(?is)<(script|style)\b.*?</(script|style)>|</?(a|b|i|p|u|br|hr|em|li|ul|ol|div|span|font|strong|h[1-6]|pre|table|tr|td)\b[^<>]*>`)
-	titleTag    = lazyPattern(`(?is)<title[^>]*>(.*?)</title>`)
+	stackFrames = lazy.Regexp(`(?s)(\s+at [\w$.<>/]+\([^)]*\)|\n\s*at [\w$]+\.|\s+Caused by:).*`)
+	markup      = lazy.Regexp(`(?is)<(script|style)\b.*?</(script|style)>|</?(a|b|i|p|u|br|hr|em|li|ul|ol|div|span|font|strong|h[1-6]|pre|table|tr|td)\b[^<>]*>`)
+	titleTag    = lazy.Regexp(`(?is)<title[^>]*>(.*?)</title>`)
 )
 
 // CleanMessage makes a server's message fit to show: one line of bounded

@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Masking anything shorter would garble ordinary words, and so reveal it.
@@ -16,9 +17,7 @@ const minSecretLength = 5
 // Rotated cookies pile up in a long-lived client; old ones are dead anyway.
 const maxRememberedCookies = 64
 
-var sessionCookiePair = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(JSESSIONID(?:SSO)?|jwt\.token|j_password)=[^\s;&"'<\\]+`)
-})
+var sessionCookiePair = lazy.Regexp(`(JSESSIONID(?:SSO)?|jwt\.token|j_password)=[^\s;&"'<\\]+`)
 
 // secrets remembers what must never be shown.
 type secrets struct {

@@ -3,10 +3,9 @@ package rm
 import (
 	"cmp"
 	"context"
-	"regexp"
-	"sync"
 
 	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Registration is a web service or database registered in Fluig's control panel.
@@ -47,10 +46,8 @@ FROM SERV_DADOS WHERE COD_EMPRESA = ? ORDER BY NOM_SERV_DADOS`
 }
 
 var (
-	secretProperty = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)((?:pass|pwd|senha|secret|token|key|auth|sig|credential)[\w.-]*\s*=\s*)(?:\{(?:[^}]|\}\})*\}|[^;]*)`)
-	})
-	userInfo = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(:thin:|:oci8?:|//)[^@].*@`) })
+	secretProperty = lazy.Regexp(`(?i)((?:pass|pwd|senha|secret|token|key|auth|sig|credential)[\w.-]*\s*=\s*)(?:\{(?:[^}]|\}\})*\}|[^;]*)`)
+	userInfo       = lazy.Regexp(`(?i)(:thin:|:oci8?:|//)[^@].*@`)
 )
 
 // maskURL errs towards hiding too much, as JDBC URLs follow no one grammar.

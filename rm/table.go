@@ -4,11 +4,11 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Table is rows as RM sends them: all text.
@@ -141,7 +141,7 @@ func (t *Table) add(element *node) {
 	t.Rows = append(t.Rows, row)
 }
 
-var escapedLetter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+var escapedLetter = lazy.Regexp(`_x[0-9A-Fa-f]{4}_`)
 
 // decodeName undoes .NET's escapes, as in DATA_x0020_NASCIMENTO.
 func decodeName(name string) string {

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/xml"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 const (
@@ -26,7 +26,7 @@ type shape struct {
 }
 
 // A name that is not like an identifier, such as a mail address or an id, may be data.
-var identifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_][A-Za-z_.]{0,48}\d{0,2}$`) })
+var identifier = lazy.Regexp(`^[A-Za-z_][A-Za-z_.]{0,48}\d{0,2}$`)
 
 func (s *shape) member(name string) *shape {
 	if s.members[name] == nil && (!identifier().MatchString(name) || len(s.members) >= maxShapeMembers) {

@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 const ledgerFormat = 1

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +13,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/har"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
@@ -174,7 +174,7 @@ type auditLine struct {
 	Code       fluig.Code `json:"code,omitempty"`
 }
 
-var envName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_-]{0,31}$`) })
+var envName = lazy.Regexp(`^[a-z][a-z0-9_-]{0,31}$`)
 
 // audit records that a call happened, and nothing of what it was given.
 func (r *Runner) audit(req *Request, start time.Time, err error) {

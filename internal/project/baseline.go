@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"path/filepath"
 
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 const baselineVersion = 1

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
 )
 

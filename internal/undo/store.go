@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
 	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 // An entry goes when it is both older than keepDays and not among the newest keepCount.

@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )

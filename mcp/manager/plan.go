@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )

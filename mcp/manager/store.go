@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/fluig/state"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )

@@ -2,11 +2,11 @@ package sqlguard
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 type kind int
@@ -116,9 +116,7 @@ func opensSomething(name string) bool {
 	return strings.ContainsAny(name, "'\";[]`") || strings.Contains(name, "--") || strings.Contains(name, "/*")
 }
 
-var number = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(0[xX][0-9a-fA-F]+|[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?)`)
-})
+var number = lazy.Regexp(`^(0[xX][0-9a-fA-F]+|[0-9]+(\.[0-9]*)?([eE][-+]?[0-9]+)?)`)
 
 // scanNumber matters because SQL Server reads "1DELETE" as a number and a keyword.
 func scanNumber(rest string) (kind, int, error) {

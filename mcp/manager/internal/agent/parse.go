@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )
@@ -17,9 +16,7 @@ import (
 var ErrUnusable = errors.New("the client cannot use this entry")
 
 // placeholder matches whatever some client would replace, and captures the name of a plain variable.
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$?\{env:([A-Za-z_]\w*)\}|\$\{([A-Za-z_]\w*)\}|\$\{[^}]*\}|\{(?:env|file):[^}]*\}|\$([A-Za-z_]\w*)`)
-})
+var placeholder = lazy.Regexp(`\$?\{env:([A-Za-z_]\w*)\}|\$\{([A-Za-z_]\w*)\}|\$\{[^}]*\}|\{(?:env|file):[^}]*\}|\$([A-Za-z_]\w*)`)
 
 // Parse reads an entry. With an error the definition is only fit to show.
 func (a *Adapter) Parse(entry conf.Table) (server.Definition, error) {

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Definition says how to start or reach a server. It has a Command or a URL.
@@ -26,9 +26,9 @@ type Definition struct {
 }
 
 // Reference matches ${NAME} and captures the name.
-var Reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`) })
+var Reference = lazy.Regexp(`\$\{([A-Za-z_]\w*)\}`)
 
-var settingName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.-]*$`) })
+var settingName = lazy.Regexp(`^\w[\w.-]*$`)
 
 // Ref writes a reference to a variable.
 func Ref(name string) string { return "${" + name + "}" }

@@ -3,10 +3,10 @@ package server
 import (
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Download is a package that a launcher such as npx fetches when the server starts.
@@ -34,12 +34,8 @@ func launchers() []launcher {
 }
 
 var (
-	pinned = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`.(@v?\d+\.\d+\.\d+([-+][\w.-]+)?|==\d[\w.]*|@sha256:[0-9a-f]{64}|[@#][0-9a-f]{40})$`)
-	})
-	urlHost = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[A-Za-z]://(?:[^/?#\s]*@)?(\[[^\]\s]+\]|[^/:?#\s"',;]+)`)
-	})
+	pinned  = lazy.Regexp(`.(@v?\d+\.\d+\.\d+([-+][\w.-]+)?|==\d[\w.]*|@sha256:[0-9a-f]{64}|[@#][0-9a-f]{40})$`)
+	urlHost = lazy.Regexp(`[A-Za-z]://(?:[^/?#\s]*@)?(\[[^\]\s]+\]|[^/:?#\s"',;]+)`)
 )
 
 // Program is the name of an executable without its directory, letter case or Windows extension.
