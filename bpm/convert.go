@@ -9,9 +9,8 @@ import (
 	"net/url"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 // maxConversions keeps the URL that lists the requests within what proxies allow.
@@ -89,7 +88,7 @@ func (s *Service) settleConversion(ctx context.Context, ids []int, result Conver
 
 func (s *Service) requestsByID(ctx context.Context, ids []int) ([]Request, error) {
 	requests := make([]Request, len(ids))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	group.SetLimit(parallelQueries)
 	for i, id := range ids {
 		group.Go(func() error {

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 // RequestStatus says whether a request still runs.
@@ -153,13 +152,11 @@ type snapshot struct {
 }
 
 func (s *Service) snapshot(ctx context.Context, id int) (snapshot, error) {
-	var (
-		group errgroup.Group
-		tasks []Task
-	)
 	if err := checkRequestID(id); err != nil {
 		return snapshot{}, err
 	}
+	var tasks []Task
+	group := parallel.NewGroup()
 	group.Go(func() (err error) {
 		query := url.Values{"order": {"movementSequence"}, "pageSize": {"1000"}}
 		tasks, err = fluig.Collect(fluig.Pages[Task](ctx, s.client, requestPath(id)+"/tasks", query))

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 const (
@@ -141,7 +140,7 @@ func (s *Service) requestPages(ctx context.Context, opts RequestListOptions) ite
 // bring every past step of each, and still no assignee.
 func (s *Service) withSteps(ctx context.Context, answers []requestAnswer) ([]Request, error) {
 	requests := make([]Request, len(answers))
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	group.SetLimit(parallelQueries)
 	for start := 0; start < len(answers); start += idsPerQuery {
 		chunk := answers[start:min(start+idsPerQuery, len(answers))]

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 const recentActivities = 8
@@ -112,27 +113,29 @@ func (q *inquiry) note(what string, err error) {
 }
 
 func (q *inquiry) gather(ctx context.Context) {
-	var reads sync.WaitGroup
-	reads.Go(func() {
+	reads := parallel.NewGroup()
+	reads.Go(func() error {
 		var err error
 		q.observations, err = q.comments(ctx, q.snap.ID)
 		q.note("comments and service task errors", err)
+		return nil
 	})
 	q.steps = make([]StepDiagnosis, len(q.snap.Steps))
 	for i, step := range q.snap.Steps {
 		q.steps[i] = StepDiagnosis{Step: step, Next: []Way{}}
 		if step.Assignee.Code != "" && !step.Assignee.IsSystem() {
-			reads.Go(func() {
+			reads.Go(func() error {
 				var err error
 				q.steps[i].People, err = q.people(ctx, step.Assignee)
 				q.note("who is behind "+step.Assignee.Code, err)
+				return nil
 			})
 		}
 	}
 	if len(q.steps) > 0 {
 		q.readWays(ctx)
 	}
-	reads.Wait()
+	_ = reads.Wait() // what fails is noted
 }
 
 // readWays prefers the definition, which has the conditions, but which not every user may export.

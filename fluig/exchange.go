@@ -30,8 +30,6 @@ func neverLeft(err error) bool {
 	return ok
 }
 
-var errSilence = errors.New("the server stopped sending")
-
 // exchange puts req on the wire once and reads the start of the answer.
 func (a *account) exchange(ctx context.Context, req Request, s *session, password string) (*answer, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -54,6 +52,9 @@ func (a *account) exchange(ctx context.Context, req Request, s *session, passwor
 	resp, err := a.http.Do(hr) //nolint:bodyclose // the answer owns it
 	if err != nil {
 		defer cancel(nil)
+		if body, streamed := hr.Body.(*sentBody); streamed {
+			body.caught.Load().Resume()
+		}
 		if wrapped, ok := errors.AsType[*url.Error](err); ok {
 			err = wrapped.Err // its text has the query, which may hold users' data
 		}
@@ -95,7 +96,7 @@ func (a *account) build(ctx context.Context, req Request, s *session, password s
 		if !ok {
 			closer = io.NopCloser(stream)
 		}
-		hr.Body, hr.GetBody, hr.ContentLength = closer, nil, req.StreamSize
+		hr.Body, hr.GetBody, hr.ContentLength = &sentBody{ReadCloser: closer}, nil, req.StreamSize
 	}
 	maps.Copy(hr.Header, req.Header)
 	hr.Header.Set("User-Agent", "go-fluig")
@@ -147,34 +148,4 @@ func (a *account) transportError(ctx context.Context, req Request, err error) *E
 		e.Message = "the connection broke during " + req.String() + ": " + a.secrets.mask(err.Error())
 	}
 	return e
-}
-
-// watchedBody gives read errors a code, and ends a read that the server leaves hanging.
-type watchedBody struct {
-	body    io.ReadCloser
-	cancel  context.CancelCauseFunc
-	fail    func(error) error
-	silence *time.Timer
-	err     error
-}
-
-func (b *watchedBody) Read(p []byte) (int, error) {
-	if b.err != nil {
-		return 0, b.err
-	}
-	if b.silence == nil {
-		b.silence = time.AfterFunc(silenceLimit, func() { b.cancel(errSilence) })
-	}
-	b.silence.Reset(silenceLimit)
-	n, err := b.body.Read(p)
-	b.silence.Stop()
-	if b.err = err; err != nil && !errors.Is(err, io.EOF) {
-		b.err = b.fail(err)
-	}
-	return n, b.err
-}
-
-func (b *watchedBody) Close() error {
-	defer b.cancel(nil)
-	return b.body.Close()
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
@@ -112,14 +113,19 @@ func (a *account) session(ctx context.Context) (*session, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, Errorf(CodeOf(err), "no login was tried: %w", err)
 	}
-	opened := a.sessions.logins.DoChan("", func() (any, error) {
+	login := a.sessions.logins.DoChan("", func() (opened any, err error) {
 		// The login outlives its first caller, so that a refusal is always recorded.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), a.config.CookieTimeout+time.Minute)
 		defer cancel()
-		return a.openSession(ctx)
+		if caught := parallel.Catch(func() { opened, err = a.openSession(ctx) }); caught != nil {
+			return caught, nil
+		}
+		return opened, err
 	})
 	select {
-	case result := <-opened:
+	case result := <-login:
+		caught, _ := result.Val.(*parallel.Panic)
+		caught.Resume()
 		s, _ := result.Val.(*session)
 		return s, result.Err
 	case <-ctx.Done():

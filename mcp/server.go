@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/catalog"
 	"github.com/go-fluig/go-fluig/internal/op"
@@ -79,7 +80,7 @@ func (s *Server) survivePanics(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, req sdk.Request) (result sdk.Result, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: s.Runner.Redact(fmt.Sprint(method, " crashed: ", cause))}
+				err = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: s.Runner.Redact(fmt.Sprint(method, " crashed: ", parallel.Cause(cause)))}
 			}
 		}()
 		return next(ctx, method, req)

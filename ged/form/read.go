@@ -11,11 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 // itemsOf reads one of a form's lists, which is also empty when there is no such form.
@@ -110,7 +109,7 @@ func (s *Service) Outline(ctx context.Context, id int) (Form, error) {
 func (s *Service) parts(ctx context.Context, id int) (Form, error) {
 	var form Form
 	var names []string
-	group, groupCtx := errgroup.WithContext(ctx)
+	group, groupCtx := parallel.WithContext(ctx)
 	group.Go(func() (err error) { form.Info, err = s.Get(groupCtx, id); return err })
 	group.Go(func() (err error) { names, err = itemsOf[string](groupCtx, s, "getAttachmentsList", id); return err })
 	group.Go(func() (err error) {
@@ -147,7 +146,7 @@ func (s *Service) Read(ctx context.Context, id int) (Form, error) {
 
 func (s *Service) readFiles(ctx context.Context, form *Form) error {
 	names := keysOf(form.Files)
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	for i, name := range names {
 		group.Go(func() (err error) {
 			form.Files[i].Content, err = s.content(ctx, form.ID, form.Version, name)

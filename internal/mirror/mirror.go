@@ -15,9 +15,8 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
@@ -158,15 +157,11 @@ func (r *run) settle(item Item, err error) {
 
 // each calls do for 0 to n-1, a few at a time, until the run is stopped.
 func (r *run) each(ctx context.Context, n int, do func(i int)) {
-	var group errgroup.Group
-	group.SetLimit(max(r.Concurrency, 1))
-	for i := 0; i < n && ctx.Err() == nil; i++ {
-		group.Go(func() error {
+	parallel.Each(max(r.Concurrency, 1), n, func(i int) {
+		if ctx.Err() == nil {
 			do(i)
-			return nil
-		})
-	}
-	_ = group.Wait()
+		}
+	})
 }
 
 // transfer settles n files.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
@@ -58,7 +59,7 @@ type Request struct {
 func (r *Runner) Run(ctx context.Context, req *Request) (err error) {
 	defer func(start time.Time) {
 		if cause := recover(); cause != nil {
-			err = fluig.Errorf(ErrInternal, "%s crashed: %s", req.Op.Tool, r.Redact(fmt.Sprint(cause))).
+			err = fluig.Errorf(ErrInternal, "%s crashed: %s", req.Op.Tool, r.Redact(fmt.Sprint(parallel.Cause(cause)))).
 				WithHint("this is a bug in go-fluig; if it was a write, look at the server before repeating it")
 		}
 		r.audit(req, start, err)

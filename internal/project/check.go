@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
 )
@@ -26,15 +25,7 @@ func (p *Project) Check() (Report, error) {
 
 func (p *Project) check(artifacts []*artifact) Report {
 	found := make([][]Finding, len(artifacts))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, a := range artifacts {
-		group.Go(func() error {
-			found[i] = p.checkArtifact(a)
-			return nil
-		})
-	}
-	_ = group.Wait() // no check returns an error
+	parallel.Each(runtime.GOMAXPROCS(0), len(artifacts), func(i int) { found[i] = p.checkArtifact(artifacts[i]) })
 	return p.report(append(slices.Concat(found...), p.selectedStrays()...), len(artifacts))
 }
 

@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
 )
@@ -233,7 +232,7 @@ func (u *puller) pullManifest() error {
 
 func (u *puller) write() error {
 	backup := filepath.Join(u.baseline.dir, "replaced", time.Now().UTC().Format("20060102-150405.000"))
-	var group errgroup.Group
+	group := parallel.NewGroup()
 	group.SetLimit(maxInFlight)
 	for _, w := range u.writes {
 		if w.status != Created {

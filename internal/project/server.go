@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
 )
 
@@ -54,7 +53,7 @@ func (s *Server) report(label string, done, total int) {
 
 // inParallel visits the items, a few at a time, and stops at the first error.
 func inParallel[T any](ctx context.Context, items []T, visit func(ctx context.Context, i int, item T) error) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	group.SetLimit(maxInFlight)
 	for i, item := range items {
 		group.Go(func() error {

@@ -9,9 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 const maxInFlight = 8
@@ -224,10 +223,5 @@ func outlive(ctx context.Context, grace time.Duration) (context.Context, context
 }
 
 func inParallel(items []*item, do func(int, *item)) {
-	var group errgroup.Group
-	group.SetLimit(maxInFlight)
-	for i, it := range items {
-		group.Go(func() error { do(i, it); return nil })
-	}
-	_ = group.Wait() // no call fails
+	parallel.Each(maxInFlight, len(items), func(i int) { do(i, items[i]) })
 }
