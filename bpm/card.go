@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // pairs is SOAP's list of keys and values. A value may be missing.
@@ -85,7 +86,7 @@ func (s *Service) wholeCard(ctx context.Context, r Request) (map[string]string, 
 func refusalIn(values map[string]string) error {
 	for key, message := range values {
 		if strings.HasPrefix(key, "ERROR") {
-			return fluig.Errorf(fluig.ErrRefused, "%s", fluig.CleanMessage(strings.TrimLeft(key[len("ERROR"):]+" "+message, ": ")))
+			return fluig.Errorf(fluig.ErrRefused, "%s", servertext.Clean(strings.TrimLeft(key[len("ERROR"):]+" "+message, ": ")))
 		}
 	}
 	return nil

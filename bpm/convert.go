@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // maxConversions keeps the URL that lists the requests within what proxies allow.
@@ -77,9 +78,9 @@ func (s *Service) settleConversion(ctx context.Context, ids []int, result Conver
 	switch {
 	case errors.Is(err, fluig.ErrNotDone) && len(result.Converted) > 0:
 		return result, fluig.Errorf(fluig.ErrPartial, "converted %s, but not %s: %s",
-			joinText(result.Converted, ", "), joinText(result.NotConverted, ", "), fluig.CleanMessage(result.Answer))
+			joinText(result.Converted, ", "), joinText(result.NotConverted, ", "), servertext.Clean(result.Answer))
 	case errors.Is(err, fluig.ErrNotDone) && sendErr == nil:
-		return Conversion{}, fluig.Errorf(fluig.ErrRefused, "no request was converted: %s", fluig.CleanMessage(result.Answer))
+		return Conversion{}, fluig.Errorf(fluig.ErrRefused, "no request was converted: %s", servertext.Clean(result.Answer))
 	case err != nil:
 		return Conversion{}, err
 	}

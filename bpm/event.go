@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Event returns one script of a version. Version 0 is the latest.
@@ -96,7 +97,7 @@ func planEvents(def *processxml.Definition, events []processxml.Event) (eventEdi
 func repairs(stored, code string) bool {
 	storable := func(text string) (n int) {
 		for _, r := range text {
-			if r > unicode.MaxLatin1 && fluig.StorageWarning(string(r)) == "" {
+			if r > unicode.MaxLatin1 && servertext.Storable(r) {
 				n++
 			}
 		}

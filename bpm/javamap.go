@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // javaMap is a Java map printed as text, keys in any order: {flowError=[no end], ok=false}.
@@ -44,5 +44,5 @@ func (m javaMap) reasons() string {
 		}
 		rest = rest[at[3]:] // the match ends inside the next key
 	}
-	return fluig.CleanMessage(cmp.Or(strings.Join(reasons, "; "), strings.TrimSpace(string(m)), "the server gave no reason"))
+	return servertext.Clean(cmp.Or(strings.Join(reasons, "; "), strings.TrimSpace(string(m)), "the server gave no reason"))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // PublishOptions adjusts [Service.Import] and [Service.Deploy]. The zero value adds a draft to an
@@ -164,7 +165,7 @@ func invalid(err error) error { return fluig.Errorf(fluig.ErrInvalid, "%w", err)
 func storageWarnings(events []processxml.Event) []string {
 	var warnings []string
 	for _, e := range events {
-		if warning := fluig.StorageWarning(e.Code); warning != "" {
+		if warning := servertext.StorageWarning(e.Code); warning != "" {
 			warnings = append(warnings, e.ID+": "+warning)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // SendOptions is what a start and a move have in common. The zero value sends
@@ -173,7 +174,7 @@ func (s *Service) sendForOK(ctx context.Context, operation string, parts ...soap
 	case strings.TrimSpace(answer.Result) == "":
 		return fluig.Errorf(fluig.ErrUnknownOutcome, "the answer to %s is empty", operation)
 	case strings.TrimSpace(answer.Result) != "OK":
-		return fluig.Errorf(fluig.ErrRefused, "%s", fluig.CleanMessage(answer.Result))
+		return fluig.Errorf(fluig.ErrRefused, "%s", servertext.Clean(answer.Result))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // ServiceError is a failed run of a service task.
@@ -25,7 +26,7 @@ func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
 		if a.State.BPMNType != "TASK_SERVICE" && (a.State.BPMNType != "" || !slices.ContainsFunc(a.Assignees, User.IsSystem)) {
 			continue
 		}
-		failure := &ServiceError{State: a.State, Movement: a.Movement, Message: fluig.CleanMessage(a.Comment), Since: a.Start, holds: a.Movement}
+		failure := &ServiceError{State: a.State, Movement: a.Movement, Message: servertext.Clean(a.Comment), Since: a.Start, holds: a.Movement}
 		if a.Active && a.Comment != "" {
 			return failure
 		}

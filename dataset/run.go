@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/dataset/internal/answer"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // defaultCap is where Fluig's search route cuts an answer unless told otherwise.
@@ -120,7 +121,7 @@ func (s *Service) messageText(message jsontext.Value) string {
 			text = nested.Message
 		}
 	}
-	return fluig.CleanMessage(s.client.Redact(text))
+	return servertext.Clean(s.client.Redact(text))
 }
 
 // explainNull finds out which of its several causes is behind an answer of nulls.

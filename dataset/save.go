@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const legacyRoutes = "/ecm/api/rest/ecm/dataset/"
@@ -50,7 +51,7 @@ type SaveOptions struct {
 // Fluig API: POST /ecm/api/rest/ecm/dataset/createDataset or editDataset
 func (s *Service) Save(ctx context.Context, id, source string, opts SaveOptions) (Receipt, error) {
 	switch {
-	case id != strings.TrimSpace(id) || fluig.StorageWarning(id) != "":
+	case id != strings.TrimSpace(id) || servertext.StorageWarning(id) != "":
 		return Receipt{}, fluig.Errorf(fluig.ErrInvalid, "%q cannot be a dataset id", id).WithHint("use letters, digits and _")
 	case strings.TrimSpace(source) == "":
 		return Receipt{}, fluig.Errorf(fluig.ErrInvalid, "the script for dataset %q is empty", id)
@@ -130,7 +131,7 @@ func scriptChange(action string, current, wanted Info) fluig.Change {
 	if current.ID != "" {
 		change.Details["previousDescription"] = current.Description
 	}
-	if warning := fluig.StorageWarning(wanted.Source); warning != "" {
+	if warning := servertext.StorageWarning(wanted.Source); warning != "" {
 		change.Warnings = append(change.Warnings, warning)
 	}
 	if action == "update" && !current.Active {
@@ -148,7 +149,7 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 		if got.Draft && change.Before == wanted.Source {
 			return false, err // with the same script, only the draft's going shows the save
 		}
-		return sameScript(wanted.Source, got.Source) && fluig.StoredAs(wanted.Description, got.Description), err
+		return sameScript(wanted.Source, got.Source) && servertext.StoredAs(wanted.Description, got.Description), err
 	})
 	if err != nil {
 		return Receipt{}, err
@@ -162,7 +163,7 @@ func (s *Service) write(ctx context.Context, req fluig.Request) error {
 	var reply struct{ Content any }
 	err := s.client.JSON(ctx, req, &reply)
 	if err == nil && reply.Content != "OK" {
-		err = s.client.BadAnswer(req, fmt.Errorf("%q instead of OK", fluig.CleanMessage(s.client.Redact(fmt.Sprint(reply.Content)))))
+		err = s.client.BadAnswer(req, fmt.Errorf("%q instead of OK", servertext.Clean(s.client.Redact(fmt.Sprint(reply.Content)))))
 	}
 	return err
 }
@@ -170,7 +171,7 @@ func (s *Service) write(ctx context.Context, req fluig.Request) error {
 // sameScript allows for what storage may do to a script: lose characters and change line ends.
 func sameScript(sent, stored string) bool {
 	plain := func(s string) string { return strings.TrimSpace(strings.ReplaceAll(s, "\r\n", "\n")) }
-	return fluig.StoredAs(sent, stored) || fluig.StoredAs(plain(sent), plain(stored))
+	return servertext.StoredAs(sent, stored) || servertext.StoredAs(plain(sent), plain(stored))
 }
 
 // definition is a dataset as the editing routes exchange it.

@@ -13,6 +13,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 //go:embed scripts/scratch.js
@@ -149,7 +150,7 @@ func (d scratch) run(ctx context.Context, input []byte, writes bool, out any) er
 	return nil
 }
 
-func (s *Service) clean(message string) string { return fluig.CleanMessage(s.client.Redact(message)) }
+func (s *Service) clean(message string) string { return servertext.Clean(s.client.Redact(message)) }
 
 // ascii escapes the rest of Unicode in JSON, which storage could turn into "?".
 func ascii(text string) []byte {

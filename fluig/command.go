@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const passwordCommandTimeout = 15 * time.Second
@@ -83,7 +85,7 @@ func commandComplaint(stderr, stdout string) string {
 	for line := range strings.Lines(stdout) {
 		printed.add(strings.TrimSpace(line))
 	}
-	if text := shorten(printed.mask(stderr), 200); text != "" {
+	if text := servertext.Shorten(printed.mask(stderr), 200); text != "" {
 		return fmt.Sprintf(" (%s)", text)
 	}
 	return ""

@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"html"
 	"net/http"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
-
-const maxMessageLength = 1000
 
 // failure turns an answer that is not data into an error.
 func (a *account) failure(req Request, ans *answer) error {
@@ -74,10 +72,10 @@ func parseComplaint(body []byte) complaint {
 		if thrown {
 			text = strings.TrimSuffix(text, "}")
 		}
-		text = CleanMessage(text)
+		text = servertext.Clean(text)
 		return complaint{text: text, deliberate: thrown && !strings.HasPrefix(text, `"`)}
 	}
-	asText := func(v any) string { s, _ := v.(string); return CleanMessage(s) }
+	asText := func(v any) string { s, _ := v.(string); return servertext.Clean(s) }
 	nested, _ := fields.Message.(map[string]any)
 	c := complaint{code: asText(fields.Code)}
 	c.text = cmp.Or(asText(nested["message"]), asText(fields.Message), asText(fields.DetailedMessage))
@@ -100,40 +98,17 @@ func (a *account) refusalInside(req Request, body []byte) error {
 	if nested, ok := envelope.Message.(map[string]any); ok {
 		text, _ = nested["message"].(string)
 	}
-	if text = CleanMessage(a.secrets.mask(text)); text == "" {
+	if text = servertext.Clean(a.secrets.mask(text)); text == "" {
 		return nil
 	}
 	return &Error{Code: ErrRefused, Message: text, Status: http.StatusOK}
 }
 
-var (
-	stackFrames = lazy.Regexp(`(?s)(\s+at [\w$.<>/]+\([^)]*\)|\n\s*at [\w$]+\.|\s+Caused by:).*`)
-	markup      = lazy.Regexp(`(?is)<(script|style)\b.*?</(script|style)>|</?(a|b|i|p|u|br|hr|em|li|ul|ol|div|span|font|strong|h[1-6]|pre|table|tr|td)\b[^<>]*>`)
-	titleTag    = lazy.Regexp(`(?is)<title[^>]*>(.*?)</title>`)
-)
-
-// CleanMessage makes a server's message fit to show: one line of bounded
-// length, without HTML tags or a stack trace.
-func CleanMessage(text string) string {
-	if text == "" {
-		return ""
-	}
-	text = markup().ReplaceAllString(stackFrames().ReplaceAllString(text, ""), " ")
-	return shorten(html.UnescapeString(text), maxMessageLength)
-}
+var titleTag = lazy.Regexp(`(?is)<title[^>]*>(.*?)</title>`)
 
 func pageTitle(page []byte) string {
 	if m := titleTag().FindSubmatch(page); m != nil {
-		return fmt.Sprintf(" titled %q", shorten(CleanMessage(string(m[1])), 80))
+		return fmt.Sprintf(" titled %q", servertext.Shorten(servertext.Clean(string(m[1])), 80))
 	}
 	return ""
-}
-
-// shorten returns text on one line of at most limit characters.
-func shorten(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return string(runes)
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/google/go-querystring/query"
+
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // MaxAnswerSize is the most that is held in memory for one answer, in bytes.
@@ -150,7 +152,7 @@ func (c *Client) JSON(ctx context.Context, req Request, out any) error {
 		return nil
 	}
 	if !json.Valid(body) || bytes.Equal(bytes.TrimSpace(body), []byte("null")) {
-		return c.BadAnswer(req, fmt.Errorf("not JSON data: %q", shorten(c.Redact(string(body[:min(len(body), 4096)])), 80)))
+		return c.BadAnswer(req, fmt.Errorf("not JSON data: %q", servertext.Shorten(c.Redact(string(body[:min(len(body), 4096)])), 80)))
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()

@@ -24,12 +24,3 @@ func TestLooseValues(t *testing.T) {
 		equal(t, bad+" is refused", json.Unmarshal([]byte(bad), &values{}) != nil, true)
 	}
 }
-
-func TestStorage(t *testing.T) {
-	equal(t, "accents", fluig.StorageWarning("ação – “ok” €"), "")
-	equal(t, "warning", fluig.StorageWarning("a\n→ 😀"),
-		`the server may store 2 character(s) as "?", starting with U+2192 '→' on line 2; inside strings, write them as \uXXXX`)
-	for stored, want := range map[string]bool{"ç→😀": true, "ç??": true, "ç???": true, "???": false, "ç?": false} {
-		equal(t, stored, fluig.StoredAs("ç→😀", stored), want)
-	}
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 //go:embed dataserver.js
@@ -167,7 +168,7 @@ func (s *Service) firstLine(text string) string {
 	for _, end := range []string{"\n", "====", " at RM."} {
 		text, _, _ = strings.Cut(text, end)
 	}
-	return fluig.CleanMessage(s.client.Redact(text))
+	return servertext.Clean(s.client.Redact(text))
 }
 
 // plainlyError reports a result that can be nothing but an error's text.

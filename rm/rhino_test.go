@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 	"github.com/go-fluig/go-fluig/internal/testkit"
 	"github.com/go-fluig/go-fluig/rm"
@@ -73,7 +74,7 @@ func (r *rhino) RoundTrip(req *http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(r.run(in.Constraints))), Request: req}, nil
 	}
 	// Rhino takes some later syntax in every mode, so the syntax is checked apart.
-	if problems := jscheck.Check(in.DatasetImpl, jscheck.ES5).Problems; len(problems) > 0 || fluig.StorageWarning(in.DatasetImpl) != "" {
+	if problems := jscheck.Check(in.DatasetImpl, jscheck.ES5).Problems; len(problems) > 0 || servertext.StorageWarning(in.DatasetImpl) != "" {
 		r.t.Errorf("a script is not plain ES5: %+v", problems)
 	}
 	r.source = in.DatasetImpl

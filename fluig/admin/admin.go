@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const (
@@ -44,7 +45,7 @@ func newScriptSave(kind, id, code string) (ScriptSave, error) {
 		return ScriptSave{}, fluig.Errorf(fluig.ErrInvalid, "the id %q starts or ends with a space", id)
 	}
 	save := ScriptSave{ID: id}
-	if warning := fluig.StorageWarning(code); warning != "" {
+	if warning := servertext.StorageWarning(code); warning != "" {
 		save.Warnings = []string{warning}
 	}
 	return save, nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const (
@@ -105,7 +106,7 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Scrip
 		return save, err
 	}
 	previous, exists := before.code[event.ID]
-	if exists && fluig.StoredAs(event.Code, previous) {
+	if exists && servertext.StoredAs(event.Code, previous) {
 		return save, nil
 	}
 	save.Created, save.Previous = !exists, previous
@@ -122,7 +123,7 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Scrip
 	var after eventList
 	err = fluig.Settle(ctx, "saving global event "+event.ID, s.client.JSON(ctx, req, nil), func(ctx context.Context) (done bool, err error) {
 		after, err = s.readEvents(ctx)
-		return fluig.StoredAs(event.Code, after.code[event.ID]), err
+		return servertext.StoredAs(event.Code, after.code[event.ID]), err
 	})
 	if save.Changed = err == nil; err != nil {
 		return save, err
@@ -158,7 +159,7 @@ func (s *Service) checkEventsUnchanged(ctx context.Context, before eventList) er
 func checkOthersKept(before, after eventList, written string) error {
 	var harmed []GlobalEvent
 	for _, id := range slices.Sorted(maps.Keys(before.code)) {
-		if code, ok := after.code[id]; id != written && (!ok || !fluig.StoredAs(before.code[id], code)) {
+		if code, ok := after.code[id]; id != written && (!ok || !servertext.StoredAs(before.code[id], code)) {
 			harmed = append(harmed, GlobalEvent{id, before.code[id]})
 		}
 	}

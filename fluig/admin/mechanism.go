@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const (
@@ -121,7 +122,7 @@ func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (ScriptSave, e
 }
 
 func (m Mechanism) storedAs(stored Mechanism) bool {
-	return fluig.StoredAs(m.Code, stored.Code) && fluig.StoredAs(m.Name, stored.Name) && fluig.StoredAs(m.Description, stored.Description)
+	return servertext.StoredAs(m.Code, stored.Code) && servertext.StoredAs(m.Name, stored.Name) && servertext.StoredAs(m.Description, stored.Description)
 }
 
 func (s *Service) newMechanismEntry(ctx context.Context, id string) (mechanismEntry, error) {

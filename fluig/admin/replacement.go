@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const replacementKind = "replacement"
@@ -185,7 +186,7 @@ func (s *Service) writeReplacement(ctx context.Context, change fluig.Change, par
 	}
 	err := s.callReplacements(ctx, soap.Call{Effect: fluig.Write, Operation: change.Action + "ColleagueReplacement", Parts: parts}, &answer)
 	if reason, refused := strings.CutPrefix(strings.TrimSpace(answer.Result), "NOK"); refused {
-		return fluig.Errorf(fluig.ErrRefused, "%s: %s", change, cmp.Or(fluig.CleanMessage(reason), "the server refused"))
+		return fluig.Errorf(fluig.ErrRefused, "%s: %s", change, cmp.Or(servertext.Clean(reason), "the server refused"))
 	}
 	return fluig.Settle(ctx, change.String(), err, applied)
 }

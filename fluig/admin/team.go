@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 const (
@@ -102,7 +103,7 @@ func (t Teams) write(ctx context.Context, change fluig.Change, req fluig.Request
 		if team, err = t.Get(ctx, change.ID); isMissing(err) {
 			return false, nil
 		}
-		return fluig.StoredAs(change.After, team.Description), err
+		return servertext.StoredAs(change.After, team.Description), err
 	})
 	return team, err
 }

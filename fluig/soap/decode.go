@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Fault is a SOAP fault.
@@ -31,7 +32,7 @@ func IsNullResult(err error) bool {
 }
 
 func (f *Fault) asError(c *fluig.Client, status int) error {
-	clean := &Fault{f.Code, fluig.CleanMessage(c.Redact(f.Text)), fluig.CleanMessage(c.Redact(f.Detail))}
+	clean := &Fault{f.Code, servertext.Clean(c.Redact(f.Text)), servertext.Clean(c.Redact(f.Detail))}
 	code := fluig.ErrRefused
 	if strings.Contains(clean.Text, "java.") || strings.Contains(clean.Text, "NullPointer") {
 		code = fluig.ErrServer

@@ -14,6 +14,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // ownTables stores a form's cards in tables of their own, as Fluig's tools recommend.
@@ -118,7 +119,7 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 	if err != nil {
 		return Saved{}, err
 	}
-	saved := Saved{f.Info, changes(Form{Info: f.Info, Main: f.Main}, f, fluig.StoredAs), storageWarnings(f.Events)}
+	saved := Saved{f.Info, changes(Form{Info: f.Info, Main: f.Main}, f, servertext.StoredAs), storageWarnings(f.Events)}
 	if len(before) > 0 {
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("the folder already has a form with this title: %v", before))
 	}

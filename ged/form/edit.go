@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Edit says what [Service.Save] changes. Whatever it does not name is kept.
@@ -184,7 +185,7 @@ func changedText(f, other Form) string {
 
 func storageWarnings(events []Event) (warnings []string) {
 	for _, event := range events {
-		if warning := fluig.StorageWarning(event.Code); warning != "" {
+		if warning := servertext.StorageWarning(event.Code); warning != "" {
 			warnings = append(warnings, "event "+event.ID+": "+warning)
 		}
 	}

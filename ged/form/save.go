@@ -12,6 +12,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // SaveOptions adjusts [Service.Save] and [Service.Replace].
@@ -135,7 +136,7 @@ func missing(stored, sent Form) []string {
 	if stored.Main == "" {
 		sent.Main = ""
 	}
-	return changes(stored, sent, fluig.StoredAs)
+	return changes(stored, sent, servertext.StoredAs)
 }
 
 func checkStored(stored, sent Form) error {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // cardLocks bounds the lock files: cards whose ids differ by a multiple share one.
@@ -113,7 +114,7 @@ func (s *Service) ruleOut(ctx context.Context, want Card) error {
 		known := maps.Clone(want.Values)
 		maps.DeleteFunc(known, func(field, value string) bool {
 			stored, found := lookup(card.Values, field)
-			return !found || fluig.StoredAs(value, stored)
+			return !found || servertext.StoredAs(value, stored)
 		})
 		if len(valueDifferences(known, card.Values, 0)) == 0 {
 			return fmt.Errorf("card %d has these values, and may be the new one", card.ID)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Namespace is that of the document, folder and form services.
@@ -54,7 +55,7 @@ func Write(ctx context.Context, c *fluig.Client, service soap.Service, operation
 
 // Refusal is the error for a reason that the server gave inside a 200.
 func Refusal(c *fluig.Client, reason string) error {
-	return &fluig.Error{Code: fluig.ErrRefused, Env: c.Config().Name, Message: fluig.CleanMessage(c.Redact(reason))}
+	return &fluig.Error{Code: fluig.ErrRefused, Env: c.Config().Name, Message: servertext.Clean(c.Redact(reason))}
 }
 
 // Attachment is one file of a SOAP write.

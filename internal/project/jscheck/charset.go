@@ -6,7 +6,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // characters reports, once a line, what a server cannot store. Losing a character of a
@@ -18,7 +18,7 @@ func characters(source string, comments []span, lines lineIndex) []Problem {
 		switch {
 		case r < ' ' && r != '\t' && r != '\n' && r != '\r':
 			problem.Message = fmt.Sprintf("the control character %U cannot be sent in XML; remove it or write %s", r, escape(r))
-		case r < utf8.RuneSelf || fluig.Storable(r):
+		case r < utf8.RuneSelf || servertext.Storable(r):
 			continue
 		case r == utf8.RuneError:
 			problem.Message, problem.Warning = "U+FFFD marks a character that was already lost; type it again", true

@@ -1,4 +1,4 @@
-package fluig
+package servertext
 
 import (
 	"fmt"
