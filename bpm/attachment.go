@@ -66,8 +66,8 @@ func (s *Service) Attachment(ctx context.Context, id, sequence int) (Attachment,
 	return found, nil
 }
 
-// Download is a file on its way from the server. The caller closes it.
-type Download struct {
+// Content is a file on its way from the server. The caller closes it.
+type Content struct {
 	io.ReadCloser
 	ContentType, ContentDisposition string
 }
@@ -75,9 +75,9 @@ type Download struct {
 // OpenAttachment streams a file that [Service.Attachments] or [Service.Attachment] returned.
 //
 // Fluig API: GET /process-management/api/v2/requests/{id}/attachments/{sequence}/download
-func (s *Service) OpenAttachment(ctx context.Context, a Attachment) (Download, error) {
+func (s *Service) OpenAttachment(ctx context.Context, a Attachment) (*Content, error) {
 	if a.MainForm {
-		return Download{}, fluig.Errorf(fluig.ErrInvalid, "attachment %d of request %d is its form, not a file", a.Sequence, a.RequestID).
+		return nil, fluig.Errorf(fluig.ErrInvalid, "attachment %d of request %d is its form, not a file", a.Sequence, a.RequestID).
 			WithHint("read the request's card instead")
 	}
 	return s.download(ctx, fluig.Request{
@@ -86,12 +86,12 @@ func (s *Service) OpenAttachment(ctx context.Context, a Attachment) (Download, e
 	})
 }
 
-func (s *Service) download(ctx context.Context, req fluig.Request) (Download, error) {
-	resp, err := s.client.Do(ctx, req) //nolint:bodyclose // the caller closes the Download
+func (s *Service) download(ctx context.Context, req fluig.Request) (*Content, error) {
+	resp, err := s.client.Do(ctx, req) //nolint:bodyclose // the caller closes the Content
 	if err != nil {
-		return Download{}, err
+		return nil, err
 	}
-	return Download{resp.Body, resp.Header.Get("Content-Type"), resp.Header.Get("Content-Disposition")}, nil
+	return &Content{resp.Body, resp.Header.Get("Content-Type"), resp.Header.Get("Content-Disposition")}, nil
 }
 
 // DossierOptions says what a dossier holds. The zero value masks form data and leaves files out.
@@ -118,9 +118,9 @@ func (s *Service) Dossier(ctx context.Context, id int, opts DossierOptions) (str
 // OpenDossier streams the server's report on a request as a ZIP file.
 //
 // Fluig API: GET /process-management/api/v2/workflow-exporter/{id}/download
-func (s *Service) OpenDossier(ctx context.Context, id int, opts DossierOptions) (Download, error) {
+func (s *Service) OpenDossier(ctx context.Context, id int, opts DossierOptions) (*Content, error) {
 	if _, err := s.readRequest(ctx, id); err != nil {
-		return Download{}, err
+		return nil, err
 	}
 	query := url.Values{"anonymizeForms": {strconv.FormatBool(!opts.RevealForms)}, "requestOriginalFiles": {strconv.FormatBool(opts.OriginalFiles)}}
 	return s.download(ctx, fluig.Request{Effect: fluig.Read, Path: fluig.Path(api+"/workflow-exporter/%v/download", id), Query: query, Accept: "application/zip"})

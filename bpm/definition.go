@@ -61,11 +61,11 @@ func (s *Service) Diagram(ctx context.Context, processID string, version int) ([
 	return svg, nil
 }
 
-// Image returns what the SOAP service calls the image of a process, as it comes: the vendor does not
+// ProcessImage returns what the SOAP service calls the image of a process, as it comes: the vendor does not
 // say whether it is an address, base64 or SVG. Prefer [Service.Diagram].
 //
 // Fluig API: ECMWorkflowEngineService getProcessImage
-func (s *Service) Image(ctx context.Context, processID string) (string, error) {
+func (s *Service) ProcessImage(ctx context.Context, processID string) (string, error) {
 	if _, err := s.Versions(ctx, processID); err != nil {
 		return "", err // the SOAP answer for an unknown process could pass for an image
 	}

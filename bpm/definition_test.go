@@ -23,7 +23,7 @@ func TestDefinitionReads(t *testing.T) {
 		d.pin("states_interactive")(d.States(ctx, vacationID, 1, bpm.StateListOptions{Interactive: true}))
 		d.pin("export")(d.Export(ctx, vacationID, 0))
 		d.pin("event")(d.Event(ctx, "compras", 2, "beforeTaskSave"))
-		d.pin("image")(d.Image(ctx, vacationID))
+		d.pin("image")(d.ProcessImage(ctx, vacationID))
 		d.pin("widget")(d.WidgetInstalled(ctx))
 		svg, err := d.Diagram(ctx, vacationID, 0)
 		d.pin("diagram")(string(svg), err)
@@ -90,11 +90,11 @@ func TestWhatIsMissingIsNotFound(t *testing.T) {
 			}
 		}
 	}
-	testkit.WantError(t, errorOf(d.Image(ctx, "nada")), fluig.ErrNotFound, "does not exist")
+	testkit.WantError(t, errorOf(d.ProcessImage(ctx, "nada")), fluig.ErrNotFound, "does not exist")
 	testkit.WantError(t, errorOf(d.Event(ctx, "compras", 1, "beforeTaskSave")), fluig.ErrNotFound, "version 1 of process compras has no event")
 	testkit.NoError(t, errorOf(d.CreateProcess(ctx, bpm.NewProcess{ID: "vazio", Description: "Vazio"})))
 	testkit.WantError(t, errorOf(d.Diagram(ctx, "vazio", 1)), fluig.ErrNotFound, "no diagram")
-	testkit.WantError(t, errorOf(d.Image(ctx, "vazio")), fluig.ErrNotFound, "no image")
+	testkit.WantError(t, errorOf(d.ProcessImage(ctx, "vazio")), fluig.ErrNotFound, "no image")
 }
 
 func TestAFailedDefinitionReadIsNeitherEmptyNorMissing(t *testing.T) {

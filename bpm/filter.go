@@ -64,7 +64,7 @@ func (s *Service) filterQuery(ctx context.Context, f Filter) (url.Values, error)
 	addSpan(query, "StartDate", f.Started)
 	addSpan(query, "EndDate", f.Ended)
 	addSpan(query, "DeadlineDate", f.Due)
-	return query, addChoices(query, "slaStatus", f.SLA, OnTime, Warning, Expired)
+	return query, addChoices(query, "slaStatus", f.SLA, SLAOnTime, SLAWarning, SLAExpired)
 }
 
 // explainEmpty looks for the mistakes that Fluig answers with an empty list and no error.

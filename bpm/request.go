@@ -28,9 +28,9 @@ type SLA string
 
 // The standings against a deadline.
 const (
-	OnTime  SLA = "ON_TIME"
-	Warning SLA = "WARNING"
-	Expired SLA = "EXPIRED"
+	SLAOnTime  SLA = "ON_TIME"
+	SLAWarning SLA = "WARNING"
+	SLAExpired SLA = "EXPIRED"
 )
 
 // StateRef names a state of the version that a request runs on.

@@ -137,9 +137,9 @@ type TaskCount struct {
 func (c *TaskCount) add(sla SLA) {
 	c.Total++
 	switch sla {
-	case Expired:
+	case SLAExpired:
 		c.Expired++
-	case Warning:
+	case SLAWarning:
 		c.Approaching++
 	default:
 		c.OnTime++
@@ -179,11 +179,11 @@ type StateLoad struct {
 	Total     *int `json:"total"`
 }
 
-// Load counts the requests of one version by state; version 0 is the latest. Requests that run on
+// CountByState counts the requests of one version by state; version 0 is the latest. Requests that run on
 // other versions are left out. interactive hides service tasks, timers and gateways.
 //
 // Fluig API: GET /process-management/api/v2/processes/{id}/process-versions/{v}/states/activities/resume
-func (s *Service) Load(ctx context.Context, processID string, version int, interactive bool) ([]StateLoad, error) {
+func (s *Service) CountByState(ctx context.Context, processID string, version int, interactive bool) ([]StateLoad, error) {
 	found, err := s.Version(ctx, processID, version)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ type User struct {
 	Code  string `json:"code"`
 	Name  string `json:"name,omitempty"`
 	Login string `json:"login,omitempty"`
-	Mail  string `json:"mail,omitempty"`
+	Email string `json:"mail,omitempty"`
 }
 
 // IsPool reports a task that nobody has taken yet.

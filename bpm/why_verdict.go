@@ -41,7 +41,7 @@ func (s StepDiagnosis) cause(failure *ServiceError) Cause {
 		return CauseEmptyPool
 	case nobody:
 		return CauseInactiveAssignee
-	case s.SLA == Expired || s.LateMinutes > 0:
+	case s.SLA == SLAExpired || s.LateMinutes > 0:
 		return CauseOverdue
 	case s.Assignee.IsPool():
 		return CauseInPool

@@ -58,7 +58,7 @@ func (s *Service) History(ctx context.Context, id string, opts HistoryOptions) i
 		if !empty {
 			return
 		}
-		if _, err := s.Info(ctx, id); err != nil { // a missing dataset has an empty history too
+		if _, err := s.Get(ctx, id); err != nil { // a missing dataset has an empty history too
 			yield(Revision{}, err)
 		}
 	}
@@ -93,7 +93,7 @@ func (s *Service) lastPublished(ctx context.Context, id string) (Revision, error
 //
 // Fluig API: GET /dataset/api/v2/dataset-history/restore/validation
 func (s *Service) HasDraft(ctx context.Context, id string) (bool, error) {
-	info, err := s.Info(ctx, id)
+	info, err := s.Get(ctx, id)
 	if err != nil || info.Type != Custom {
 		return false, err
 	}
@@ -174,7 +174,7 @@ func (s *Service) planRestore(ctx context.Context, id string, version int, opts 
 	if version < 1 {
 		return old, change, fluig.Errorf(fluig.ErrInvalid, "%d is not a version: they count from 1", version)
 	}
-	current, err := s.Get(ctx, id)
+	current, err := s.Read(ctx, id)
 	if err != nil {
 		return old, change, err
 	}

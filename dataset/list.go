@@ -52,7 +52,7 @@ type ListOptions struct {
 	IDs          []string
 	Search       string // part of the id or description
 	Types        []Type
-	Sources      bool // fill in each custom dataset's Source, which is far quicker than a Get for each
+	Sources      bool // fill in each custom dataset's Source, which is far quicker than a Read for each
 	Dependencies bool
 }
 
@@ -134,15 +134,15 @@ func (s *Service) listBySOAP(ctx context.Context, opts ListOptions, yield func(I
 	}
 }
 
-// Info describes one dataset, without its script. A missing one is [fluig.ErrNotFound].
-func (s *Service) Info(ctx context.Context, id string) (Info, error) {
+// Get describes one dataset, without its script. A missing one is [fluig.ErrNotFound].
+func (s *Service) Get(ctx context.Context, id string) (Info, error) {
 	return s.existing(ctx, id, false)
 }
 
-// Get returns a custom dataset with its published script. It reads the list,
+// Read returns a custom dataset with its published script. It reads the list,
 // because the route that loads one dataset lags behind a save and answers a
 // missing dataset as it does a crash.
-func (s *Service) Get(ctx context.Context, id string) (Info, error) {
+func (s *Service) Read(ctx context.Context, id string) (Info, error) {
 	info, err := s.existing(ctx, id, true)
 	if err == nil && info.Type != Custom {
 		return Info{}, notCustom(info)

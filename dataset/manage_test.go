@@ -60,7 +60,7 @@ func TestReadsGolden(t *testing.T) {
 			f.reply(listRoute, http.StatusNotFound, "")
 			return fluig.Collect(f.List(ctx, dataset.ListOptions{Search: "DS_X", Sources: true}))
 		},
-		"get":       func(f *fixture) (any, error) { return f.Get(ctx, "ds_x") },
+		"get":       func(f *fixture) (any, error) { return f.Read(ctx, "ds_x") },
 		"structure": func(f *fixture) (any, error) { return f.Structure(ctx, "ds_fornecedores") },
 		"history":   func(f *fixture) (any, error) { return fluig.Collect(f.History(ctx, "ds_x", dataset.HistoryOptions{})) },
 		"draft":     func(f *fixture) (any, error) { return f.HasDraft(ctx, "ds_x") },
@@ -133,7 +133,7 @@ func TestSaveKeepsWhatWasNotAsked(t *testing.T) {
 func TestDrafts(t *testing.T) {
 	f := withDataset(t)
 	f.server.AddDatasetDraft("ds_x", scriptReturning("draft"))
-	if info, err := f.Get(t.Context(), "ds_x"); !info.Draft || info.Source != scriptReturning("two") {
+	if info, err := f.Read(t.Context(), "ds_x"); !info.Draft || info.Source != scriptReturning("two") {
 		t.Errorf("got %+v, %v", info, err)
 	}
 	_, err := f.saveX(scriptReturning("three"), dataset.SaveOptions{})
@@ -195,7 +195,7 @@ func TestRefusedBeforeWriting(t *testing.T) {
 	testkit.WantError(t, errOf(f.Restore(ctx, "ds_x", 9, dataset.RestoreOptions{})), fluig.ErrNotFound, "no version 9")
 	testkit.WantError(t, history("ds_x", dataset.HistoryOptions{Order: "date"}), fluig.ErrInvalid, `"date"`)
 	for _, err := range []error{
-		errOf(f.Get(ctx, "ds_nada")), errOf(f.Structure(ctx, "ds_nada")), errOf(f.HasDraft(ctx, "ds_nada")), errOf(f.Delete(ctx, "ds_nada")),
+		errOf(f.Read(ctx, "ds_nada")), errOf(f.Structure(ctx, "ds_nada")), errOf(f.HasDraft(ctx, "ds_nada")), errOf(f.Delete(ctx, "ds_nada")),
 		errOf(f.SetActive(ctx, "ds_nada", true)), errOf(f.Convert(ctx, "ds_nada")), history("ds_nada", dataset.HistoryOptions{}),
 	} {
 		testkit.WantError(t, err, fluig.ErrNotFound, `no dataset "ds_nada"`)

@@ -13,7 +13,7 @@ import (
 //
 // Fluig API: POST /dataset/api/v2/datasets/enable/{id} or disable/{id}, else their v1 forms
 func (s *Service) SetActive(ctx context.Context, id string, active bool) (Receipt, error) {
-	info, err := s.Info(ctx, id)
+	info, err := s.Get(ctx, id)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -32,7 +32,7 @@ func (s *Service) SetActive(ctx context.Context, id string, active bool) (Receip
 		err = s.command(ctx, http.MethodPut, fluig.Path("/dataset/api/v1/datasets/%v/%v", v1Verb, id))
 	}
 	err = fluig.Settle(ctx, "switching dataset "+id, err, func(ctx context.Context) (bool, error) {
-		info, err := s.Info(ctx, id)
+		info, err := s.Get(ctx, id)
 		if info.stateUnknown {
 			err = errors.New("this server's list does not say which datasets are active")
 		}
@@ -48,7 +48,7 @@ func (s *Service) SetActive(ctx context.Context, id string, active bool) (Receip
 //
 // Fluig API: POST /dataset/api/v2/datasets/convert/{id}
 func (s *Service) Convert(ctx context.Context, id string) (Receipt, error) {
-	switch info, err := s.Info(ctx, id); {
+	switch info, err := s.Get(ctx, id); {
 	case err != nil:
 		return Receipt{}, err
 	case info.Type == Custom:
@@ -62,7 +62,7 @@ func (s *Service) Convert(ctx context.Context, id string) (Receipt, error) {
 	}
 	err := s.command(ctx, http.MethodPost, fluig.Path("/dataset/api/v2/datasets/convert/%v", id))
 	err = fluig.Settle(ctx, "converting dataset "+id, err, func(ctx context.Context) (bool, error) {
-		info, err := s.Info(ctx, id)
+		info, err := s.Get(ctx, id)
 		return info.Type == Custom, err
 	})
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Service) command(ctx context.Context, method, path string) error {
 //
 // Fluig API: SOAP deleteDataset
 func (s *Service) Delete(ctx context.Context, id string) (Receipt, error) {
-	before, err := s.Get(ctx, id)
+	before, err := s.Read(ctx, id)
 	if err != nil {
 		return Receipt{}, err
 	}

@@ -30,7 +30,7 @@ func (s *Service) Structure(ctx context.Context, id string) ([]Field, error) {
 	if err != nil && !errors.Is(err, fluig.ErrServer) && !errors.Is(err, fluig.ErrRefused) {
 		return nil, err
 	}
-	if _, missing := s.Info(ctx, id); errors.Is(missing, fluig.ErrNotFound) {
+	if _, missing := s.Get(ctx, id); errors.Is(missing, fluig.ErrNotFound) {
 		return nil, missing
 	}
 	if err != nil {

@@ -28,8 +28,8 @@ type Service struct{ client *fluig.Client }
 // New returns a service that works through client.
 func New(client *fluig.Client) *Service { return &Service{client} }
 
-// ScriptSave is the result of saving a global event or a mechanism.
-type ScriptSave struct {
+// Saved is the result of saving a global event or a mechanism.
+type Saved struct {
 	ID       string   `json:"id"`
 	Created  bool     `json:"created"`
 	Changed  bool     `json:"changed"` // false when the server already held this
@@ -37,21 +37,21 @@ type ScriptSave struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-func newScriptSave(kind, id, code string) (ScriptSave, error) {
+func newSaved(kind, id, code string) (Saved, error) {
 	if err := cmp.Or(required("the id of the "+kind, id), required("the code of the "+kind, code)); err != nil {
-		return ScriptSave{}, err
+		return Saved{}, err
 	}
 	if id != strings.TrimSpace(id) {
-		return ScriptSave{}, fluig.Errorf(fluig.ErrInvalid, "the id %q starts or ends with a space", id)
+		return Saved{}, fluig.Errorf(fluig.ErrInvalid, "the id %q starts or ends with a space", id)
 	}
-	save := ScriptSave{ID: id}
+	save := Saved{ID: id}
 	if warning := servertext.StorageWarning(code); warning != "" {
 		save.Warnings = []string{warning}
 	}
 	return save, nil
 }
 
-func (s ScriptSave) change(kind, code string) fluig.Change {
+func (s Saved) change(kind, code string) fluig.Change {
 	change := fluig.Change{Action: "update", Kind: kind, ID: s.ID, Before: s.Previous, After: code, Warnings: s.Warnings}
 	if s.Created {
 		change.Action = "create"

@@ -52,7 +52,7 @@ func wantNoWrites(t *testing.T, k *testkit.Kit) {
 type call func(context.Context, *admin.Service) (any, error)
 
 var (
-	noon = admin.NewJob{Description: "Ao meio-dia", Expression: "0 0 12 * * ?", Type: admin.DatasetSync, DatasetID: "ds_fornecedores"}
+	noon = admin.NewJob{Description: "Ao meio-dia", Expression: "0 0 12 * * ?", Type: admin.JobDatasetSync, DatasetID: "ds_fornecedores"}
 	bia  = admin.NewUser{Login: "bia.lima", Password: "first-password", Profile: admin.Profile{FirstName: "Bia", LastName: "Lima", Email: "bia@ipe.example"}}
 	july = admin.ReplacementTerms{From: "2026-07-01", To: "2026-07-15"}
 )
@@ -85,7 +85,7 @@ func reads() map[string]call {
 func writes() map[string]call {
 	type ctx = context.Context
 	return map[string]call{
-		"job_add":    func(x ctx, s *admin.Service) (any, error) { return s.AddJob(x, noon) },
+		"job_add":    func(x ctx, s *admin.Service) (any, error) { return s.CreateJob(x, noon) },
 		"job_delete": func(x ctx, s *admin.Service) (any, error) { return s.DeleteJob(x, "job-1") },
 		"event_create": func(x ctx, s *admin.Service) (any, error) {
 			return s.SaveGlobalEvent(x, admin.GlobalEvent{ID: "afterLogin", Code: "// a → b & c=d"})
@@ -117,7 +117,7 @@ func writes() map[string]call {
 		"user_activate":   func(x ctx, s *admin.Service) (any, error) { return s.SetUserActive(x, "andre.simoes", true) },
 		"user_deactivate": func(x ctx, s *admin.Service) (any, error) { return s.SetUserActive(x, "ana.souza", false) },
 		"group_create":    func(x ctx, s *admin.Service) (any, error) { return s.Groups().Create(x, "P&D 1/2", "") },
-		"role_describe":   func(x ctx, s *admin.Service) (any, error) { return s.Roles().Describe(x, "gestor", "Gestão") },
+		"role_describe":   func(x ctx, s *admin.Service) (any, error) { return s.Roles().SetDescription(x, "gestor", "Gestão") },
 		"group_delete":    func(x ctx, s *admin.Service) (any, error) { return s.Groups().Delete(x, "Diretoria") },
 		"member_add":      func(x ctx, s *admin.Service) (any, error) { return s.Groups().AddMember(x, "Juridico", "ANA.SOUZA") },
 		"member_remove":   func(x ctx, s *admin.Service) (any, error) { return s.Roles().RemoveMember(x, "gestor", "joao.araujo") },

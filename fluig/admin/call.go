@@ -16,8 +16,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// MaxCallAnswer is the largest answer that [Service.Call] returns, in bytes.
-const MaxCallAnswer = 32 << 20
+// MaxCallAnswerSize is the largest answer that [Service.Call] returns, in bytes.
+const MaxCallAnswerSize = 32 << 20
 
 // Call is a request to any REST route of the server.
 type Call struct {
@@ -55,12 +55,12 @@ func (s *Service) Call(ctx context.Context, call Call) (Answer, error) {
 		return Answer{}, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxCallAnswer+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, MaxCallAnswerSize+1))
 	if err != nil {
 		return Answer{}, err
 	}
-	if len(body) > MaxCallAnswer {
-		return Answer{}, fluig.Errorf(fluig.ErrTooLarge, "the server accepted %s, but its answer is over %d MiB", req, MaxCallAnswer>>20).
+	if len(body) > MaxCallAnswerSize {
+		return Answer{}, fluig.Errorf(fluig.ErrTooLarge, "the server accepted %s, but its answer is over %d MiB", req, MaxCallAnswerSize>>20).
 			WithHint("ask for a smaller page")
 	}
 	if err := s.client.RefusalIn(req, body); err != nil {

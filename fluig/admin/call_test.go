@@ -55,7 +55,7 @@ func TestACallThatFailsIsAnError(t *testing.T) {
 	testkit.WantError(t, errOf(s.Call(t.Context(), admin.Call{Path: "/admin/api/v1/roles/x"})), fluig.ErrNotFound)
 	refused := admin.Call{Method: "POST", Path: "/ecm/api/rest/ecm/jobscheduler/runJob", Body: []byte(`{"jobId":"x","jobType":1}`)}
 	testkit.WantError(t, errOf(s.Call(t.Context(), refused)), fluig.ErrRefused, "não encontrada")
-	huge := answering(t, k, "/route", strings.Repeat("1", admin.MaxCallAnswer+1))
+	huge := answering(t, k, "/route", strings.Repeat("1", admin.MaxCallAnswerSize+1))
 	testkit.WantError(t, errOf(huge.Call(t.Context(), admin.Call{Path: "/route"})), fluig.ErrTooLarge)
 
 	k.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostAnswer, Route: "saveEventList"})

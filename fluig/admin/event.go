@@ -91,8 +91,8 @@ func (s *Service) GlobalEvent(ctx context.Context, id string) (GlobalEvent, erro
 // read, and with [fluig.ErrConflict] if it changes meanwhile.
 //
 // Fluig API: POST /ecm/api/rest/ecm/globalevent/saveEventList
-func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (ScriptSave, error) {
-	save, err := newScriptSave(eventKind, event.ID, event.Code)
+func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved, error) {
+	save, err := newSaved(eventKind, event.ID, event.Code)
 	if err != nil {
 		return save, err
 	}

@@ -17,14 +17,14 @@ func TestRefusalsSendNothing(t *testing.T) {
 	k, s := start(t)
 	x := t.Context()
 	job := func(expression, dataset string) admin.NewJob {
-		return admin.NewJob{Description: "d", Expression: expression, Type: admin.DatasetSync, DatasetID: dataset}
+		return admin.NewJob{Description: "d", Expression: expression, Type: admin.JobDatasetSync, DatasetID: dataset}
 	}
 	twin, nameless := bia, bia
 	twin.Login, nameless.FirstName = "Ana.Souza", " "
 	for code, refusals := range map[fluig.Code]map[string]error{
 		fluig.ErrInvalid: {
-			"Unix cron":          errOf(s.AddJob(x, job("0 2 * * *", "ds_fornecedores"))),
-			"dataset of a":       errOf(s.AddJob(x, job(noon.Expression, ""))),
+			"Unix cron":          errOf(s.CreateJob(x, job("0 2 * * *", "ds_fornecedores"))),
+			"dataset of a":       errOf(s.CreateJob(x, job(noon.Expression, ""))),
 			"code of the global": errOf(s.SaveGlobalEvent(x, admin.GlobalEvent{ID: "afterCreateUser", Code: " \n"})),
 			"ends with a space":  errOf(s.SaveMechanism(x, admin.Mechanism{ID: "mec_gestor ", Code: "//"})),
 			"id of the global":   errOf(s.DeleteGlobalEvent(x, "")),
@@ -33,11 +33,11 @@ func TestRefusalsSendNothing(t *testing.T) {
 			"own substitute":     errOf(s.SetReplacement(x, "ana.souza", "ANA.SOUZA", july)),
 			"first name":         errOf(s.CreateUser(x, nameless)),
 			"nothing to change":  errOf(s.UpdateUser(x, "ana.souza", admin.Profile{})),
-			"description is":     errOf(s.Roles().Describe(x, "gestor", "")),
+			"description is":     errOf(s.Roles().SetDescription(x, "gestor", "")),
 			"code of the group":  errOf(s.Groups().Delete(x, "")),
 		},
 		fluig.ErrNotFound: {
-			"dataset ds_x":     errOf(s.AddJob(x, job(noon.Expression, "ds_x"))),
+			"dataset ds_x":     errOf(s.CreateJob(x, job(noon.Expression, "ds_x"))),
 			"job job-9":        errOf(s.DeleteJob(x, "job-9")),
 			"job x":            errOf(s.RunJob(x, "x")),
 			"global event x":   errOf(s.DeleteGlobalEvent(x, "x")),
@@ -53,7 +53,7 @@ func TestRefusalsSendNothing(t *testing.T) {
 			"group Compras":  errOf(s.Groups().Create(x, "Compras", "")),
 		},
 		fluig.ErrRefused: {
-			"synchronisation is off": errOf(s.AddJob(x, job(noon.Expression, "ds_produtos"))),
+			"synchronisation is off": errOf(s.CreateJob(x, job(noon.Expression, "ds_produtos"))),
 			"deactivating your own":  errOf(s.SetUserActive(x, "DEMO", false)),
 			"admin role from your":   errOf(s.Roles().RemoveMember(x, "admin", fluigtest.Login)),
 			"belongs to Fluig":       errOf(s.Roles().Delete(x, "user")),
@@ -79,7 +79,7 @@ func TestWhatIsAlreadySoSendsNothing(t *testing.T) {
 		errOf(s.SetReplacement(x, "marcia.goncalves", "ana.souza", admin.ReplacementTerms{From: "2026-01-12"})),
 		errOf(s.UpdateUser(x, "ana.souza", admin.Profile{FirstName: "Ana"})),
 		errOf(s.SetUserActive(x, "andre.simoes", false)),
-		errOf(s.Roles().Describe(x, "comprador", "Comprador")),
+		errOf(s.Roles().SetDescription(x, "comprador", "Comprador")),
 		errOf(s.Groups().AddMember(x, "Diretoria", "andre.simoes")),
 		errOf(s.Groups().RemoveMember(x, "Juridico", "ana.souza")),
 	} {

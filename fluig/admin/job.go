@@ -20,8 +20,8 @@ const (
 	jobPage = 100
 )
 
-// DatasetSync is the type of the jobs that synchronise a dataset.
-const DatasetSync = 23
+// JobDatasetSync is the type of the jobs that synchronise a dataset.
+const JobDatasetSync = 23
 
 // Job is a row of the scheduler's grid, as the server sent it. The route is
 // undocumented, and only the keys behind [Job.ID] and [Job.Type] are confirmed.
@@ -104,18 +104,18 @@ type NewJob struct {
 	Description string `json:"description"`
 	Expression  string `json:"expression"` // see [CheckCron]
 	Type        int    `json:"jobType,string"`
-	DatasetID   string `json:"datasetId,omitempty"` // required by [DatasetSync]
+	DatasetID   string `json:"datasetId,omitempty"` // required by [JobDatasetSync]
 }
 
-// AddJob schedules a job and returns it. A synchronisation job is refused while
+// CreateJob schedules a job and returns it. A synchronisation job is refused while
 // the dataset's synchronisation is off, as it would run and do nothing.
 //
 // Fluig API: POST /ecm/api/rest/ecm/jobscheduler/addJob/
-func (s *Service) AddJob(ctx context.Context, job NewJob) (Job, error) {
+func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 	if err := cmp.Or(required("the job's description", job.Description), CheckCron(job.Expression)); err != nil {
 		return nil, err
 	}
-	if job.Type == DatasetSync {
+	if job.Type == JobDatasetSync {
 		if err := s.checkSynchronised(ctx, job.DatasetID); err != nil {
 			return nil, err
 		}

@@ -85,8 +85,8 @@ func (s *Service) Mechanism(ctx context.Context, id string) (Mechanism, error) {
 // keeps the current one, which for a new mechanism is its id.
 //
 // Fluig API: POST /ecm/api/rest/ecm/mechanism/createAttributionMechanism or updateAttributionMechanism
-func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (ScriptSave, error) {
-	save, err := newScriptSave(mechanismKind, m.ID, m.Code)
+func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (Saved, error) {
+	save, err := newSaved(mechanismKind, m.ID, m.Code)
 	if err != nil {
 		return save, err
 	}

@@ -21,7 +21,7 @@ type Person struct {
 	Code  string `json:"code"`
 	Login string `json:"login"`
 	Name  string `json:"name"`
-	Mail  string `json:"mail"`
+	Email string `json:"mail"`
 }
 
 // Replacement lets one user act for another for a time.

@@ -83,8 +83,8 @@ func (t Teams) Create(ctx context.Context, code, description string) (Team, erro
 	return t.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: t.collection(), JSON: team})
 }
 
-// Describe changes the description of a team.
-func (t Teams) Describe(ctx context.Context, code, description string) (Team, error) {
+// SetDescription changes the description of a team.
+func (t Teams) SetDescription(ctx context.Context, code, description string) (Team, error) {
 	if err := required("the description", description); err != nil {
 		return Team{}, err
 	}

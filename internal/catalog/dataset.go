@@ -67,7 +67,7 @@ var _ = define(op.Spec{
 }, getDataset)
 
 func getDataset(ctx context.Context, c *op.Call, in datasetGetInput) (op.Text, error) {
-	info, err := dataset.New(c.Client).Get(ctx, in.ID)
+	info, err := dataset.New(c.Client).Read(ctx, in.ID)
 	if err != nil {
 		return op.Text{}, err
 	}

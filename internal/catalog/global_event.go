@@ -52,7 +52,7 @@ var _ = define(op.Spec{
 	Summary: "Create a global event, or replace its code",
 	Notes:   "It applies to the whole tenant at once. Fluig takes only the whole list, so the save stops if that cannot be read or changes meanwhile.",
 	Example: `fluig event save afterActivateUser --code 'function afterActivateUser(login) { log.info(login); }' --env demo`,
-}, func(ctx context.Context, c *op.Call, in globalEventSaveInput) (admin.ScriptSave, error) {
+}, func(ctx context.Context, c *op.Call, in globalEventSaveInput) (admin.Saved, error) {
 	return admin.New(c.Client).SaveGlobalEvent(ctx, admin.GlobalEvent{ID: in.ID, Code: in.Code})
 })
 

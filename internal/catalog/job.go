@@ -42,11 +42,11 @@ type jobAddInput struct {
 }
 
 func (in jobAddInput) job() admin.NewJob {
-	return admin.NewJob{Description: in.Description, Expression: in.Expression, Type: cmp.Or(in.Type, admin.DatasetSync), DatasetID: in.DatasetID}
+	return admin.NewJob{Description: in.Description, Expression: in.Expression, Type: cmp.Or(in.Type, admin.JobDatasetSync), DatasetID: in.DatasetID}
 }
 
 func (in jobAddInput) Validate() error {
-	if in.job().Type == admin.DatasetSync && in.DatasetID == "" {
+	if in.job().Type == admin.JobDatasetSync && in.DatasetID == "" {
 		return fluig.Errorf(fluig.ErrInvalid, "a synchronisation job needs its dataset: give --dataset (datasetId)")
 	}
 	return admin.CheckCron(in.Expression)
@@ -64,7 +64,7 @@ var _ = define(op.Spec{
 	Notes:   "Five-field Unix cron is refused, and so is a dataset whose synchronisation is off, as the job would do nothing.",
 	Example: `fluig job add "Fornecedores ao meio-dia" --cron "0 0 12 * * ?" --dataset ds_fornecedores --env demo`,
 }, func(ctx context.Context, c *op.Call, in jobAddInput) (jobReceipt, error) {
-	job, err := admin.New(c.Client).AddJob(ctx, in.job())
+	job, err := admin.New(c.Client).CreateJob(ctx, in.job())
 	return jobReceipt{"created", job.ID(), job}, err
 })
 

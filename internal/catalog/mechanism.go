@@ -54,7 +54,7 @@ var _ = define(op.Spec{
 	Summary: "Create a mechanism, or replace its code",
 	Notes:   "The script defines resolve(process, colleague), which returns a java.util.ArrayList of user codes, not logins.",
 	Example: `fluig mechanism save mec_ana --code 'function resolve(p, c) { var u = new java.util.ArrayList(); u.add("00042"); return u; }' --env demo`,
-}, func(ctx context.Context, c *op.Call, in mechanismSaveInput) (admin.ScriptSave, error) {
+}, func(ctx context.Context, c *op.Call, in mechanismSaveInput) (admin.Saved, error) {
 	return admin.New(c.Client).SaveMechanism(ctx, admin.Mechanism{ID: in.ID, Name: in.Name, Description: in.Description, Code: in.Code})
 })
 

@@ -191,7 +191,7 @@ var _ = define(op.Spec{
 	Notes:   "Its format is undocumented; prefer the diagram.",
 	Example: "fluig process image compras --out image.txt --env demo",
 }, func(ctx context.Context, c *op.Call, in processImageInput) (op.Text, error) {
-	image, err := bpm.New(c.Client).Image(ctx, in.ProcessID)
+	image, err := bpm.New(c.Client).ProcessImage(ctx, in.ProcessID)
 	if err != nil {
 		return op.Text{}, err
 	}

@@ -72,7 +72,7 @@ type teamUpdateInput struct {
 }
 
 func (n teamNoun) update(ctx context.Context, c *op.Call, in teamUpdateInput) (admin.Team, error) {
-	return n.of(c.Client).Describe(ctx, in.Code, in.Description)
+	return n.of(c.Client).SetDescription(ctx, in.Code, in.Description)
 }
 
 func (n teamNoun) delete(ctx context.Context, c *op.Call, in teamRef) (deletionOf[admin.DeletedTeam], error) {

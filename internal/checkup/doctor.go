@@ -168,7 +168,7 @@ func (e *Exam) checkAddOns(ctx context.Context, client *fluig.Client) {
 	})
 	e.addOn("RM bridge", "try again", func() (Check, error) {
 		name := client.Config().RM.BridgeDataset
-		_, err := dataset.New(client).Info(ctx, name)
+		_, err := dataset.New(client).Get(ctx, name)
 		if errors.Is(err, fluig.ErrNotFound) {
 			return Check{Status: Skipped, Detail: "there is no dataset " + name + "; `rm query` needs it, or FLUIG_RM_HOST"}, nil
 		}

@@ -84,7 +84,7 @@ func TestNeverDeletes(t *testing.T) {
 	f := w.form("ds_vacation")
 	equal(t, [2]int{len(f.Files), len(f.Events)}, [2]int{2, 1})
 	equal(t, len(must(bpm.New(w.prod.Client).Export(t.Context(), "vacation", 2)).Events), 1)
-	equal(t, must(dataset.New(w.prod.Client).Get(t.Context(), "ds_leave_types")).Active, true)
+	equal(t, must(dataset.New(w.prod.Client).Read(t.Context(), "ds_leave_types")).Active, true)
 	w.wantSteps("")
 }
 
@@ -104,11 +104,11 @@ func TestDisabledDatasets(t *testing.T) {
 	datasets := dataset.New(w.prod.Client)
 	w.edit(manifest, "[datasets.ds_leave_types]", "[datasets.ds_leave_types]\ndisabled = true")
 	w.deploy("datasets")
-	equal(t, must(datasets.Get(t.Context(), "ds_leave_types")).Active, false)
+	equal(t, must(datasets.Read(t.Context(), "ds_leave_types")).Active, false)
 	w.wantSettled("datasets")
 	w.edit(manifest, "disabled = true", "")
 	w.wantSteps("update dataset ds_leave_types", "datasets")
-	equal(t, must(datasets.Get(t.Context(), "ds_leave_types")).Active, true)
+	equal(t, must(datasets.Read(t.Context(), "ds_leave_types")).Active, true)
 }
 
 func TestScriptFilesWinOverTheXML(t *testing.T) {

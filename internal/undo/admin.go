@@ -139,7 +139,7 @@ func teams(of teamsOf) handler {
 			case now == nil:
 				_, err = of(s.admin).Create(ctx, it.Key, want.Description)
 			default:
-				_, err = of(s.admin).Describe(ctx, it.Key, want.Description)
+				_, err = of(s.admin).SetDescription(ctx, it.Key, want.Description)
 			}
 			if err != nil {
 				return nearly{}, err

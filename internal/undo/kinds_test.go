@@ -198,7 +198,7 @@ func trips() map[string]trip {
 		"mechanism create": {write: saveMechanism("mec_novo"), view: seeMechanisms},
 		"mechanism delete": {write: func(x ctx, c client) error { return only(admin.New(c).DeleteMechanism(x, "mec_gestor")) }, view: seeMechanisms},
 		"job add": {oneWay: true, view: func(x ctx, c client) (any, error) { return admin.New(c).Jobs(x, "") }, write: func(x ctx, c client) error {
-			return only(admin.New(c).AddJob(x, admin.NewJob{Description: "Meio-dia", Expression: "0 0 12 * * ?", Type: admin.DatasetSync, DatasetID: "ds_fornecedores"}))
+			return only(admin.New(c).CreateJob(x, admin.NewJob{Description: "Meio-dia", Expression: "0 0 12 * * ?", Type: admin.JobDatasetSync, DatasetID: "ds_fornecedores"}))
 		}},
 
 		"user update": {view: seeAna, unprovable: true,
@@ -208,7 +208,7 @@ func trips() map[string]trip {
 		"user deactivate": {view: seeAna, unprovable: true, write: func(x ctx, c client) error { return only(admin.New(c).SetUserActive(x, "ana.souza", false)) }},
 		"group create":    {view: seeGroup("a/b"), unprovable: true, write: func(x ctx, c client) error { return only(admin.New(c).Groups().Create(x, "a/b", "")) }},
 		"group update": {view: seeGroup("Compras"), unprovable: true,
-			write: func(x ctx, c client) error { return only(admin.New(c).Groups().Describe(x, "Compras", "Outro")) }},
+			write: func(x ctx, c client) error { return only(admin.New(c).Groups().SetDescription(x, "Compras", "Outro")) }},
 		"group delete": {view: seeGroup("Diretoria"), write: func(x ctx, c client) error { return only(admin.New(c).Groups().Delete(x, "Diretoria")) }},
 		"member add":   {view: seeAna, write: func(x ctx, c client) error { return only(admin.New(c).Roles().AddMember(x, "gestor", "ana.souza")) }},
 		"member remove": {view: seeAna, write: func(x ctx, c client) error {

@@ -151,7 +151,7 @@ func saveDataset(id, mark string) write {
 
 func seeDataset(id string) view {
 	return func(ctx context.Context, c *fluig.Client) (any, error) {
-		info, err := dataset.New(c).Get(ctx, id)
+		info, err := dataset.New(c).Read(ctx, id)
 		return []any{info.Source, info.Description, info.Active}, err
 	}
 }
