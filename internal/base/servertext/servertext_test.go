@@ -1,6 +1,10 @@
 package servertext_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
+)
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
