@@ -33,6 +33,7 @@ type account struct {
 	dialer  *dialer
 
 	lockout  lockout
+	relayed  lockout // logins that the server makes elsewhere for us
 	password passwordSource
 	sessions sessionStore
 }
@@ -123,6 +124,7 @@ func newAccount(config Config, o options, known *secrets) (*account, error) {
 	a.http = &http.Client{Transport: transport, Timeout: o.http.Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	a.lockout.path = filepath.Join(config.StateDir, "lockout", fileKey(base.Host, config.User))
+	a.relayed.path = filepath.Join(config.StateDir, "lockout", fileKey(base.Host)+".relayed")
 	a.sessions.path = filepath.Join(config.StateDir, "sessions", fileKey(config.Host, config.User, config.Credential()))
 	return a, nil
 }

@@ -1,6 +1,7 @@
 package fluig
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -132,6 +133,39 @@ func (l *lockout) guard(ctx context.Context, credential string, send func() erro
 		}
 	}
 	return l.record(credential, refused)
+}
+
+// GuardLogin puts under the lockout rule a login that the server makes to another
+// system, with a credential of its own that name stands for. Once send has returned
+// refused, later calls with that name fail with [ErrLoginBlocked] until [Client.ResetSession].
+// Any other failure, that of the login to Fluig included, is send's err and is not remembered.
+func (c *Client) GuardLogin(ctx context.Context, name string, send func() (refused bool, err error)) error {
+	var failure error
+	err := c.relayed.guard(ctx, name, func() error {
+		refused, err := send()
+		if refused {
+			return Errorf(ErrAuth, "%s was refused", name)
+		}
+		if failure = err; err != nil {
+			return errUnproven
+		}
+		return nil
+	})
+	if CodeOf(err) == ErrLoginBlocked {
+		err = Errorf(ErrLoginBlocked, "%s: %w", name, err).WithHint(resetHint)
+	}
+	return cmp.Or(failure, c.inEnv(err))
+}
+
+// forget waits for an attempt in flight.
+func (l *lockout) forget(ctx context.Context) error {
+	unlock, err := l.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	l.provenAt.Store(0)
+	return removeIfPresent(l.path)
 }
 
 func removeIfPresent(path string) error {

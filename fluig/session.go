@@ -212,6 +212,9 @@ func (c *Client) ResetSession(ctx context.Context) error {
 			return a.inEnv(err)
 		}
 	}
+	if err := c.relayed.forget(ctx); err != nil {
+		return c.inEnv(err)
+	}
 	return c.Ping(ctx)
 }
 

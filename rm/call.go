@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -114,6 +115,24 @@ func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
 		}
 		site["login"] = login
 	}
+	login := fmt.Sprintf("the RM login of Fluig's service %q", config.Service)
+	if config.LoginDataset != "" {
+		login += " (FLUIG_RM_LOGIN_DATASET is " + config.LoginDataset + ")"
+	} else {
+		login += " (FLUIG_RM_LOGIN_DATASET is not set)"
+	}
+	var result string
+	err := l.client.GuardLogin(ctx, login, func() (refused bool, err error) {
+		result, err = l.runScript(ctx, c, site)
+		return errors.Is(err, errLoginRefused), err
+	})
+	return result, err
+}
+
+var errLoginRefused = errors.New("RM refused the login")
+
+func (l *link) runScript(ctx context.Context, c call, site map[string]any) (string, error) {
+	config := l.client.Config().RM
 	var reply struct{ Stage, Error, Result string }
 	warnings, err := dataset.New(l.client.OnChange(nil)).RunScript(ctx, dataset.Script{
 		Source: dataServerScript, Constants: site, Writes: c.writes,
@@ -131,8 +150,7 @@ func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
 	case faulted:
 		return "", l.refusal(fault)
 	case strings.Contains(reply.Error, "'401:") || strings.Contains(reply.Error, "'403:"):
-		return "", fluig.Errorf(fluig.ErrAuth, "RM refused the login that Fluig's service %q sent", config.Service).
-			WithHint("do not repeat it unchanged, as RM may lock the account: set FLUIG_RM_LOGIN_DATASET, or FLUIG_RM_HOST to reach RM directly")
+		return "", errLoginRefused
 	case c.writes:
 		return "", fluig.Errorf(fluig.ErrUnknownOutcome, "Fluig got no answer from RM, so the write may have happened: %s", message).WithHint(lookFirst)
 	}

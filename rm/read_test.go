@@ -159,3 +159,33 @@ func TestAnswersOfARead(t *testing.T) {
 		}
 	}
 }
+
+func TestLoginRefusedThroughFluigIsSentOnce(t *testing.T) {
+	t.Parallel()
+	k := testkit.Start(t)
+	try := func(login string) error {
+		_, err := withRM(k, fluig.RMConfig{Service: "RM_DataServer", LoginDataset: login}).Schema(t.Context(), people)
+		return err
+	}
+	for range 2 {
+		testkit.WantError(t, try(""), fluig.ErrAuth, "RM_DataServer")
+		sent := len(k.Server.Requests())
+		testkit.WantError(t, try(""), fluig.ErrLoginBlocked, "RM_DataServer")
+		if again := k.Server.Requests()[sent:]; len(again) > 0 {
+			t.Fatalf("a blocked call sent %v", again)
+		}
+		testkit.NoError(t, try("ds_rm_acesso:usuario:senha"))
+		testkit.NoError(t, k.Client.ResetSession(t.Context()))
+	}
+}
+
+func TestARefusedFluigLoginDoesNotBlockRM(t *testing.T) {
+	t.Parallel()
+	k := testkit.Start(t)
+	wrong := k.Config
+	wrong.Password = "wrong-password"
+	_, err := rm.New(k.NewClient(wrong)).Schema(t.Context(), people)
+	testkit.WantError(t, err, fluig.ErrAuth)
+	_, err = rm.New(k.Client).Schema(t.Context(), people)
+	testkit.NoError(t, err)
+}
