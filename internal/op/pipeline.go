@@ -87,11 +87,7 @@ func (r *Runner) run(ctx context.Context, req *Request) error {
 		}
 	}
 	if p.call.unapproved = p.ask && p.isBatch(); p.ask && !p.isBatch() {
-		plan, err := p.preview(ctx)
-		if err == nil {
-			err = p.Approve(ctx, p.call.Env, plan)
-		}
-		if err != nil {
+		if err := p.approve(ctx); err != nil {
 			return err
 		}
 	}
@@ -104,6 +100,24 @@ func (r *Runner) run(ctx context.Context, req *Request) error {
 		return fluig.Errorf(fluig.ErrPartial, "the write was done, but its result could not be shown: %w", undelivered)
 	}
 	return cmp.Or(err, undelivered)
+}
+
+// approve asks a person, whose yes holds only for the change that they saw.
+func (p *pass) approve(ctx context.Context) error {
+	plan, err := p.preview(ctx)
+	if err != nil {
+		return err
+	}
+	// Under AlwaysAsk the yes is already in, and Approve has compared this plan with the one shown.
+	if err := p.Approve(ctx, p.call.Env, plan); err != nil || p.AlwaysAsk {
+		return err
+	}
+	again, err := p.preview(ctx)
+	if err == nil && Describe(again) != Describe(plan) {
+		return fluig.Errorf(fluig.ErrConflict, "nothing was changed, because the server or a file changed after the dry run was shown").
+			WithHint("run the command again to see what it would do now")
+	}
+	return err
 }
 
 func (p *pass) validate() (err error) {

@@ -195,3 +195,25 @@ func TestCut(t *testing.T) {
 		}
 	})
 }
+
+func TestAYesHoldsOnlyForWhatWasShown(t *testing.T) {
+	for _, ownDryRun := range []bool{false, true} {
+		for meanwhile, want := range map[string]fluig.Code{"old": "", "theirs": fluig.ErrConflict} {
+			server := "old"
+			o := define(op.Spec{Writes: op.ConfirmAlways, OwnDryRun: ownDryRun}, func(c *op.Call, _ input) (any, error) {
+				if !c.DryRun {
+					server = "ours"
+				} else if !ownDryRun {
+					return nil, c.Client.Propose(t.Context(), fluig.Change{Action: "update", Kind: "thing", Before: server, After: "ours"})
+				}
+				return server, nil
+			})
+			err := newRunner(t).Run(t.Context(), &op.Request{Op: o, Channel: op.CLI, Args: op.Args{"env": "teste"},
+				Approve: func(context.Context, string, any) error { server = meanwhile; return nil },
+				Deliver: func(any) error { return nil }})
+			if fluig.CodeOf(err) != want || (server == "ours") != (want == "") {
+				t.Errorf("with %q on the server after the question, it holds %q: %v", meanwhile, server, err)
+			}
+		}
+	}
+}
