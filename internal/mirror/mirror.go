@@ -61,7 +61,7 @@ type Item struct {
 	DocumentID int    `json:"documentId,omitempty"`
 	Bytes      int64  `json:"bytes,omitempty"`
 	Note       string `json:"note,omitempty"`
-	Backup     string `json:"backup,omitempty"` // file that holds what was overwritten
+	Backup     string `json:"backup,omitempty"` // file that holds what a pull overwrote
 }
 
 // Report is the outcome of a run. Items leaves out what is unchanged.

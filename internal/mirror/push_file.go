@@ -47,7 +47,7 @@ func (p *push) pushFile(ctx context.Context, f pair) (Item, error) {
 	case item.Status == Created:
 		doc, err = p.documents.Upload(ctx, f.parentID, path.Base(f.path), file, here.Size, ged.TransferOptions{})
 	default:
-		doc, item.Backup, err = p.replace(ctx, f, file, theirs)
+		doc, err = p.replace(ctx, f, file, theirs)
 	}
 	if err != nil {
 		return item, err
@@ -75,23 +75,22 @@ func (p *push) openToSend(f pair, size int64) (*os.File, error) {
 	return file, nil
 }
 
-// replace stores the server's copy first, as Fluig is not known to keep it. expected is that copy's sum.
-func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected string) (doc ged.Document, backup string, err error) {
+// replace leaves it to the client's change hook to store the server's copy. expected is that copy's sum.
+func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected string) (ged.Document, error) {
 	p.replacing.Lock()
 	defer p.replacing.Unlock()
-	backup, err = p.backUp(f.path, func(w io.Writer) error {
-		sum, _, err := fetch(ctx, f.remote, w)
-		if err == nil && sum != expected && !p.Overwrite {
-			err = fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --overwrite")
+	if !p.Overwrite {
+		sum, _, err := fetch(ctx, f.remote, io.Discard)
+		if err != nil {
+			return ged.Document{}, err
 		}
-		return err
-	})
-	if err != nil {
-		return doc, "", err
+		if sum != expected {
+			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --overwrite")
+		}
 	}
 	data, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))
-	if err == nil {
-		doc, err = p.documents.Replace(ctx, f.doc, data)
+	if err != nil {
+		return ged.Document{}, err
 	}
-	return doc, backup, err
+	return p.documents.Replace(ctx, f.doc, data)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/internal/mirror"
 	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/undo"
 )
 
 func TestPushSendsOnlyWhatChanged(t *testing.T) {
@@ -27,7 +29,7 @@ func TestPushSendsOnlyWhatChanged(t *testing.T) {
 
 	w.write(tree{"x/y/b.bin": "new"})
 	testkit.NoError(t, os.Remove(w.path("a.txt")))
-	w.wantBackup(w.push(outcomes{"x/y/b.bin": mirror.Updated}).Items[0], "\xff")
+	w.push(outcomes{"x/y/b.bin": mirror.Updated})
 	w.wantIdle(w.push, outcomes{})
 	w.wantServer(tree{"theirs": "t", "a.txt": "a", "x/y/b.bin": "new", "x/vazio": ""})
 	w.pull(outcomes{"theirs": mirror.Created, "a.txt": mirror.Created})
@@ -49,7 +51,15 @@ func TestPushNeverLosesAnEditOnTheServer(t *testing.T) {
 	w.wantServer(tree{"a.txt": "theirs"})
 
 	w.DryRun, w.Overwrite = false, true
-	w.wantBackup(w.push(outcomes{"a.txt": mirror.Updated}).Items[0], "theirs")
+	journal := undo.NewJournal(w.Kit.Client, "ged push")
+	w.Mirror.Client = w.Kit.Client.OnChange(journal.Record)
+	w.push(outcomes{"a.txt": mirror.Updated})
+	stored, err := undo.Open(w.Config.StateDir).Files("", journal.Close(t.Context(), nil).ID)
+	testkit.NoError(t, err)
+	copies, _ := os.ReadDir(filepath.Join(w.StateDir, "mirror", "overwritten"))
+	if len(stored) != 1 || string(stored[0].Content) != "theirs" || len(copies) > 0 {
+		t.Fatalf("undo holds %q, and the mirror %v", stored, copies)
+	}
 	w.wantServer(tree{"a.txt": "my edit"})
 }
 
