@@ -51,6 +51,20 @@ func newSaved(kind, id, code string) (Saved, error) {
 	return save, nil
 }
 
+// checkSpelling refuses a new id that a database which ignores letter case would take for an existing one.
+func checkSpelling[V any](kind, id string, existing map[string]V) error {
+	if _, exists := existing[id]; exists {
+		return nil
+	}
+	for other := range existing {
+		if strings.EqualFold(other, id) {
+			return fluig.Errorf(fluig.ErrConflict, "the server has %s %s, which differs from %s only in case", kind, other, id).
+				WithHint("use the server's spelling, or another id")
+		}
+	}
+	return nil
+}
+
 func (s Saved) change(kind, code string) fluig.Change {
 	change := fluig.Change{Action: "update", Kind: kind, ID: s.ID, Before: s.Previous, After: code, Warnings: s.Warnings}
 	if s.Created {

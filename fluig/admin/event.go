@@ -102,6 +102,9 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved
 	}
 	defer unlock()
 	before, err := s.readEvents(ctx)
+	if err == nil {
+		err = checkSpelling(eventKind, event.ID, before.code)
+	}
 	if err != nil {
 		return save, err
 	}

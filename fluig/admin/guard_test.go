@@ -49,8 +49,10 @@ func TestRefusalsSendNothing(t *testing.T) {
 			"role x":           errOf(s.Roles().Members(x, "x")),
 		},
 		fluig.ErrConflict: {
-			"user Ana.Souza": errOf(s.CreateUser(x, twin)),
-			"group Compras":  errOf(s.Groups().Create(x, "Compras", "")),
+			"event afterCreateUser": errOf(s.SaveGlobalEvent(x, admin.GlobalEvent{ID: "aftercreateuser", Code: "//"})),
+			"mechanism mec_gestor":  errOf(s.SaveMechanism(x, admin.Mechanism{ID: "MEC_Gestor", Code: "//"})),
+			"user Ana.Souza":        errOf(s.CreateUser(x, twin)),
+			"group Compras":         errOf(s.Groups().Create(x, "Compras", "")),
 		},
 		fluig.ErrRefused: {
 			"synchronisation is off": errOf(s.CreateJob(x, job(noon.Expression, "ds_produtos"))),

@@ -91,6 +91,9 @@ func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (Saved, error)
 		return save, err
 	}
 	entries, err := s.readMechanisms(ctx)
+	if err == nil {
+		err = checkSpelling(mechanismKind, m.ID, entries)
+	}
 	if err != nil {
 		return save, err
 	}
