@@ -150,6 +150,33 @@ func TestNamedTokens(t *testing.T) {
 	wantText(t, l.Stderr.String(), `"channel":"mcp-http","caller":"bi"`, `"caller":"MCP_AUTH_TOKEN"`)
 }
 
+func TestATokenReachesNothingOfAnotherEnvironment(t *testing.T) {
+	t.Parallel()
+	w := shell.Start(t) // its two environments share a host
+	w.WriteFile("t.toml", "[tokens.dev]\ntoken = '"+otherToken+"'\nenvs = ['teste']\n")
+	l := listen(w, "--token-file", "t.toml")
+	dev := l.Agent(otherToken, nil)
+	var theirs, ours struct{ UndoID string }
+	w.JSON(&theirs, "event", "save", "afterCreateUser", "--code", "// prod", "--env", "prod", "--yes")
+	w.JSON(&ours, "event", "save", "afterCreateUser", "--code", "// teste", "--env", "teste", "--yes")
+	sent := len(w.Server.Requests())
+
+	if list := dev.Call("fluig_undo", args{"env": "teste", "list": true}).Text; strings.Contains(list, theirs.UndoID) || !strings.Contains(list, ours.UndoID) {
+		t.Errorf("it lists %s", list)
+	}
+	wantCode(t, dev.Call("fluig_undo", args{"list": true}), "INVALID_INPUT")
+	for env, code := range map[string]string{"teste": "NOT_FOUND", "prod": "NOT_ALLOWED"} {
+		wantCode(t, dev.Call("fluig_undo", args{"env": env, "undoId": theirs.UndoID, "destino": "stored"}), code)
+		wantCode(t, dev.Call("fluig_undo", args{"env": env, "undoId": theirs.UndoID, "force": true, "confirm": true}), code)
+	}
+	wantCode(t, dev.Call("fluig_project_diff", args{"env": "teste", "from": "prod"}), "NOT_ALLOWED")
+	wantCode(t, dev.Call("fluig_project_deploy", args{"env": "teste", "from": "prod", "confirm": true}), "NOT_ALLOWED")
+	if again := w.Server.Requests()[sent:]; len(again) > 0 {
+		t.Errorf("refused calls sent %v", again)
+	}
+	wantCode(t, dev.Call("fluig_undo", args{"env": "teste", "undoId": ours.UndoID, "confirm": true}), "")
+}
+
 func TestTLS(t *testing.T) {
 	t.Parallel()
 	lender := httptest.NewTLSServer(nil) // of a certificate for loopback, and a client that trusts it

@@ -45,7 +45,7 @@ var _ = define(op.Spec{
 	if in.ReadsOnly() {
 		return readUndo(c, in)
 	}
-	report, err := undo.Restore(ctx, c.Client, in.ID, undo.Options{DryRun: c.DryRun, Force: in.Force})
+	report, err := undo.Restore(ctx, c.Client, in.ID, undo.Options{DryRun: c.DryRun, Force: in.Force, Envs: c.Envs()})
 	if err != nil || c.DryRun {
 		return report, err
 	}
@@ -67,10 +67,11 @@ func readUndo(c *op.Call, in undoInput) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	store := undo.Open(dir).Of(c.Envs())
 	if in.List {
-		return undo.Open(dir).List(host, cmp.Or(in.Limit, 20))
+		return store.List(host, cmp.Or(in.Limit, 20))
 	}
-	files, err := undo.Open(dir).Files(host, in.ID)
+	files, err := store.Files(host, in.ID)
 	if err != nil {
 		return nil, err
 	}

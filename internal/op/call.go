@@ -75,6 +75,9 @@ func (c *Call) StateDir() (string, error) { return c.runner.StateDir() }
 // StandIn returns the server behind the demo environment.
 func (c *Call) StandIn() (*fluigtest.Server, error) { return c.runner.standIn() }
 
+// Envs lists the environments that the caller is kept to. It is nil for one that may use all.
+func (c *Call) Envs() []string { return c.req.Envs }
+
 // Source returns a read-only client for a second environment, as in --from.
 func (c *Call) Source(env string) (*fluig.Client, error) {
 	client, err := c.runner.connect(c.req, env)

@@ -227,3 +227,22 @@ func TestTheReportOfAFailure(t *testing.T) {
 		holds(t, w.Want(6, deployArgs("--format", format)...).Stdout, want...)
 	}
 }
+
+func TestAProcessThatStaysReleasedKeepsWhatItNeeds(t *testing.T) {
+	t.Parallel()
+	w := sample(t)
+	w.WriteFile("datasets/ds_unused.js", "function createDataset() { return DatasetBuilder.newDataset(); }\n")
+	id := w.deploy().UndoID
+	deployed := w.contents()
+	for _, run := range []struct {
+		flag   string
+		status int
+	}{{"--dry-run", 0}, {"--yes", 6}, {"--yes", 6}} {
+		var r struct {
+			Differs []struct{ Kind, ID, Outcome, Note string }
+		}
+		equal(t, json.Unmarshal([]byte(w.Want(run.status, "undo", id, "--env", "prod", run.flag).Stdout), &r), nil)
+		holds(t, fmt.Sprint(r.Differs), "{mechanism mec_hr kept process version vacation/1 stays and needs it}", "{dataset ds_leave_types kept")
+	}
+	equal(t, strings.Join(differing(deployed, w.contents()), ", "), "dataset ds_unused, global event afterCreateUser")
+}

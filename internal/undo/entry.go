@@ -150,13 +150,17 @@ func (s Store) load(id string, wanted func(header) bool) (*entry, error) {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%q is not an undo id", id).WithHint("list the entries to see their ids")
 	}
 	file, err := os.Open(e.path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fluig.Errorf(fluig.ErrNotFound, "there is no undo entry %s", id).
-			WithHint("list the entries; they are kept on the machine that made the change, for %d days", keepDays)
-	}
+	hidden := false
 	if err == nil {
 		defer file.Close()
-		err = e.read(bufio.NewReader(file), wanted)
+		err = e.read(bufio.NewReader(file), func(h header) bool {
+			hidden = s.envs != nil && !slices.Contains(s.envs, h.Env)
+			return !hidden && wanted(h)
+		})
+	}
+	if hidden || errors.Is(err, fs.ErrNotExist) {
+		return nil, fluig.Errorf(fluig.ErrNotFound, "there is no undo entry %s", id).
+			WithHint("list the entries; they are kept on the machine that made the change, for %d days", keepDays)
 	}
 	if err != nil {
 		return nil, fluig.Errorf(fluig.ErrConfig, "cannot read %s: %w", e.path, err)

@@ -23,6 +23,7 @@ const (
 const (
 	Deactivated Outcome = "deactivated" // it cannot be removed
 	Recreated   Outcome = "recreated"   // under another id
+	Kept        Outcome = "kept"        // the call created it, and a process version that stays needs it
 )
 
 // These leave it different.
@@ -49,7 +50,7 @@ func (r Result) String() string {
 type Report struct {
 	Entry    string   `json:"entry,omitempty"` // id of what was undone; empty if nothing had changed
 	Restored []Result `json:"restored"`
-	Differs  []Result `json:"differs"` // what is not as it was, the deactivated and the recreated included
+	Differs  []Result `json:"differs"` // what is not as it was, the deactivated, recreated and kept included
 }
 
 func newReport(id string, steps []*step) Report {
@@ -72,7 +73,7 @@ func (r Report) Err() error {
 	var left []Result
 	irreversible := 0
 	for _, result := range r.Differs {
-		if result.Outcome != Deactivated && result.Outcome != Recreated {
+		if result.Outcome != Deactivated && result.Outcome != Recreated && result.Outcome != Kept {
 			left = append(left, result)
 		}
 		if result.Outcome == Irreversible {

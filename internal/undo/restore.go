@@ -20,7 +20,8 @@ import (
 // Options adjusts [Restore].
 type Options struct {
 	DryRun bool
-	Force  bool // overwrite what has changed since
+	Force  bool     // overwrite what has changed since
+	Envs   []string // see [Store.Of]
 }
 
 // step is one item on its way back.
@@ -41,7 +42,7 @@ func Restore(ctx context.Context, client *fluig.Client, id string, opts Options)
 	}
 	defer unlock()
 	config := client.Config()
-	e, err := Open(config.StateDir).loadFor(config.Host, id)
+	e, err := Open(config.StateDir).Of(opts.Envs).loadFor(config.Host, id)
 	if err == nil {
 		err = checkCompany(ctx, client, e)
 	}
@@ -59,7 +60,9 @@ func Restore(ctx context.Context, client *fluig.Client, id string, opts Options)
 	for _, s := range steps {
 		if s.Outcome == Planned {
 			s.describe()
+			s.foreseeRelease(ctx, server)
 		}
+		keepNeeded(steps, s)
 	}
 	return newReport(id, steps), nil
 }
@@ -154,19 +157,23 @@ func refusal(steps []*step) error {
 
 func run(ctx context.Context, server *server, e *entry, steps []*step) Report {
 	for _, s := range steps {
-		if s.Outcome != Planned {
-			continue
+		if s.Outcome == Planned {
+			s.take(ctx, server, e)
 		}
-		if err := s.restore(ctx, server); err != nil {
-			s.Outcome, s.Note = Failed, err.Error()
-		} else if s.Outcome == Deactivated || s.Outcome == Recreated {
-			// Without this, a second undo would create it once more.
-			if err := e.add(record{Number: s.item.number, Left: &remainder{handlerOf(s.item).digest(s.now), s.Outcome, s.Note}}); err != nil {
-				s.Note += "; do not undo it again, as noting that failed: " + err.Error()
-			}
-		}
+		keepNeeded(steps, s)
 	}
 	return newReport(e.id, steps)
+}
+
+func (s *step) take(ctx context.Context, server *server, e *entry) {
+	if err := s.restore(ctx, server); err != nil {
+		s.Outcome, s.Note = Failed, err.Error()
+	} else if s.Outcome == Deactivated || s.Outcome == Recreated {
+		// Without this, a second undo would create it once more.
+		if err := e.add(record{Number: s.item.number, Left: &remainder{handlerOf(s.item).digest(s.now), s.Outcome, s.Note}}); err != nil {
+			s.Note += "; do not undo it again, as noting that failed: " + err.Error()
+		}
+	}
 }
 
 // restore reads first, as an earlier step may have changed the item, and again afterwards as proof.

@@ -27,10 +27,17 @@ const (
 const idTime = "20060102-150405"
 
 // Store holds the entries of every server that this user has written to.
-type Store struct{ dir string }
+type Store struct {
+	dir  string
+	envs []string // nil for all
+}
 
 // Open returns the store in a state folder. It touches no file.
-func Open(stateDir string) Store { return Store{filepath.Join(stateDir, "undo")} }
+func Open(stateDir string) Store { return Store{dir: filepath.Join(stateDir, "undo")} }
+
+// Of hides the entries made on other environments, even those of the same host,
+// which may have another tenant or user. Nil hides none.
+func (s Store) Of(envs []string) Store { return Store{s.dir, envs} }
 
 // newID sorts by time.
 func newID(now time.Time) string {
@@ -106,7 +113,7 @@ func (s Store) List(host string, limit int) (Listing, error) {
 	onHost := func(h header) bool { return host == "" || strings.EqualFold(h.Host, host) }
 	for _, id := range ids {
 		switch e, err := s.load(id, onHost); {
-		case errors.Is(err, fluig.ErrNotFound): // another process removed it
+		case errors.Is(err, fluig.ErrNotFound): // hidden, or another process removed it
 		case err != nil:
 			list.Warnings = append(list.Warnings, err.Error())
 		case len(e.touched()) == 0:
