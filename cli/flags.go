@@ -35,7 +35,7 @@ func settingFlags() []urfave.Flag {
 		switchFlag(c, "read-only", "Refuse every write"),
 		textFlag(c, "sandbox", "Read and write local files only under `DIR`"),
 		textFlag(c, "audit-log", "Append a JSON line for each call to `FILE`"),
-		textFlag(c, "encoding", "Encoding of the text files read, such as `windows-1252`"),
+		textFlag(c, "encoding", "Encoding of the text files read, by a `NAME` such as windows-1252"),
 	}
 }
 
@@ -68,6 +68,9 @@ func fieldFlags(f op.Field) (flags []urfave.Flag) {
 	if f.Flag == "" {
 		return flags
 	}
+	if f.On != "" {
+		return append(flags, switchFlag("", f.Flag, f.Help))
+	}
 	switch usage := fieldUsage(f); f.Kind {
 	case op.Bool:
 		return append(flags, switchFlag("", f.Flag, usage))
@@ -85,6 +88,9 @@ func fieldUsage(f op.Field) string {
 	}
 	if f.Item != nil {
 		f.Enum = f.Item.Enum
+	}
+	if f.Words != nil {
+		f.Enum = f.Words
 	}
 	if len(f.Enum) > 0 {
 		usage += " (" + strings.Join(f.Enum, ", ") + ")"

@@ -60,10 +60,7 @@ func harden(cmd *urfave.Command) {
 	cmd.DisableSliceFlagSeparator = true // a comma is part of a value
 	cmd.HideHelpCommand = true           // a dataset may be called "help"
 	cmd.OnUsageError = func(_ context.Context, cmd *urfave.Command, err error, _ bool) error {
-		if len(cmd.Commands) > 0 {
-			return usageError("%v", err).WithHint("flags go after the whole command; see `%s --help`", cmd.FullName())
-		}
-		return usageError("%v", err).WithHint("see `%s --help`", cmd.FullName())
+		return badFlag(cmd, err)
 	}
 	if cmd.Action == nil {
 		cmd.Action = listCommands
@@ -76,6 +73,22 @@ func harden(cmd *urfave.Command) {
 	}
 }
 
+// badFlag words the parser's complaint, which spells flags with one dash.
+func badFlag(cmd *urfave.Command, err error) error {
+	message := strings.NewReplacer("flag provided but not defined: -", "unknown flag --", "for flag -", "for --").Replace(err.Error())
+	if len(cmd.Commands) == 0 {
+		return usageError("%s", message).WithHint("see `%s --help`", cmd.FullName())
+	}
+	if name := cmd.Args().First(); name != "" && name[0] != '-' && cmd.Command(name) == nil {
+		return unknownCommand(cmd, name)
+	}
+	return usageError("%s", message).WithHint("flags go after the whole command; see `%s --help`", cmd.FullName())
+}
+
+func unknownCommand(cmd *urfave.Command, name string) error {
+	return usageError("unknown command %q", cmd.FullName()+" "+name).WithHint("there are: %s", verbs(cmd))
+}
+
 func verbs(cmd *urfave.Command) string {
 	var names []string
 	for _, child := range cmd.Commands {
@@ -86,7 +99,7 @@ func verbs(cmd *urfave.Command) string {
 
 func listCommands(_ context.Context, cmd *urfave.Command) error {
 	if name := cmd.Args().First(); name != "" {
-		return usageError("unknown command %q", cmd.FullName()+" "+name).WithHint("there are: %s", verbs(cmd))
+		return unknownCommand(cmd, name)
 	}
 	if cmd == cmd.Root() {
 		return urfave.ShowRootCommandHelp(cmd)

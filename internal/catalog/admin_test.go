@@ -28,7 +28,7 @@ var _ = cases(map[string]opCase{
 	"fluig_user_replacements": {Args: op.Args{"limit": 5}},
 	"fluig_replacement_set":   {Args: op.Args{"user": "joao.araujo", "substitute": "ana.souza", "from": "2026-07-01", "to": "2026-07-15"}},
 	"fluig_replacement_delete": {Args: op.Args{"user": "joao.araujo", "substitute": "ana.souza"}, Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
-		w.Want(0, "replacement", "set", "joao.araujo", "ana.souza", "--first-day", "2026-07-01", "--last-day", "2026-07-15", "--env", "teste")
+		w.Want(0, "replacement", "set", "joao.araujo", "ana.souza", "--from", "2026-07-01", "--to", "2026-07-15", "--env", "teste")
 	}},
 
 	"fluig_server_status":     {},

@@ -37,11 +37,23 @@ func cardCells(values map[string]string) []cardCell {
 
 type cardListInput struct {
 	cardFormRef
-	PageSize int      `json:"pageSize,omitempty" default:"100" min:"1" help:"Cards a page"`
-	Page     int      `json:"page,omitempty" min:"1" help:"Page, from 1"`
+	Limit    int      `json:"limit,omitempty" tool:"-" min:"1" help:"Stop after this many"`
+	PageSize int      `json:"pageSize,omitempty" flag:"-" default:"100" min:"1" help:"Cards a page"`
+	Page     int      `json:"page,omitempty" flag:"-" min:"1" help:"Page, from 1"`
 	Fields   []string `json:"fields,omitempty" flag:"field" help:"Form fields to keep"`
 	Filter   string   `json:"filter,omitempty" alias:"$filter" help:"Such as: cidade eq 'Recife' and nome eq '%Ltda%'"`
 	Inactive bool     `json:"listInactive,omitempty" flag:"inactive" help:"Include inactive cards"`
+	// Destino is the pipeline's own argument, which it declares itself.
+	Destino string
+}
+
+// read gives an agent one page, and a file or the command line every card.
+func (in cardListInput) read(ctx context.Context, c *op.Call) (fluig.Page[form.Card], error) {
+	forms, opts := form.New(c.Client), form.CardListOptions{Filter: in.Filter, Inactive: in.Inactive, PageSize: in.PageSize}
+	if c.Shell || in.Destino != "" {
+		return leadingItems(forms.Cards(ctx, int(in.FormID), opts), in.Limit)
+	}
+	return forms.CardPage(ctx, int(in.FormID), opts, cmp.Or(in.Page, 1))
 }
 
 type listedCard struct {
@@ -54,9 +66,8 @@ type listedCard struct {
 }
 
 type cardList struct {
-	Items    []listedCard `json:"items"`
-	HasNext  bool         `json:"hasNext"`
-	Warnings []string     `json:"warnings,omitempty"`
+	Items   []listedCard `json:"items"`
+	HasNext bool         `json:"hasNext"`
 
 	cards []form.Card
 }
@@ -83,22 +94,18 @@ func flatCard(head any, values map[string]string) op.Extended {
 
 var _ = define(op.Spec{
 	Tool: "fluig_card_list", Command: "card list", Toolset: "form", Exposure: op.Core,
-	Summary: "List a page of a form's cards (records)",
+	Summary: "List a form's cards (records)",
 	Notes:   "Child rows are not in it. In the filter, ge and le work only as a pair.",
 	Example: "fluig card list 22 --env demo\nfluig card list 22 --filter \"cidade eq 'Recife'\" --field nome --format csv --env demo",
 	List:    "items",
 }, func(ctx context.Context, c *op.Call, in cardListInput) (cardList, error) {
-	opts := form.CardListOptions{Filter: in.Filter, Inactive: in.Inactive, PageSize: in.PageSize}
-	page, err := form.New(c.Client).CardPage(ctx, int(in.FormID), opts, cmp.Or(in.Page, 1))
+	page, err := in.read(ctx, c)
 	list := cardList{Items: []listedCard{}, HasNext: page.HasNext, cards: page.Items}
 	if err == nil {
 		err = keepCardFields(page.Items, in.Fields)
 	}
 	for _, card := range page.Items {
 		list.Items = append(list.Items, listedCard{card.ID, card.Version, card.Company, card.FormID, card.Active, cardCells(card.Values)})
-	}
-	if page.HasNext {
-		list.Warnings = []string{"the form has more cards: ask for the next page"}
 	}
 	return list, err
 })
@@ -212,7 +219,7 @@ type cardURLInput struct {
 	Movement   int    `json:"currentMovto,omitempty" flag:"movement" help:"Movement of the request"`
 	TaskUser   string `json:"taskUserId,omitempty" flag:"user" help:"User code of the task's owner"`
 	Editable   *bool  `json:"editable,omitempty" help:"Open for editing"`
-	AsManager  *bool  `json:"managerMode,omitempty" flag:"manager" help:"Open as the process manager"`
+	AsManager  *bool  `json:"managerMode,omitempty" flag:"as-manager" help:"Open as the process manager"`
 	Mobile     *bool  `json:"mobile,omitempty" help:"Mobile layout"`
 }
 

@@ -86,9 +86,9 @@ var _ = define(op.Spec{
 
 type cardSaveInput struct {
 	cardFormRef
-	CardID op.ID           `json:"cardId,omitempty" arg:"card" help:"Card's id; every action but criar needs it"`
-	RowID  op.ID           `json:"rowId,omitempty" flag:"row" help:"Row number, for editarLinha and apagarLinha"`
-	Action string          `json:"acao" flag:"action" enum:"criar,atualizar,apagar,criarLinha,editarLinha,apagarLinha" help:"Create, update or delete the card, or one child row (Linha)"`
+	CardID op.ID           `json:"cardId,omitempty" arg:"card" help:"Card's id; needed except to create one"`
+	RowID  op.ID           `json:"rowId,omitempty" flag:"row" help:"Number of the child row to update or delete"`
+	Action string          `json:"acao" flag:"action" enum:"criar,atualizar,apagar,criarLinha,editarLinha,apagarLinha" words:"create,update,delete,add-row,update-row,delete-row" help:"Create, update or delete the card, or one child row"`
 	Data   json.RawMessage `json:"dados,omitempty" flag:"field" help:"Fields to set: {name: value}, or {values: [{fieldId, value}]}"`
 }
 
@@ -103,10 +103,10 @@ func (in cardSaveInput) Validate() error {
 		{"fields", in.Data != nil && string(in.Data) != "{}", !strings.HasPrefix(in.Action, "apagar")},
 	} {
 		if argument.needed && !argument.given {
-			return fluig.Errorf(fluig.ErrInvalid, "%s needs %s", in.Action, argument.name)
+			return fluig.Errorf(fluig.ErrInvalid, "this action needs %s", argument.name)
 		}
 		if argument.given && !argument.needed {
-			return fluig.Errorf(fluig.ErrInvalid, "%s does not take %s", in.Action, argument.name).WithHint("leave it out, or choose another action")
+			return fluig.Errorf(fluig.ErrInvalid, "this action does not take %s", argument.name).WithHint("leave it out, or choose another action")
 		}
 	}
 	_, err := in.values()
@@ -143,9 +143,9 @@ func fieldsOfList(list []any) (op.Args, error) {
 var _ = define(op.Spec{
 	Tool: "fluig_card_save", Command: "card save", Toolset: "form", Writes: op.ConfirmAlways,
 	Summary: "Create, update or delete a card or one of its child rows",
-	Notes:   "An update keeps the other fields and the child rows. apagarLinha removes that row number from every child table. The form's events do not run.",
-	Example: `fluig card save 21 26 --action criarLinha --field produto=Grampos --field quantidade=5 --env demo --yes
-fluig card save 21 26 --action apagarLinha --row 3 --env demo --yes`,
+	Notes:   "An update keeps the other fields and the child rows. Deleting a row removes that number from every child table. The form's events do not run.",
+	Example: `fluig card save 21 26 --action add-row --field produto=Grampos --field quantidade=5 --env demo --yes
+fluig card save 21 26 --action delete-row --row 3 --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in cardSaveInput) (receipt cardReceipt, err error) {
 	values, err := in.values()
 	if err != nil {

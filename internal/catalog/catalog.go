@@ -16,6 +16,7 @@ var defined []*op.Op
 // define adds an operation to the catalog. See [op.Define].
 func define[In, Out any](spec op.Spec, handle func(context.Context, *op.Call, In) (Out, error)) *op.Op {
 	o := op.Define(spec, handle)
+	o.Siblings = All
 	defined = append(defined, o)
 	return o
 }

@@ -97,7 +97,7 @@ func datasetStructure(ctx context.Context, c *op.Call, in datasetRef) (datasetFi
 
 type datasetStatusInput struct {
 	Search   string `json:"search,omitempty" help:"Part of the id or description"`
-	Code     bool   `json:"code,omitempty" help:"Include each script"`
+	Code     bool   `json:"code,omitempty" flag:"with-code" help:"Include each script"`
 	PageSize int    `json:"pageSize,omitempty" flag:"limit" min:"1" help:"Most datasets to return; 30 for an agent and all in the shell if absent"`
 }
 
@@ -121,7 +121,7 @@ type datasetHistoryInput struct {
 	datasetRef
 	PageSize int    `json:"pageSize,omitempty" flag:"limit" min:"1" help:"Most versions to return; 3 for an agent and all in the shell if absent"`
 	Order    string `json:"order,omitempty" default:"-version" help:"version, or -version for the newest first"`
-	Version  int    `json:"version,omitempty" flag:"only" min:"1" help:"Only this version"`
+	Version  int    `json:"version,omitempty" min:"1" help:"Only this version"`
 	Shorten  bool   `json:"truncar,omitempty" flag:"-" default:"true" help:"Cut each script short"`
 	Length   int    `json:"limiteFonte,omitempty" flag:"-" default:"1200" min:"1" help:"Characters kept of a script that is cut"`
 }

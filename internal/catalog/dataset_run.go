@@ -16,8 +16,7 @@ type datasetRunInput struct {
 	Name        string              `json:"name" arg:"dataset" shell:"optional" help:"Dataset id"`
 	Fields      []string            `json:"fields,omitempty" flag:"field" help:"Columns to return; all if absent"`
 	Filters     []datasetFilter     `json:"filters,omitempty" flag:"where" help:"Conditions on columns"`
-	Match       string              `json:"match,omitempty" flag:"-" enum:"all,any" default:"all" help:"Whether a row must pass all filters or any; ne always excludes"`
-	Any         bool                `json:"any,omitempty" tool:"-" help:"A row needs to pass only one --where; != always excludes"`
+	Match       string              `json:"match,omitempty" flag:"any" on:"any" enum:"all,any" default:"all" help:"With any, a row needs to pass only one filter; not-equal always excludes"`
 	Constraints []datasetConstraint `json:"constraints,omitempty" flag:"constraint" help:"Raw constraints, such as a custom dataset's parameters"`
 	Order       *datasetOrder       `json:"order,omitempty" help:"The one column to sort by"`
 	MaxRows     int                 `json:"maxRows,omitempty" flag:"limit" tool:"-" min:"0" help:"Most rows to fetch; all if absent"`
@@ -99,7 +98,7 @@ func fieldList(flags []string) (names []string) {
 }
 
 func (in datasetRunInput) query() dataset.Query {
-	q := dataset.Query{Any: in.Any || in.Match == "any", Limit: in.MaxRows, PageSize: in.PageSize, Post: in.Post}
+	q := dataset.Query{Any: in.Match == "any", Limit: in.MaxRows, PageSize: in.PageSize, Post: in.Post}
 	q.Fields = fieldList(in.Fields)
 	for _, f := range in.Filters {
 		q.Filters = append(q.Filters, dataset.Filter{Field: f.Field, Op: dataset.Op(f.Op), Value: *f.Value, To: f.ValueTo})

@@ -56,7 +56,7 @@ func withLineAtFault(err error, source string) error {
 
 type datasetRestoreInput struct {
 	datasetRef
-	Version      int  `json:"version" flag:"to" min:"1" help:"Version, as listed by its history"`
+	Version      int  `json:"version" min:"1" help:"Version, as listed by its history"`
 	DiscardDraft bool `json:"discardDraft,omitempty" help:"Go on even though that loses an unpublished draft"`
 }
 
@@ -69,7 +69,7 @@ var _ = define(op.Spec{
 	Tool: "fluig_dataset_restore", Command: "dataset restore", Toolset: "dataset", Writes: op.ConfirmAlways,
 	Summary: "Bring back an earlier version of a dataset",
 	Notes:   "The old script is published as a new version. A pending draft stops the restore.",
-	Example: "fluig dataset restore ds_fornecedores --to 1 --env demo --dry-run",
+	Example: "fluig dataset restore ds_fornecedores --version 1 --env demo --dry-run",
 }, restoreDataset)
 
 func restoreDataset(ctx context.Context, c *op.Call, in datasetRestoreInput) (restoredDataset, error) {
@@ -105,14 +105,14 @@ func disableDataset(ctx context.Context, c *op.Call, in datasetRef) (datasetRece
 
 type datasetStateInput struct {
 	datasetRef
-	Action string `json:"acao" arg:"action" enum:"ativar,desativar,converter" help:"Activate, deactivate or convert"`
+	Action string `json:"acao" arg:"action" enum:"ativar,desativar,converter" words:"enable,disable,convert" help:"Enable, disable or convert"`
 }
 
 var _ = define(op.Spec{
 	Tool: "fluig_dataset_state_set", Command: "dataset state", Toolset: "dataset", Writes: op.ConfirmAlways,
-	Summary: "Activate, deactivate or convert a dataset to custom",
+	Summary: "Enable, disable or convert a dataset to custom",
 	Notes:   "Only a generated dataset can be converted, and nothing converts it back.",
-	Example: "fluig dataset state ds_produtos desativar --env demo --dry-run",
+	Example: "fluig dataset state ds_produtos disable --env demo --dry-run",
 }, setDatasetState)
 
 func setDatasetState(ctx context.Context, c *op.Call, in datasetStateInput) (datasetReceipt, error) {

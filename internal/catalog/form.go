@@ -22,7 +22,7 @@ type formListInput struct {
 
 type formList struct {
 	Total    int         `json:"total"`
-	Forms    []form.Info `json:"forms"`
+	Forms    []form.Info `json:"items"`
 	Warnings []string    `json:"warnings,omitempty"`
 }
 
@@ -31,7 +31,7 @@ var _ = define(op.Spec{
 	Summary: "List forms, to find the id of one",
 	Notes:   "Fluig leaves out forms that have approvers.",
 	Example: "fluig form list --env demo\nfluig form list --search compra --env demo",
-	List:    "forms", Columns: []string{"documentId", "version", "description", "dataset"},
+	List:    "items", Columns: []string{"documentId", "version", "description", "dataset"},
 }, func(ctx context.Context, c *op.Call, in formListInput) (list formList, err error) {
 	if list.Forms, err = form.New(c.Client).List(ctx); len(list.Forms) == 0 {
 		list.Warnings = []string{"the server lists no form, as it also does for a wrong user code: check FLUIG_USERCODE"}

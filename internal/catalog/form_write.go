@@ -48,7 +48,7 @@ type formSaveInput struct {
 	EventPaths    []string            `json:"eventPaths,omitempty" flag:"event" path:"read" help:"Local script named after its event, such as validateForm.js"`
 	RemoveFiles   []string            `json:"removeFiles,omitempty" flag:"remove-file" help:"Name of a file to remove"`
 	RemoveEvents  []string            `json:"removeEvents,omitempty" flag:"remove-event" help:"Id of an event to remove"`
-	VersionOption string              `json:"versionOption,omitempty" enum:"0,2" default:"2" help:"2 adds a version; 0 overwrites the current one"`
+	VersionOption string              `json:"versionOption,omitempty" flag:"keep-version" on:"0" enum:"0,2" default:"2" help:"Overwrite the current version (0) instead of adding one (2)"`
 }
 
 func (in formSaveInput) Validate() error {

@@ -31,24 +31,55 @@ func transferProgress(c *op.Call, label string) ged.TransferOptions {
 type gedListInput struct {
 	Folder    string `json:"parentId,omitempty" arg:"folder" default:"1" help:"Folder id or path; 1 is the root"`
 	Order     string `json:"order,omitempty" default:"documentDescription" help:"documentDescription, lastModifiedDate, documentId, priority, size or favorite; a leading - reverses"`
-	PageSize  int    `json:"pageSize,omitempty" default:"100" min:"1" help:"Documents a page"`
-	Page      int    `json:"page,omitempty" min:"1" help:"Page, from 1"`
-	All       bool   `json:"all,omitempty" help:"Every page, in order of id"`
+	Limit     int    `json:"limit,omitempty" tool:"-" min:"1" help:"Stop after this many"`
+	PageSize  int    `json:"pageSize,omitempty" flag:"-" default:"100" min:"1" help:"Documents a page"`
+	Page      int    `json:"page,omitempty" flag:"-" min:"1" help:"Page, from 1"`
 	Recursive bool   `json:"recursive,omitempty" help:"Everything below the folder, with paths"`
+	// Destino is the pipeline's own argument, which it declares itself.
+	Destino string
 }
 
 func (in gedListInput) Validate() error {
-	if in.Page != 0 && (in.All || in.Recursive) {
-		return fluig.Errorf(fluig.ErrInvalid, "ask for one page or for everything, not both")
+	if in.Recursive && (in.Page != 0 || in.Order != "" && in.Order != "documentDescription") {
+		return fluig.Errorf(fluig.ErrInvalid, "a recursive listing has no pages, and keeps the order of the tree")
 	}
 	return nil
+}
+
+// everything returns the whole folder. A second pass by id finds what ties in the order hid between two pages.
+func (in gedListInput) everything(ctx context.Context, documents *ged.Service, id int) (all []ged.Document, err error) {
+	seen := map[int]bool{}
+	add := func(more []ged.Document) (grew bool) {
+		for _, doc := range more {
+			if !seen[doc.ID] {
+				all, seen[doc.ID], grew = append(all, doc), true, true
+			}
+		}
+		return grew
+	}
+	for number := 1; ; number++ {
+		page, err := documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: number, PageSize: in.PageSize})
+		if err != nil {
+			return nil, err
+		}
+		grew, last := add(page.Documents), number >= page.Pages && len(page.Documents) < in.PageSize
+		if last && number == 1 || in.Limit > 0 && len(all) > in.Limit {
+			return all, nil
+		}
+		if last || !grew {
+			byID, err := fluig.Collect(documents.List(ctx, id))
+			add(byID)
+			return all, err
+		}
+	}
 }
 
 type gedListing struct {
 	FolderID  int         `json:"folderId"`
 	Page      int         `json:"page,omitempty"`
+	Pages     int         `json:"pages,omitempty"`
 	HasNext   bool        `json:"hasNext"`
-	Documents []ged.Entry `json:"documents"`
+	Documents []ged.Entry `json:"items"`
 	Warnings  []string    `json:"warnings,omitempty"`
 }
 
@@ -57,7 +88,7 @@ var _ = define(op.Spec{
 	Summary: "List a GED folder, or everything below it",
 	Notes:   "Two documents can have one name; only the id is unique.",
 	Example: "fluig ged list --env demo\nfluig ged list /Financeiro --recursive --env demo",
-	List:    "documents", Columns: []string{"documentId", "kind", "path", "version", "size", "modified"},
+	List:    "items", Columns: []string{"documentId", "kind", "path", "version", "size", "modified"},
 }, func(ctx context.Context, c *op.Call, in gedListInput) (gedListing, error) {
 	documents, id, err := resolveDocument(ctx, c, cmp.Or(in.Folder, "/"))
 	listing := gedListing{FolderID: id, Documents: []ged.Entry{}}
@@ -66,16 +97,17 @@ var _ = define(op.Spec{
 	case err != nil:
 	case in.Recursive:
 		err = listing.walk(ctx, c, documents)
-	case in.All:
-		page.Documents, err = fluig.Collect(documents.List(ctx, id))
+	case c.Shell || in.Destino != "":
+		page.Documents, err = in.everything(ctx, documents, id)
 	default:
 		page, err = documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: in.Page, PageSize: in.PageSize})
 	}
 	for _, doc := range page.Documents {
 		listing.Documents = append(listing.Documents, ged.Entry{Path: doc.Name, Document: doc})
 	}
-	if listing.Page, listing.HasNext = page.Number, page.Number < page.Pages; listing.HasNext {
-		listing.Warnings = []string{"the folder has more documents: ask for the next page, or for all"}
+	listing.Page, listing.Pages, listing.HasNext = page.Number, page.Pages, page.Number < page.Pages
+	if in.Limit > 0 && len(listing.Documents) > in.Limit {
+		listing.Documents, listing.HasNext = listing.Documents[:in.Limit], true
 	}
 	return listing, err
 })
@@ -146,9 +178,9 @@ var _ = define(op.Spec{
 })
 
 var _ = define(op.Spec{
-	Tool: "fluig_ged_info", Command: "ged info", Toolset: "ged", Exposure: op.Extra,
+	Tool: "fluig_ged_get", Command: "ged get", Toolset: "ged", Exposure: op.Extra,
 	Summary: "Show a document's id, path, kind, version and size",
-	Example: "fluig ged info /Financeiro/logo.png --env demo",
+	Example: "fluig ged get /Financeiro/logo.png --env demo",
 }, func(ctx context.Context, c *op.Call, in documentRef) (ged.Entry, error) {
 	documents, id, err := resolveDocument(ctx, c, in.Document)
 	if err != nil {
@@ -192,9 +224,6 @@ var _ = define(op.Spec{
 	Notes:   "The file appears only when it is complete.",
 	Example: "fluig ged download /Financeiro/Contratos/contrato-001.txt --env demo\nfluig ged download 31 --out marca.png --env demo",
 }, func(ctx context.Context, c *op.Call, in gedDownloadInput) (result downloadedDocument, err error) {
-	if in.File == "-" {
-		return result, fluig.Errorf(fluig.ErrInvalid, "a download goes to a file, not to standard output").WithHint("name a file")
-	}
 	documents, id, err := resolveDocument(ctx, c, in.Document)
 	if err == nil && in.File == "" {
 		in.File, err = freeFileName(ctx, c, documents, id)

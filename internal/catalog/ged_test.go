@@ -10,11 +10,10 @@ import (
 var _ = cases(map[string]opCase{
 	"fluig_ged_list":           {Args: op.Args{"parentId": "27", "order": "-documentId", "pageSize": 2}},
 	"fluig_ged_list/root":      {},
-	"fluig_ged_list/all":       {Args: op.Args{"parentId": "/RH", "all": true}},
 	"fluig_ged_list/recursive": {Args: op.Args{"parentId": 27, "recursive": true}},
 	"fluig_ged_path":           {Args: op.Args{"documentId": "29"}},
 	"fluig_ged_path/root":      {Args: op.Args{"documentId": "29", "rootId": "27"}},
-	"fluig_ged_info":           {Args: op.Args{"documentId": "/financeiro/logo.png"}},
+	"fluig_ged_get":            {Args: op.Args{"documentId": "/financeiro/logo.png"}},
 	"fluig_ged_download":       {Args: op.Args{"documentId": "31", "destino": "imagens/marca.png"}},
 	"fluig_ged_download/named": {Args: op.Args{"documentId": "31"}, Files: map[string]string{"logo.png": "mine"}},
 	"fluig_ged_upload": {

@@ -8,14 +8,14 @@ import (
 )
 
 type globalEventList struct {
-	Events []admin.GlobalEvent `json:"events"`
+	Events []admin.GlobalEvent `json:"items"`
 }
 
 var _ = define(op.Spec{
 	Tool: "fluig_globalevent_list", Command: "event list", Toolset: "admin",
 	Summary: "List the global events, with their code",
 	Example: "fluig event list --env demo",
-	List:    "events", Columns: []string{"eventId", "code"},
+	List:    "items", Columns: []string{"eventId", "code"},
 }, func(ctx context.Context, c *op.Call, _ noInput) (globalEventList, error) {
 	events, err := admin.New(c.Client).GlobalEvents(ctx)
 	return globalEventList{events}, err

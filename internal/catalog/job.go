@@ -17,7 +17,7 @@ type jobListInput struct {
 type jobList struct {
 	Total   int         `json:"total"`
 	HasNext bool        `json:"hasNext"`
-	Jobs    []admin.Job `json:"jobs"`
+	Jobs    []admin.Job `json:"items"`
 }
 
 var _ = define(op.Spec{
@@ -25,7 +25,7 @@ var _ = define(op.Spec{
 	Summary: "List the scheduler's jobs",
 	Notes:   "Rows are as the control panel gets them, without the cron expression. The list can be stale just after a delete.",
 	Example: "fluig job list --env demo\nfluig job list --dataset ds_fornecedores --env demo",
-	List:    "jobs",
+	List:    "items",
 }, func(ctx context.Context, c *op.Call, in jobListInput) (jobList, error) {
 	jobs, err := admin.New(c.Client).Jobs(ctx, in.DatasetID)
 	if c.Shell || len(jobs) <= in.Rows {
@@ -47,7 +47,7 @@ func (in jobAddInput) job() admin.NewJob {
 
 func (in jobAddInput) Validate() error {
 	if in.job().Type == admin.JobDatasetSync && in.DatasetID == "" {
-		return fluig.Errorf(fluig.ErrInvalid, "a synchronisation job needs its dataset: give --dataset (datasetId)")
+		return fluig.Errorf(fluig.ErrInvalid, "a synchronisation job needs its dataset").WithHint("give --dataset")
 	}
 	return admin.CheckCron(in.Expression)
 }
@@ -59,10 +59,10 @@ type jobReceipt struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_job_add", Command: "job add", Toolset: "admin", Writes: op.ConfirmInProduction, Additive: true,
+	Tool: "fluig_job_add", Command: "job create", Toolset: "admin", Writes: op.ConfirmInProduction, Additive: true,
 	Summary: "Schedule a job, such as a dataset's synchronisation",
 	Notes:   "Five-field Unix cron is refused, and so is a dataset whose synchronisation is off, as the job would do nothing.",
-	Example: `fluig job add "Fornecedores ao meio-dia" --cron "0 0 12 * * ?" --dataset ds_fornecedores --env demo`,
+	Example: `fluig job create "Fornecedores ao meio-dia" --cron "0 0 12 * * ?" --dataset ds_fornecedores --env demo`,
 }, func(ctx context.Context, c *op.Call, in jobAddInput) (jobReceipt, error) {
 	job, err := admin.New(c.Client).CreateJob(ctx, in.job())
 	return jobReceipt{"created", job.ID(), job}, err

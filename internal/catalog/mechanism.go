@@ -8,14 +8,14 @@ import (
 )
 
 type mechanismList struct {
-	Mechanisms []admin.Mechanism `json:"mechanisms"`
+	Mechanisms []admin.Mechanism `json:"items"`
 }
 
 var _ = define(op.Spec{
 	Tool: "fluig_mechanism_list", Command: "mechanism list", Toolset: "admin", Exposure: op.Extra,
 	Summary: "List the custom assignment mechanisms, with their code",
 	Example: "fluig mechanism list --env demo",
-	List:    "mechanisms", Columns: []string{"mechanismId", "name", "description"},
+	List:    "items", Columns: []string{"mechanismId", "name", "description"},
 }, func(ctx context.Context, c *op.Call, _ noInput) (mechanismList, error) {
 	mechanisms, err := admin.New(c.Client).Mechanisms(ctx)
 	return mechanismList{mechanisms}, err

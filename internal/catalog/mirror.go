@@ -10,7 +10,7 @@ import (
 )
 
 type mirrorOptions struct {
-	Overwrite   bool `json:"overwrite,omitempty" help:"Replace files edited at the destination, after storing a copy"`
+	Force       bool `json:"force,omitempty" help:"Replace files edited at the destination, after storing a copy"`
 	Concurrency int  `json:"concurrency,omitempty" default:"8" min:"1" max:"32" help:"Transfers at a time"`
 }
 
@@ -45,7 +45,7 @@ func (o mirrorOptions) run(c *op.Call, dir string, copyFiles func(mirror.Mirror)
 	}
 	report, err := copyFiles(mirror.Mirror{
 		Client: c.Client, Files: c.Files, Dir: dir, StateDir: stateDir,
-		Concurrency: o.Concurrency, Overwrite: o.Overwrite, DryRun: c.DryRun, Check: op.CheckWholeStream,
+		Concurrency: o.Concurrency, Overwrite: o.Force, DryRun: c.DryRun, Check: op.CheckWholeStream,
 		Progress: func(done, total int) {
 			c.Progress(op.Progress{Label: "files", Done: int64(done), Total: int64(total)})
 		},

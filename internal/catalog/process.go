@@ -24,14 +24,14 @@ type oneProcessVersion struct {
 }
 
 type processSearchInput struct {
-	Text     string `json:"content,omitempty" arg:"text" help:"Part of the id or description, ignoring case and accents"`
+	Text     string `json:"content,omitempty" flag:"search" help:"Part of the id or description, ignoring case and accents"`
 	Favorite bool   `json:"favorite,omitempty" help:"Only the user's favourites"`
 }
 
 var _ = define(op.Spec{
 	Tool: "fluig_process_search", Command: "process list", Toolset: "bpm", Exposure: op.Core,
 	Summary: "List processes, or find one's exact id",
-	Example: "fluig process list --env demo\nfluig process list ferias --env demo",
+	Example: "fluig process list --env demo\nfluig process list --search ferias --env demo",
 	List:    "items", Columns: []string{"processId", "processDescription", "categoryId", "active"},
 }, func(ctx context.Context, c *op.Call, in processSearchInput) (workflowItems[bpm.Process], error) {
 	if in.Favorite {
@@ -111,8 +111,8 @@ var _ = define(op.Spec{
 
 type processStatesInput struct {
 	oneProcessVersion
-	Sequence    int  `json:"stateSequence,omitempty" flag:"state" min:"1" help:"Only this state"`
-	Interactive bool `json:"interactives,omitempty" flag:"interactive" help:"Only states that a person acts on"`
+	Sequence    int   `json:"stateSequence,omitempty" flag:"state" min:"1" help:"Only this state"`
+	Interactive *bool `json:"interactives,omitempty" flag:"interactive" help:"Only states that a person acts on; for an agent, true unless it names a state"`
 }
 
 // stateRow spells the assignment out, for a cell of a table or a sheet.
@@ -128,7 +128,8 @@ var _ = define(op.Spec{
 	Example: "fluig process states compras --env demo\nfluig process states compras --version 1 --interactive --env demo",
 	List:    "items", Columns: []string{"sequence", "stateName", "bpmnType", "assignedTo", "deadline.seconds", "targets"},
 }, func(ctx context.Context, c *op.Call, in processStatesInput) (workflowItems[stateRow], error) {
-	states, err := bpm.New(c.Client).States(ctx, in.ProcessID, in.Version, bpm.StateListOptions{Sequence: in.Sequence, Interactive: in.Interactive})
+	interactive := *cmp.Or(in.Interactive, new(!c.Shell && in.Sequence == 0))
+	states, err := bpm.New(c.Client).States(ctx, in.ProcessID, in.Version, bpm.StateListOptions{Sequence: in.Sequence, Interactive: interactive})
 	rows := make([]stateRow, len(states))
 	for i, state := range states {
 		rows[i] = stateRow{state, state.Assignment.String()}

@@ -56,8 +56,8 @@ type replacementRef struct {
 
 type replacementSetInput struct {
 	replacementRef
-	From      string `json:"from,omitempty" flag:"first-day" help:"First day, as YYYY-MM-DD"`
-	To        string `json:"to,omitempty" flag:"last-day" help:"Last day, as YYYY-MM-DD"`
+	From      string `json:"from,omitempty" help:"First day, as YYYY-MM-DD"`
+	To        string `json:"to,omitempty" help:"Last day, as YYYY-MM-DD"`
 	Tasks     *bool  `json:"tasks,omitempty" help:"Covers process tasks; true for a new one"`
 	Documents *bool  `json:"documents,omitempty" help:"Covers document tasks; false for a new one"`
 }
@@ -71,7 +71,7 @@ var _ = define(op.Spec{
 	Tool: "fluig_replacement_set", Command: "replacement set", Toolset: "admin", Exposure: op.Extra, Writes: op.ConfirmInProduction,
 	Summary: "Let one user act for another, or change their period",
 	Notes:   "A new one needs both days; otherwise what is absent is kept. A reason written in the portal may be lost.",
-	Example: "fluig replacement set joao.araujo ana.souza --first-day 2026-07-01 --last-day 2026-07-15 --env demo",
+	Example: "fluig replacement set joao.araujo ana.souza --from 2026-07-01 --to 2026-07-15 --env demo",
 }, func(ctx context.Context, c *op.Call, in replacementSetInput) (replacementInForce, error) {
 	terms, err := admin.New(c.Client).SetReplacement(ctx, in.User, in.Substitute,
 		admin.ReplacementTerms{From: in.From, To: in.To, Tasks: in.Tasks, Documents: in.Documents})

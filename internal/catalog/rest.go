@@ -20,7 +20,7 @@ type restRoute struct {
 
 type restBody struct {
 	Body string `json:"body,omitempty" file:"file" help:"Request body, sent as it is"`
-	Form bool   `json:"form,omitempty" help:"Label the body as a URL-encoded form instead of JSON"`
+	Form bool   `json:"form,omitempty" flag:"urlencoded" help:"Label the body as a URL-encoded form instead of JSON"`
 }
 
 type restAnswer struct {

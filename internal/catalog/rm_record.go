@@ -13,7 +13,7 @@ import (
 
 type rmViewInput struct {
 	dataServerInput
-	Filter string `json:"filter,omitempty" flag:"where" help:"SQL condition, such as CODETD='SP'; every row if absent"`
+	Filter string `json:"filter,omitempty" help:"SQL condition, such as CODETD='SP'; every row if absent"`
 	Table  string `json:"table,omitempty" help:"Which table, if the view has several; the first if absent"`
 }
 
@@ -21,7 +21,7 @@ var _ = define(op.Spec{
 	Tool: "fluig_rm_read_view", Command: "rm view", Toolset: "rm", Exposure: op.Extra,
 	Summary: "List the records of an RM DataServer",
 	Notes:   "Needs an RM host. RM does not page, so filter large tables.",
-	Example: `fluig rm view FinCFODataBR --where "CODETD='SP'" --env demo`,
+	Example: `fluig rm view FinCFODataBR --filter "CODETD='SP'" --env demo`,
 	List:    "values",
 }, func(ctx context.Context, c *op.Call, in rmViewInput) (*output.Rows, error) {
 	tables, err := rm.New(c.Client).ReadView(ctx, in.server(), in.Filter)

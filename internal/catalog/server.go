@@ -17,7 +17,7 @@ var _ = define(op.Spec{
 })
 
 type monitorList struct {
-	Monitors []admin.Monitor `json:"monitors"`
+	Monitors []admin.Monitor `json:"items"`
 }
 
 var _ = define(op.Spec{
@@ -25,7 +25,7 @@ var _ = define(op.Spec{
 	Summary: "List the server's own health checks",
 	Notes:   "Needs an administrator. NONE means that the service is not configured.",
 	Example: "fluig server monitors --env demo",
-	List:    "monitors",
+	List:    "items",
 }, func(ctx context.Context, c *op.Call, _ noInput) (monitorList, error) {
 	monitors, err := admin.New(c.Client).Monitors(ctx)
 	return monitorList{monitors}, err

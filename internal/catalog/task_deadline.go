@@ -19,7 +19,7 @@ type deadlineInput struct {
 	Seconds  float64 `json:"duration,omitempty" flag:"seconds" min:"0" max:"2000000000" help:"Length in seconds"`
 	Minutes  float64 `json:"duracaoEmMinutos,omitempty" flag:"minutes" min:"0" max:"30000000" help:"Length in minutes; wins over seconds"`
 	LocalID  int     `json:"localId,omitempty" flag:"location" help:"Location id, for its holidays"`
-	PeriodID string  `json:"periodId,omitempty" flag:"hours" help:"Id of the working hours"`
+	PeriodID string  `json:"periodId,omitempty" flag:"schedule" help:"Id of the working hours"`
 }
 
 type deadlineResult struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -14,7 +15,7 @@ import (
 type undoInput struct {
 	ID     string `json:"undoId,omitempty" arg:"id" help:"Entry to undo: the undoId of a write's result"`
 	List   bool   `json:"list,omitempty" help:"List the entries, newest first; changes nothing"`
-	Limit  int    `json:"limit,omitempty" default:"20" min:"1" help:"Entries to list"`
+	Limit  int    `json:"limit,omitempty" min:"1" help:"Entries to list; 20 for an agent and all in the shell if absent"`
 	Folder string `json:"destino,omitempty" flag:"save" path:"dir" help:"Write the entry's stored content to this folder; changes nothing"`
 	Force  bool   `json:"force,omitempty" help:"Overwrite what has changed since"`
 
@@ -26,11 +27,11 @@ func (in undoInput) ReadsOnly() bool { return in.List || in.Folder != "" }
 func (in undoInput) Validate() error {
 	switch {
 	case in.List == (in.ID != ""):
-		return fluig.Errorf(fluig.ErrInvalid, "give either the id of an entry or --list (list)")
+		return fluig.Errorf(fluig.ErrInvalid, "name one entry, or ask for the list").WithHint("give either the id or --list")
 	case in.List && in.Folder != "":
-		return fluig.Errorf(fluig.ErrInvalid, "--save (destino) takes one entry, not the list")
+		return fluig.Errorf(fluig.ErrInvalid, "only one entry can be saved, not the list").WithHint("give its id with --save")
 	case in.Env == "" && !in.ReadsOnly():
-		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on, with --env (env)")
+		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on").WithHint("give --env")
 	}
 	return nil
 }
@@ -68,6 +69,9 @@ func readUndo(c *op.Call, in undoInput) (any, error) {
 		return nil, err
 	}
 	store := undo.Open(dir).Of(c.Envs())
+	if in.List && c.Shell {
+		return store.List(host, cmp.Or(in.Limit, math.MaxInt))
+	}
 	if in.List {
 		return store.List(host, cmp.Or(in.Limit, 20))
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 type userListInput struct {
-	Search   string `json:"search,omitempty" arg:"text" help:"Part of a name, login or e-mail"`
+	Search   string `json:"search,omitempty" help:"Part of a name, login or e-mail"`
 	Code     string `json:"userCode,omitempty" help:"Only the user with this code"`
 	Role     string `json:"role,omitempty" help:"Only those with this role"`
 	Inactive bool   `json:"inactive,omitempty" help:"Include deactivated users"`
@@ -18,7 +18,7 @@ type userListInput struct {
 }
 
 type userList struct {
-	Users   []admin.User `json:"users"`
+	Users   []admin.User `json:"items"`
 	HasNext bool         `json:"hasNext"`
 }
 
@@ -29,7 +29,7 @@ var _ = define(op.Spec{
 	Summary: "List or search users, with login and user code",
 	Notes:   "Processes and filters know a user by code, which often differs from the login.",
 	Example: "fluig user list --env demo\nfluig user list --role gestor --env demo",
-	List:    "users", Columns: userColumns(),
+	List:    "items", Columns: userColumns(),
 }, func(ctx context.Context, c *op.Call, in userListInput) (userList, error) {
 	opts := admin.UserListOptions{Pattern: in.Search, Code: in.Code, Role: in.Role, Inactive: in.Inactive}
 	page, err := leadingItems(admin.New(c.Client).Users(ctx, opts), in.Limit)

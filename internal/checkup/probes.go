@@ -5,7 +5,7 @@ package checkup
 // arguments, and learn maps the result to more such values.
 type probe struct{ tool, args, learn string }
 
-const smallestFile = `{fileId: (.documents | map(select(.kind == "file")) | min_by(.size).documentId)}`
+const smallestFile = `{fileId: (.items | map(select(.kind == "file")) | min_by(.size).documentId)}`
 
 // probes run first, in this order. Any other read then gets its required
 // arguments from the values of the same name.
@@ -35,20 +35,20 @@ var probes = []probe{
 	{tool: "fluig_task_count", args: `{limit: 100}`},
 	{tool: "fluig_deadline_calc", args: `{startDate: "2026-03-02 09:00", duration: 3600}`},
 
-	{"fluig_form_list", "", `{documentId: .forms[0].documentId}`},
+	{"fluig_form_list", "", `{documentId: .items[0].documentId}`},
 	{"fluig_form_files", "", `{fileName: .files[0]}`},
 	{"fluig_card_list", `{documentId, pageSize: 3}`, `{cardId: .items[0].cardId, cardVersion: .items[0].version}`},
 	{tool: "fluig_card_html_url", args: `{documentId: .cardId, documentVersionId: .cardVersion}`},
 
-	{"fluig_ged_list", `{pageSize: 20}`, `.documents | map(select(.kind == "folder").documentId) | {folderId: .[0], secondFolderId: .[1]}`},
+	{"fluig_ged_list", `{pageSize: 20}`, `.items | map(select(.kind == "folder").documentId) | {folderId: .[0], secondFolderId: .[1]}`},
 	{"fluig_ged_list", `{parentId: .folderId, pageSize: 50}`, smallestFile},
 	{"fluig_ged_list", `{parentId: .secondFolderId, pageSize: 50}`, smallestFile},
-	{tool: "fluig_ged_info", args: `{documentId: .folderId}`},
+	{tool: "fluig_ged_get", args: `{documentId: .folderId}`},
 	{tool: "fluig_ged_path", args: `{documentId: .folderId}`},
 	{tool: "fluig_ged_download", args: `{documentId: .fileId, destino: "document"}`},
 
-	{"fluig_globalevent_list", "", `{eventId: .events[0].eventId}`},
-	{"fluig_mechanism_list", "", `{mechanismId: .mechanisms[0].mechanismId}`},
+	{"fluig_globalevent_list", "", `{eventId: .items[0].eventId}`},
+	{"fluig_mechanism_list", "", `{mechanismId: .items[0].mechanismId}`},
 	{"fluig_group_list", "", `{group: .items[0].code}`},
 	{tool: "fluig_group_members", args: `{code: .group}`},
 	{tool: "fluig_role_members", args: `{code: "admin"}`},

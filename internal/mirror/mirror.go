@@ -124,7 +124,7 @@ func (r *run) finish(err error) (*Report, error) {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("not everything would be copied: %d in conflict, %d failing", counts[Conflict], counts[Failed]))
 	case counts[Conflict] > 0:
 		err = fluig.Errorf(fluig.ErrPartial, "not everything was copied: %d in conflict, %d failed", counts[Conflict], counts[Failed]).
-			WithHint("compare each conflict; --overwrite replaces the destination's copy, after storing it")
+			WithHint("compare each conflict; --force replaces the destination's copy, after storing it")
 	case counts[Failed] > 0:
 		err = fluig.Errorf(fluig.ErrPartial, "not everything was copied: %d failed", counts[Failed]).WithHint("run the same command to try those again")
 	}

@@ -85,7 +85,7 @@ func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected str
 			return ged.Document{}, err
 		}
 		if sum != expected {
-			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --overwrite")
+			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --force")
 		}
 	}
 	data, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))

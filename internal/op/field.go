@@ -19,6 +19,8 @@ import (
 //	shell:"optional"    required of agents only
 //	alias:"a,b"         other JSON names that are accepted
 //	enum:"a,b"  default:"100"  min:"1"  max:"1000"
+//	words:"x,y"         how the command line spells the values of enum
+//	on:"a"              the flag is a switch that gives this value
 //	path:"read"         a sandbox path, checked first: read, write or dir
 //	file:"file"         text that the command line may take from --file F, or - for standard input
 //
@@ -34,6 +36,8 @@ type Field struct {
 	Arg, Flag, File  string
 	ShellOnly        bool
 	Enum, Aliases    []string
+	Words            []string
+	On               string
 	Default          string
 	Min, Max         string
 	Path             string
@@ -79,6 +83,10 @@ func fieldsOf(t reflect.Type) []Field {
 		f.Name, f.Help, f.Required = name, tag("help"), !strings.HasPrefix(options, "omit")
 		f.Arg, f.Flag, f.File, f.ShellOnly = tag("arg"), tag("flag"), tag("file"), tag("tool") == "-"
 		f.Default, f.Aliases, f.Path = tag("default"), commaList(tag("alias")), tag("path")
+		f.On = tag("on")
+		if words := tag("words"); words != "" {
+			f.Words = commaList(words)
+		}
 		if tag("shell") == "optional" {
 			f.Required, f.requiredOfAgents = false, true
 		}

@@ -1,6 +1,10 @@
 package op
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
 
 // sandbox checks every path of the call, and reads the files that hold arguments.
 func (p *pass) sandbox() error {
@@ -10,6 +14,9 @@ func (p *pass) sandbox() error {
 		}
 	}
 	err := p.eachPath(func(f Field, path string) error {
+		if path == "-" && f.Path != "read" && p.Op.DefaultFormat == "" {
+			return fluig.Errorf(fluig.ErrInvalid, "%s cannot write this to standard output", p.name()).WithHint("name a file or folder instead of -")
+		}
 		if f.Path == "write" {
 			return p.call.Files.CheckWrite(path)
 		}

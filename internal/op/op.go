@@ -91,6 +91,8 @@ type Op struct {
 	Spec
 	// Fields describes the input, pipeline arguments such as env included.
 	Fields func() []Field
+	// Siblings, if set, are the operations whose commands a hint may name.
+	Siblings func() []*Op
 
 	decode func(args []byte) (any, error)
 	run    func(context.Context, *Call, any) (any, error)

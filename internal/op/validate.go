@@ -182,8 +182,12 @@ func (f Field) convertList(value any, label string) (any, error) {
 	}
 	out := make([]any, len(items))
 	for i, item := range items {
+		itemLabel := label
+		if label == f.Name { // a flag has no index
+			itemLabel = fmt.Sprintf("%s[%d]", label, i)
+		}
 		var err error
-		if out[i], err = f.Item.convert(item, fmt.Sprintf("%s[%d]", label, i)); err != nil {
+		if out[i], err = f.Item.convert(item, itemLabel); err != nil {
 			return nil, err
 		}
 	}

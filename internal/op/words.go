@@ -12,6 +12,9 @@ import (
 func (f Field) FromWords(words []string) (any, error) {
 	switch f.Kind {
 	case List:
+		if f.Item.Kind == Integer || len(f.Item.Enum) > 0 { // no such value holds a comma
+			words = strings.Split(strings.ReplaceAll(strings.Join(words, ","), ", ", ","), ",")
+		}
 		items := make([]any, len(words))
 		for i, word := range words {
 			var err error
@@ -30,7 +33,18 @@ func (f Field) fromWord(word, label string) (any, error) {
 	if f.Kind == Bool {
 		return word == "true", nil
 	}
-	if f.Kind < Struct {
+	switch {
+	case f.On != "" && word == "true":
+		return f.On, nil
+	case f.On != "":
+		return f.Default, nil
+	case f.Words != nil:
+		i := slices.IndexFunc(f.Words, func(own string) bool { return strings.EqualFold(own, word) })
+		if i < 0 {
+			return nil, invalid("%s is %q; use one of %s", label, word, strings.Join(f.Words, ", "))
+		}
+		return f.Enum[i], nil
+	case f.Kind < Struct:
 		return word, nil
 	}
 	data := []byte(word)
@@ -72,8 +86,8 @@ func (o *Op) CommandLine(args Args) []string {
 			switch {
 			case f.Arg != "":
 				positional = append(positional, word)
-			case f.Flag == "":
-			case value == true:
+			case f.Flag == "", f.On != "" && word != f.On:
+			case value == true, f.On != "":
 				flags = append(flags, "--"+f.Flag)
 			case f.Kind == Bool || word == "" || strings.HasPrefix(word, "-"):
 				flags = append(flags, "--"+f.Flag+"="+word)
@@ -106,6 +120,9 @@ func (f Field) toWords(value any) (words []string) {
 			return words
 		}
 	case string:
+		if i := slices.Index(f.Enum, value); i >= 0 && f.Words != nil {
+			value = f.Words[i]
+		}
 		return []string{value}
 	}
 	data, _ := marshal(value)

@@ -80,6 +80,17 @@ func (t *tableWriter) squeeze() {
 		t.widths[i] = min(t.widths[i], t.maxWidth)
 		excess += t.widths[i]
 	}
+	// A long header gives way before any value does.
+	for i := range t.widths {
+		needed := narrowest
+		for _, cells := range t.sample[1:] {
+			needed = max(needed, runewidth.StringWidth(cells[i]))
+		}
+		if spare := min(t.widths[i]-needed, excess); spare > 0 {
+			t.widths[i], excess = t.widths[i]-spare, excess-spare
+			t.room[i] = t.widths[i]
+		}
+	}
 	for ; excess > 0 && slices.Max(t.widths) > narrowest; excess-- {
 		widest := slices.Index(t.widths, slices.Max(t.widths))
 		t.widths[widest]--

@@ -152,7 +152,7 @@ func refusal(steps []*step) error {
 		return nil
 	}
 	return fluig.Errorf(fluig.ErrConflict, "nothing was undone, because the server has changed: %s", firstFew(changed)).
-		WithHint("undo the later entries first, or see with --force --dry-run (force, dryRun) what would be overwritten")
+		WithHint("undo the later entries first, or see with --force and --dry-run what would be overwritten")
 }
 
 func run(ctx context.Context, server *server, e *entry, steps []*step) Report {

@@ -94,14 +94,14 @@ type Summary struct {
 	Host       string    `json:"host"`
 	User       string    `json:"user"`
 	Command    string    `json:"command"`
-	Items      int       `json:"items"`
+	Items      int       `json:"total"`
 	Changes    string    `json:"changes"`    // the first few
 	Reversible bool      `json:"reversible"` // no item is of a kind that cannot be put back
 }
 
 // Listing is the result of [Store.List].
 type Listing struct {
-	Entries  []Summary `json:"entries"`
+	Entries  []Summary `json:"items"`
 	HasNext  bool      `json:"hasNext"`
 	Warnings []string  `json:"warnings,omitempty"`
 }
