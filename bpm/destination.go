@@ -91,7 +91,13 @@ func (s *Service) EligibleUsersAtStart(ctx context.Context, processID string, st
 	if err := checkProcessID(processID); err != nil {
 		return nil, err
 	}
-	return s.eligible(ctx, "getAvailableUsersStart", soap.Value("processId", processID), state, thread)
+	users, err := s.eligible(ctx, "getAvailableUsersStart", soap.Value("processId", processID), state, thread)
+	if fluig.CodeOf(err) == fluig.ErrRefused { // the fault does not tell an unknown process from a refusal
+		if _, missing := s.Versions(ctx, processID); fluig.CodeOf(missing) == fluig.ErrNotFound {
+			return nil, missing
+		}
+	}
+	return users, err
 }
 
 func (s *Service) eligible(ctx context.Context, operation string, subject soap.Part, state, thread int) ([]string, error) {

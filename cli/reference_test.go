@@ -38,7 +38,7 @@ func cell(text string) string {
 
 func flagTable(flags []urfave.Flag, keep func(category string) bool) (table string) {
 	for _, flag := range flags {
-		if keep(flag.(urfave.CategorizableFlag).GetCategory()) {
+		if flag.(urfave.VisibleFlag).IsVisible() && keep(flag.(urfave.CategorizableFlag).GetCategory()) {
 			table += fmt.Sprintf("| `--%s` | %s |\n", flag.Names()[0], cell(strings.ReplaceAll(flag.(urfave.DocGenerationFlag).GetUsage(), "`", "")))
 		}
 	}

@@ -88,11 +88,11 @@ func (c *Call) Source(env string) (*fluig.Client, error) {
 }
 
 // Read runs another operation, which must only read, as the same caller.
-// deliver gets its result.
+// It takes an agent's arguments, so that a list gives one page. deliver gets its result.
 func (c *Call) Read(ctx context.Context, o *Op, args Args, deliver func(any) error) error {
 	req := *c.req
 	req.Op, req.Args, req.TextFiles, req.Outputs, req.ReadOnly, req.Deliver = o, args, nil, nil, true, deliver
-	req.Files, req.Progress = c.Files, nil
+	req.Files, req.Progress, req.Channel = c.Files, nil, CLITool
 	return c.runner.run(ctx, &req)
 }
 

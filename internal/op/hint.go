@@ -1,18 +1,16 @@
 package op
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // A hint names an option as "--flag (argument)", as the library cannot know who will read it.
 var (
-	optionInHint = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`--([a-z-]+)( [A-Z]+)?( \([a-z][A-Za-z]*(?:: true)?\))?`)
-	})
-	commandInHint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfluig [a-z-]+( [a-z-]+)?`) })
+	optionInHint  = lazy.Regexp(`--([a-z-]+)( [A-Z]+)?( \([a-z][A-Za-z]*(?:: true)?\))?`)
+	commandInHint = lazy.Regexp(`\bfluig [a-z-]+( [a-z-]+)?`)
 )
 
 // ForShell words a failure for the command line, which has no use for the names of arguments.
