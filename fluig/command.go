@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -102,18 +101,4 @@ func passwordFromCommand(ctx context.Context, command string) (string, error) {
 		return "", Errorf(ErrAuth, "the first line that the password command printed is empty or not UTF-8")
 	}
 	return line, nil
-}
-
-// parseCookies keeps the name=value pieces, so a leading "Cookie:" or progress text drops out.
-func parseCookies(output string) []cookie {
-	pair := regexp.MustCompile(`^([A-Za-z0-9_.-]+)=(.+)$`)
-	var cookies []cookie
-	for _, piece := range strings.FieldsFunc(output, func(r rune) bool {
-		return r == ';' || r == '\uFEFF' || unicode.IsSpace(r) || unicode.IsControl(r)
-	}) {
-		if m := pair.FindStringSubmatch(piece); m != nil {
-			cookies = append(cookies, cookie{Name: m[1], Value: m[2]})
-		}
-	}
-	return cookies
 }

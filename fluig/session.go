@@ -17,14 +17,6 @@ import (
 
 const sessionFormat = 1
 
-type cookie struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-	Path  string `json:"path,omitempty"`
-}
-
-func (c cookie) opensSession() bool { return c.Name == "JSESSIONIDSSO" || c.Name == "jwt.token" }
-
 // session is one login. Its exported fields are what the cache stores.
 type session struct {
 	ID         string    `json:"id"`

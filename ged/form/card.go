@@ -64,63 +64,6 @@ func (c Card) Cells() map[string]string {
 	return cells
 }
 
-type wireField struct {
-	ID    string     `json:"fieldId"`
-	Value fluig.Text `json:"value"`
-}
-
-type wireValues struct {
-	Values []wireField `json:"values"`
-}
-
-type wireCard struct {
-	CardID, Version, CompanyID, ParentDocumentID fluig.Int
-	ActiveVersion                                bool
-	Values                                       []wireField
-	Children                                     []wireValues
-}
-
-func toWire(cells map[string]string) wireValues {
-	body := wireValues{Values: []wireField{}}
-	for _, name := range slices.Sorted(maps.Keys(cells)) {
-		body.Values = append(body.Values, wireField{name, fluig.Text(cells[name])})
-	}
-	return body
-}
-
-func (w wireCard) card() Card {
-	card := Card{ID: int(w.CardID), FormID: int(w.ParentDocumentID), Version: int(w.Version), Company: int(w.CompanyID), Active: w.ActiveVersion, Values: map[string]string{}}
-	for _, field := range w.Values {
-		if field.Value != "" || !strings.HasPrefix(field.ID, "anonymization_") {
-			card.Values[field.ID] = string(field.Value)
-		}
-	}
-	return card
-}
-
-func (w wireValues) row() (Row, error) {
-	cells := map[string]string{}
-	for _, field := range w.Values {
-		cells[field.ID] = string(field.Value)
-	}
-	number, err := strconv.Atoi(cells["rowId"])
-	if err != nil || number < 1 {
-		return Row{}, errors.New("a child row has no rowId")
-	}
-	row := Row{Number: number, Table: cells["tableId"], Values: map[string]string{}, control: map[string]string{}}
-	delete(cells, "rowId")
-	delete(cells, "tableId")
-	for cell, value := range cells {
-		switch field := strings.TrimSuffix(cell, Cell("", number)); field {
-		case "cardid", "companyid", "documentid", "masterid", "tableid", "version", "anonymization_date", "anonymization_user_id":
-			row.control[field] = value
-		default:
-			row.Values[field] = value
-		}
-	}
-	return row, nil
-}
-
 // CardListOptions narrows a list of cards. The zero value matches every active card.
 type CardListOptions struct {
 	// Filter is Fluig's $filter, such as "city eq 'Recife' and name eq '%Ltda%'".
@@ -223,35 +166,4 @@ func (s *Service) explainCardError(ctx context.Context, formID, cardID int, err 
 		}
 	}
 	return err
-}
-
-// View says what [Service.ViewURL] shows: a document with its version, or a request.
-type View struct {
-	DocumentID int    `url:"documentId,omitempty"`
-	Version    int    `url:"documentVersionId,omitempty"`
-	ProcessID  string `url:"processId,omitempty"`
-	Request    int    `url:"processInstanceId,omitempty"`
-	Movement   int    `url:"currentMovto,omitempty"`
-	TaskUser   string `url:"taskUserId,omitempty"` // user code
-	Editable   *bool  `url:"editable,omitempty"`
-	AsManager  *bool  `url:"managerMode,omitempty"`
-	Mobile     *bool  `url:"mobile,omitempty"`
-}
-
-// ViewURL returns the address of a rendered form. It holds an access token, so treat it as a password.
-//
-// Fluig API: GET /ecm-forms/api/v2/cardindex/html
-func (s *Service) ViewURL(ctx context.Context, view View) (string, error) {
-	byDocument := view.DocumentID > 0 && view.Version > 0 && view.Request == 0 && view.ProcessID == ""
-	byRequest := view.Request > 0 && view.DocumentID == 0 && view.Version == 0
-	if !byDocument && !byRequest {
-		return "", fluig.Errorf(fluig.ErrInvalid, "give either a document id with its version, or a request number with its process")
-	}
-	req := fluig.Request{Effect: fluig.Read, Path: api + "/html", Query: view, Accept: "text/plain"}
-	body, err := s.client.Bytes(ctx, req)
-	address := strings.TrimSpace(string(body))
-	if err == nil && address == "" {
-		err = s.client.BadAnswer(req, errors.New("it is empty"))
-	}
-	return address, err
 }
