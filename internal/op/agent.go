@@ -37,7 +37,7 @@ func (r *Runner) Answer(ctx context.Context, req *Request, arguments []byte) (js
 	}
 	failure := FailureOf(err).forAgent(req.Op)
 	failure.Message, _ = Cut(r.Redact(failure.Message), maxMessageSize)
-	answer, _ = marshal(struct {
+	answer, _ = output.Marshal(struct {
 		Failure
 		Result json.RawMessage `json:"result,omitempty"`
 	}{failure, answer})
@@ -61,7 +61,7 @@ func reply(o *Op, args Args, result any) (json.RawMessage, error) {
 			return nil, err
 		}
 	}
-	data, err := marshal(Extended{result, added})
+	data, err := output.Marshal(Extended{result, added})
 	if err != nil || Length(string(data)) <= maxReplySize {
 		return data, err
 	}
@@ -123,7 +123,7 @@ func shrink(data []byte, list string) (json.RawMessage, error) {
 	object["truncated"] = json.RawMessage("true")
 	const room = 300 // for the notice
 	for range 16 {
-		data, err := marshal(object)
+		data, err := output.Marshal(object)
 		excess := Length(string(data)) - maxReplySize
 		if err != nil || excess <= 0 {
 			return data, err
@@ -136,11 +136,11 @@ func shrink(data []byte, list string) (json.RawMessage, error) {
 		}
 		var notice string
 		if object[largest], notice = shrinkMember(object[largest], excess+room); notice != "" {
-			object["notice"], _ = marshal(notice + " in " + largest)
+			object["notice"], _ = output.Marshal(notice + " in " + largest)
 		}
 	}
 	text, _ := Cut(string(data), maxReplySize/4)
-	return marshal(map[string]any{"truncated": true, "text": text})
+	return output.Marshal(map[string]any{"truncated": true, "text": text})
 }
 
 func shrinkMember(member json.RawMessage, excess int) (smaller json.RawMessage, notice string) {
@@ -150,7 +150,7 @@ func shrinkMember(member json.RawMessage, excess int) (smaller json.RawMessage, 
 		for ; excess > 0 && kept > 1; kept-- {
 			excess -= Length(string(items[kept-1])) + 1
 		}
-		smaller, _ = marshal(items[:kept])
+		smaller, _ = output.Marshal(items[:kept])
 		return smaller, omissionNotice(len(items)-kept, len(items), "items")
 	}
 	var text string
@@ -161,7 +161,7 @@ func shrinkMember(member json.RawMessage, excess int) (smaller json.RawMessage, 
 	want := max(Length(string(member))-excess, 0)
 	for limit := want; ; limit = limit * 7 / 8 {
 		cut, _ := Cut(text, limit)
-		if smaller, _ = marshal(cut); limit == 0 || Length(string(smaller)) <= want+200 {
+		if smaller, _ = output.Marshal(cut); limit == 0 || Length(string(smaller)) <= want+200 {
 			return smaller, ""
 		}
 	}

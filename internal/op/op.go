@@ -155,15 +155,6 @@ func withPipelineFields(spec Spec, own []Field) []Field {
 	return fields
 }
 
-// marshal encodes without HTML escaping, which would bloat scripts and XML.
-func marshal(value any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes()), err
-}
-
 func unmarshalExact(data []byte, out any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()

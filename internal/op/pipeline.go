@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/output"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
@@ -141,7 +142,7 @@ func (p *pass) validate() (err error) {
 }
 
 func (p *pass) decode(validate bool) error {
-	data, err := marshal(p.args)
+	data, err := output.Marshal(p.args)
 	if err == nil {
 		p.input, err = p.Op.decode(data)
 	}

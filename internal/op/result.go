@@ -89,7 +89,7 @@ type Extended struct {
 
 // MarshalJSON appends the members that the result lacks. A result that is no object goes under "result".
 func (e Extended) MarshalJSON() ([]byte, error) {
-	data, err := marshal(e.Result)
+	data, err := output.Marshal(e.Result)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (e Extended) MarshalJSON() ([]byte, error) {
 	if len(added) == 0 {
 		return data, nil
 	}
-	tail, err := marshal(added)
+	tail, err := output.Marshal(added)
 	if len(own) == 0 || err != nil {
 		return tail, err
 	}
@@ -138,7 +138,7 @@ func (p Plan) MarshalJSON() ([]byte, error) {
 func (p Plan) Prose(string) string {
 	text := "Would " + p.String() + "\n"
 	for _, name := range slices.Sorted(maps.Keys(p.Details)) {
-		value, _ := marshal(p.Details[name])
+		value, _ := output.Marshal(p.Details[name])
 		text += "  " + name + ": " + string(value) + "\n"
 	}
 	return text + p.diff()
@@ -149,7 +149,7 @@ func Describe(result any) string {
 	if extended, ok := result.(Extended); ok {
 		result = extended.Result
 	}
-	data, _ := marshal(result)
+	data, _ := output.Marshal(result)
 	if prose, ok := result.(Prose); ok {
 		text := prose.Prose("text")
 		for _, warning := range Warnings(result) {
@@ -165,7 +165,7 @@ func Describe(result any) string {
 // Warnings returns the "warnings" member of a result.
 func Warnings(result any) []string {
 	var members struct{ Warnings []string }
-	if data, err := marshal(result); err == nil {
+	if data, err := output.Marshal(result); err == nil {
 		_ = json.Unmarshal(data, &members) // a list has no members
 	}
 	return members.Warnings

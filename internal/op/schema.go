@@ -3,6 +3,8 @@ package op
 import (
 	"encoding/json"
 	"fmt"
+
+	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 // schema is the part of JSON Schema that every client accepts: one type a node,
@@ -26,7 +28,7 @@ func (o *Op) Schema(envs []string) json.RawMessage {
 	if o.Env != EnvNone && len(envs) > 0 {
 		fields[0].Help, fields[0].Enum = "Environment", envs
 	}
-	data, _ := marshal(objectSchema(fields)) // tests encode every declaration
+	data, _ := output.Marshal(objectSchema(fields)) // tests encode every declaration
 	return data
 }
 
@@ -48,7 +50,7 @@ func objectSchema(fields []Field) *schema {
 		if i > 0 {
 			s.Properties = append(s.Properties, ',')
 		}
-		property, _ := marshal(f.schema())
+		property, _ := output.Marshal(f.schema())
 		s.Properties = fmt.Appendf(s.Properties, "%q:%s", f.Name, property)
 		if f.Required {
 			s.Required = append(s.Required, f.Name)

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 // FromWords turns what was typed for a field, a word for each time that its
@@ -52,7 +54,7 @@ func (f Field) fromWord(word, label string) (any, error) {
 		if err := parser.ParseFlag(word); err != nil {
 			return nil, err
 		}
-		data, _ = marshal(parser)
+		data, _ = output.Marshal(parser)
 	}
 	var object Args
 	if err := unmarshalExact(data, &object); err != nil {
@@ -125,6 +127,6 @@ func (f Field) toWords(value any) (words []string) {
 		}
 		return []string{value}
 	}
-	data, _ := marshal(value)
+	data, _ := output.Marshal(value)
 	return []string{string(data)}
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func marshal(v any) (jsontext.Value, error) {
+// Marshal encodes v on one line, and leaves <, > and & as they are.
+func Marshal(v any) ([]byte, error) {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
@@ -110,7 +111,7 @@ func (j *jsonWriter) Close() error {
 		maps.Copy(extra, j.summary())
 	}
 	for _, name := range slices.Sorted(maps.Keys(extra)) {
-		value, err := marshal(extra[name])
+		value, err := Marshal(extra[name])
 		if err != nil {
 			return err
 		}

@@ -115,7 +115,7 @@ func Write(w io.Writer, result any, opts Options) error {
 	if rows, ok := result.(*Rows); ok {
 		return rows.write(w, opts)
 	}
-	doc, err := marshal(result)
+	doc, err := Marshal(result)
 	if err != nil {
 		return err
 	}

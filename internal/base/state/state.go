@@ -80,18 +80,31 @@ func WriteFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-*")
+	staged, err := Stage(path, content, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = retryWhileShared(func() error { return os.Rename(file.Name(), path) })
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
+	if err = retryWhileShared(func() error { return os.Rename(staged, path) }); err != nil {
+		_ = os.Remove(staged)
 	}
 	return err
+}
+
+// Stage writes content to a new file beside path, where a rename stays on one
+// file system, and returns its name.
+func Stage(path string, content []byte, mode fs.FileMode) (string, error) {
+	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	if mode != 0o600 { // which it has already; some file systems refuse any chmod
+		err = errors.Join(err, file.Chmod(mode))
+	}
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
 }
 
 // Lock waits until no other goroutine or process holds the lock of path.

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 // maxSize is the largest file that is read.
@@ -138,7 +140,10 @@ func (f *File) expect(want content) error {
 func (f *File) swap(from, to content) error {
 	commit := func() error { return os.Remove(f.target) }
 	if to.exists {
-		staged, err := stage(f.target, to.data, f.mode)
+		if err := os.MkdirAll(filepath.Dir(f.target), 0o755); err != nil {
+			return err
+		}
+		staged, err := state.Stage(f.target, to.data, f.mode)
 		if err != nil {
 			return err
 		}
@@ -152,20 +157,4 @@ func (f *File) swap(from, to content) error {
 		return err
 	}
 	return f.expect(to)
-}
-
-// stage writes data beside target, where a rename stays on one file system.
-func stage(target string, data []byte, mode fs.FileMode) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(filepath.Dir(target), "."+filepath.Base(target)+".*")
-	if err != nil {
-		return "", err
-	}
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Chmod(mode), file.Sync(), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(file.Name()))
-	}
-	return file.Name(), nil
 }
