@@ -112,7 +112,7 @@ var _ = define(op.Spec{
 type processStatesInput struct {
 	oneProcessVersion
 	Sequence    int   `json:"stateSequence,omitempty" flag:"state" min:"1" help:"Only this state"`
-	Interactive *bool `json:"interactives,omitempty" flag:"interactive" help:"Only states that a person acts on; for an agent, true unless it names a state"`
+	Interactive *bool `json:"interactives,omitempty" flag:"interactive" help:"Only states that a person acts on; true for an agent that names no state"`
 }
 
 // stateRow spells the assignment out, for a cell of a table or a sheet.
