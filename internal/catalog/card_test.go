@@ -36,13 +36,13 @@ func TestCardSaveRefusesWhatItWouldMisread(t *testing.T) {
 	w := shell.Start(t)
 	agent := w.Agent()
 	for want, args := range map[string]op.Args{
-		"apagar does not take a row": {"acao": "apagar", "cardId": "26", "rowId": "1"},
-		"criar does not take a card": {"acao": "criar", "cardId": "26", "dados": op.Args{"valor": "1"}},
-		"needs a row number":         {"acao": "apagarLinha", "cardId": "26"},
-		"needs fields":               {"acao": "criar", "dados": op.Args{}},
-		"dados.itens must be":        {"acao": "criar", "dados": op.Args{"itens": []string{"a"}}},
-		"dados.valor must be":        {"acao": "criar", "dados": op.Args{"values": []op.Args{{"fieldId": "valor"}}}},
-		"a fieldId of its own":       {"acao": "criar", "dados": op.Args{"values": []op.Args{{"value": "1"}}}},
+		"does not take a row":  {"acao": "apagar", "cardId": "26", "rowId": "1"},
+		"does not take a card": {"acao": "criar", "cardId": "26", "dados": op.Args{"valor": "1"}},
+		"needs a row number":   {"acao": "apagarLinha", "cardId": "26"},
+		"needs fields":         {"acao": "criar", "dados": op.Args{}},
+		"dados.itens must be":  {"acao": "criar", "dados": op.Args{"itens": []string{"a"}}},
+		"dados.valor must be":  {"acao": "criar", "dados": op.Args{"values": []op.Args{{"fieldId": "valor"}}}},
+		"a fieldId of its own": {"acao": "criar", "dados": op.Args{"values": []op.Args{{"value": "1"}}}},
 	} {
 		args["env"], args["documentId"], args["confirm"] = "teste", "21", true
 		if reply := agent.Call("fluig_card_save", args); reply.Code != "INVALID_INPUT" || !strings.Contains(reply.Text, want) {

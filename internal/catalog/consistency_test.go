@@ -102,6 +102,22 @@ func TestListsAreWholeInTheShell(t *testing.T) {
 	}
 }
 
+func TestReportsMakeRows(t *testing.T) {
+	t.Parallel()
+	w := shell.Start(t)
+	w.WriteFile("datasets/ds_new.js", "function createDataset() {}")
+	w.Want(0, "dataset", "disable", "ds_produtos", "--env", "teste")
+	for command, want := range map[string]string{
+		"check":                     "file,line,severity,rule,message\n",
+		"diff datasets --env teste": "\ndataset,ds_new,added,",
+		"undo --list":               "undoId,time,env,",
+	} {
+		if got := w.Want(0, append(strings.Fields(command), "--format", "csv")...).Stdout; !strings.Contains(got, want) {
+			t.Errorf("%s printed %q, want %q in it", command, got, want)
+		}
+	}
+}
+
 func TestAgentsGetInteractiveStatesByDefault(t *testing.T) {
 	t.Parallel()
 	w := shell.Start(t)

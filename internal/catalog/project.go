@@ -76,7 +76,8 @@ var _ = define(op.Spec{
 	Summary: "Find what a server would refuse in a Studio project, offline",
 	Notes:   "Errors exit 7 and stop a deploy; warnings do not. Under GitHub Actions it also prints annotations.",
 	Example: "fluig check\nfluig check datasets --fluig-version 2.0 --format json",
-	List:    "findings", Formats: []string{"text"}, DefaultFormat: "text",
+	List:    "findings", Columns: []string{"file", "line", "severity", "rule", "message"},
+	Formats: []string{"text"}, DefaultFormat: "text",
 }, checkProject)
 
 func checkProject(_ context.Context, c *op.Call, in checkInput) (project.Report, error) {
@@ -136,6 +137,7 @@ var _ = define(op.Spec{
 	Summary: "Compare a Studio project, or another server, with a server",
 	Notes:   "Scripts get unified diffs; processes are compared by states, links, conditions and assignments, in the version in use.",
 	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown",
+	List:    "changes", Columns: []string{"kind", "id", "status"},
 	Formats: []string{"text", project.Markdown}, DefaultFormat: "text",
 }, diffProject)
 

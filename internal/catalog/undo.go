@@ -42,6 +42,7 @@ var _ = define(op.Spec{
 	Notes: "Every write first stores what it replaces, on this machine. Refuses if the server has changed since. " +
 		"Requests, SQL, RM and raw REST calls cannot be undone.",
 	Example: "fluig undo --list --env demo",
+	List:    "items", Columns: []string{"undoId", "time", "env", "command", "changes", "reversible"},
 }, func(ctx context.Context, c *op.Call, in undoInput) (any, error) {
 	if in.ReadsOnly() {
 		return readUndo(c, in)
