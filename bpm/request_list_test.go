@@ -125,9 +125,9 @@ func TestCountTasksAvoidsTheCountRoute(t *testing.T) {
 		return strings.Replace(strings.Replace(answer, "ON_TIME", "EXPIRED", 2), "ON_TIME", "WARNING", 1)
 	}}
 	for limit, want := range map[int]bpm.TaskCount{
-		0: {OnTime: 6, Approaching: 1, Expired: 2, Total: 9},
-		9: {OnTime: 6, Approaching: 1, Expired: 2, Total: 9},
-		4: {OnTime: 1, Approaching: 1, Expired: 2, Total: 4, Capped: true},
+		0: {OnTime: 6, Warning: 1, Expired: 2, Total: 9},
+		9: {OnTime: 6, Warning: 1, Expired: 2, Total: 9},
+		4: {OnTime: 1, Warning: 1, Expired: 2, Total: 4, Capped: true},
 	} {
 		if got, err := d.swapped(late).CountTasks(t.Context(), bpm.TaskListOptions{Limit: limit}); got != want || err != nil {
 			t.Errorf("limit %d: got %+v, %v", limit, got, err)

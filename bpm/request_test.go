@@ -40,8 +40,8 @@ func TestRequestReads(t *testing.T) {
 		pin("dossier")(d.Dossier(ctx, reqMine, bpm.DossierOptions{}))
 		pin("list")(fluig.Collect(d.Requests(ctx, bpm.RequestListOptions{Filter: bpm.Filter{Requester: "00233"}, WithFields: true})))
 		pin("tasks")(fluig.Collect(d.Tasks(ctx, bpm.TaskListOptions{Filter: bpm.Filter{RequestIDs: []int{reqMine}}})))
-		pin("load")(d.CountByState(ctx, "compras", 1, true))
-		pin("load_from_tasks")(d.CountByState(ctx, "Pedido de férias", 0, true))
+		pin("load")(d.CountByState(ctx, "compras", 1, bpm.StateCountOptions{Interactive: true}))
+		pin("load_from_tasks")(d.CountByState(ctx, "Pedido de férias", 0, bpm.StateCountOptions{Interactive: true}))
 		pin("working_time")(d.WorkingTime(ctx, friday, friday.AddDate(0, 0, 3), bpm.Calendar{PeriodID: "Default", LocalID: 1}))
 		pin("add_working_time")(d.AddWorkingTime(ctx, friday, 8*time.Hour, bpm.Calendar{}))
 		pin("subtract_working_time")(d.SubtractWorkingTime(ctx, friday, 8*time.Hour, bpm.Calendar{}))
@@ -63,7 +63,7 @@ func TestUnknownRequestIsNeverEmpty(t *testing.T) {
 		"eligible":     func(ctx context.Context, id int) error { return failure(d.EligibleUsers(ctx, id, 5, 0)) },
 		"why":          func(ctx context.Context, id int) error { return failure(d.Why(ctx, id, testkit.Now())) },
 		"trail":        func(ctx context.Context, id int) error { return failure(d.Trail(ctx, id)) },
-		"error log":    func(ctx context.Context, id int) error { return failure(d.ErrorLog(ctx, id, false)) },
+		"error log":    func(ctx context.Context, id int) error { return failure(d.ErrorLog(ctx, id, bpm.ErrorLogOptions{})) },
 		"dossier":      func(ctx context.Context, id int) error { return failure(d.OpenDossier(ctx, id, bpm.DossierOptions{})) },
 		"take":         func(ctx context.Context, id int) error { return failure(d.Take(ctx, id, bpm.Branch{})) },
 		"move":         func(ctx context.Context, id int) error { return failure(d.Move(ctx, id, bpm.MoveOptions{})) },
@@ -182,12 +182,12 @@ func TestErrorLogIsOneTenants(t *testing.T) {
 	t.Parallel()
 	d := openDesk(t)
 	for _, details := range []bool{false, true} {
-		table, err := d.ErrorLog(t.Context(), reqFailedService, details)
+		table, err := d.ErrorLog(t.Context(), reqFailedService, bpm.ErrorLogOptions{Details: details})
 		testkit.NoError(t, err)
 		if len(table.Rows) != 1 || !strings.Contains(table.Rows[0].Text("ERROR_MESSAGE"), "9.99") || (table.Rows[0].Text("ERROR_LOG") != "") != details {
 			t.Errorf("details %v: got %v", details, table)
 		}
 	}
-	_, err := bpm.New(d.Client.ReadOnly()).ErrorLog(t.Context(), reqFailedService, false)
+	_, err := bpm.New(d.Client.ReadOnly()).ErrorLog(t.Context(), reqFailedService, bpm.ErrorLogOptions{})
 	testkit.WantError(t, err, fluig.ErrReadOnly)
 }

@@ -13,10 +13,10 @@ import (
 
 // TaskCount counts tasks by how they stand against their deadlines.
 type TaskCount struct {
-	OnTime      int `json:"onTime"`
-	Approaching int `json:"approachingExpiration"`
-	Expired     int `json:"expired"`
-	Total       int `json:"total"`
+	OnTime  int `json:"onTime"`
+	Warning int `json:"approachingExpiration"`
+	Expired int `json:"expired"`
+	Total   int `json:"total"`
 	// Capped means that counting stopped at the limit, and there are more.
 	Capped bool `json:"capped,omitempty"`
 }
@@ -27,7 +27,7 @@ func (c *TaskCount) add(sla SLA) {
 	case SLAExpired:
 		c.Expired++
 	case SLAWarning:
-		c.Approaching++
+		c.Warning++
 	default:
 		c.OnTime++
 	}
@@ -54,8 +54,8 @@ func (s *Service) CountTasks(ctx context.Context, opts TaskListOptions) (count T
 	return count, nil
 }
 
-// StateLoad counts the requests that are, or have been, in one state.
-type StateLoad struct {
+// StateCount counts the requests that are, or have been, in one state.
+type StateCount struct {
 	State   StateRef `json:"state"`
 	Active  int      `json:"active"`
 	OnTime  int      `json:"onTime"`
@@ -66,33 +66,38 @@ type StateLoad struct {
 	Total     *int `json:"total"`
 }
 
+// StateCountOptions narrows [Service.CountByState]. The zero value counts every state.
+type StateCountOptions struct {
+	Interactive bool // leave out service tasks, timers and gateways
+}
+
 // CountByState counts the requests of one version by state; version 0 is the latest. Requests that run on
-// other versions are left out. interactive hides service tasks, timers and gateways.
+// other versions are left out.
 //
 // Fluig API: GET /process-management/api/v2/processes/{id}/process-versions/{v}/states/activities/resume
-func (s *Service) CountByState(ctx context.Context, processID string, version int, interactive bool) ([]StateLoad, error) {
+func (s *Service) CountByState(ctx context.Context, processID string, version int, opts StateCountOptions) ([]StateCount, error) {
 	found, err := s.Version(ctx, processID, version)
 	if err != nil {
 		return nil, err
 	}
 	var answer fluig.Page[struct {
 		State                 StateRef
-		ResumeProcessActivity StateLoad
+		ResumeProcessActivity StateCount
 	}]
 	query := url.Values{}
-	if interactive {
+	if opts.Interactive {
 		query.Set("interactives", "true")
 	}
 	req := fluig.Request{Effect: fluig.Read, Path: versionPath(processID, found.Number) + "/states/activities/resume", Query: query}
 	switch err := s.client.JSON(ctx, req, &answer); {
 	case errors.Is(err, fluig.ErrServer): // it always crashes for some processes
-		return s.loadFromTasks(ctx, processID, found.Number, interactive)
+		return s.loadFromTasks(ctx, processID, found.Number, opts.Interactive)
 	case err != nil:
 		return nil, err
 	case answer.Items == nil:
 		return nil, s.client.BadAnswer(req, errors.New("no items member"))
 	}
-	loads := []StateLoad{}
+	loads := []StateCount{}
 	for _, item := range answer.Items {
 		item.ResumeProcessActivity.State = item.State
 		loads = append(loads, item.ResumeProcessActivity)
@@ -100,7 +105,7 @@ func (s *Service) CountByState(ctx context.Context, processID string, version in
 	return loads, nil
 }
 
-func (s *Service) loadFromTasks(ctx context.Context, processID string, version int, interactive bool) ([]StateLoad, error) {
+func (s *Service) loadFromTasks(ctx context.Context, processID string, version int, interactive bool) ([]StateCount, error) {
 	counts := map[StateRef]TaskCount{}
 	for task, err := range s.Tasks(ctx, TaskListOptions{Filter: Filter{ProcessIDs: []string{processID}, Versions: []int{version}}, Status: []TaskStatus{TaskOpen}}) {
 		if err != nil {
@@ -111,10 +116,10 @@ func (s *Service) loadFromTasks(ctx context.Context, processID string, version i
 			counts[task.State] = count
 		}
 	}
-	loads := []StateLoad{}
+	loads := []StateCount{}
 	for _, state := range slices.SortedFunc(maps.Keys(counts), func(a, b StateRef) int { return a.Sequence - b.Sequence }) {
 		c := counts[state]
-		loads = append(loads, StateLoad{State: state, Active: c.Total, OnTime: c.OnTime, Warning: c.Approaching, Expired: c.Expired})
+		loads = append(loads, StateCount{State: state, Active: c.Total, OnTime: c.OnTime, Warning: c.Warning, Expired: c.Expired})
 	}
 	return loads, nil
 }

@@ -77,7 +77,7 @@ func New(config Config, opts ...Option) (*Client, error) {
 		return nil, err
 	}
 	if config.StateDir == "" {
-		dir, err := state.DefaultDir()
+		dir, err := state.Dir(os.Getenv)
 		if err != nil {
 			return nil, Errorf(ErrConfig, "there is no folder to keep sessions in: %w", err).WithHint("set FLUIG_STATE_DIR")
 		}

@@ -60,7 +60,7 @@ var (
 func reads() map[string]call {
 	type ctx = context.Context
 	return map[string]call{
-		"jobs":       func(x ctx, s *admin.Service) (any, error) { return s.Jobs(x, "") },
+		"jobs":       func(x ctx, s *admin.Service) (any, error) { return s.Jobs(x, admin.JobListOptions{}) },
 		"events":     func(x ctx, s *admin.Service) (any, error) { return s.GlobalEvents(x) },
 		"mechanisms": func(x ctx, s *admin.Service) (any, error) { return s.Mechanisms(x) },
 		"replacements": func(x ctx, s *admin.Service) (any, error) {

@@ -144,18 +144,18 @@ func TestJobsAreReadPastOnePage(t *testing.T) {
 		rows = append(rows, fmt.Sprintf(`{"jobId":%d}`, 9007199254740993+i))
 	}
 	s := answering(t, k, "getJobs", `{"invdata":[`+strings.Join(rows, ",")+`]}`) // every page is that one
-	jobs, err := s.Jobs(t.Context(), "")
+	jobs, err := s.Jobs(t.Context(), admin.JobListOptions{})
 	if err != nil || len(jobs) != 100 || jobs[0].ID() != "9007199254740993" {
 		t.Fatal(len(jobs), err)
 	}
 	testkit.WantError(t, errOf(s.RunJob(t.Context(), jobs[0].ID())), fluig.ErrBadAnswer, "jobTypeInt")
-	testkit.WantError(t, errOf(answering(t, k, "getJobs", `{}`).Jobs(t.Context(), "")), fluig.ErrBadAnswer)
+	testkit.WantError(t, errOf(answering(t, k, "getJobs", `{}`).Jobs(t.Context(), admin.JobListOptions{})), fluig.ErrBadAnswer)
 
 	s = admin.New(k.Client)
 	for range 100 {
 		testkit.NoError(t, errOf(s.Call(t.Context(), admin.Call{Method: "POST", Path: "/ecm/api/rest/ecm/jobscheduler/addJob/", Body: []byte(`{"jobType":"1"}`)})))
 	}
-	if jobs, err = s.Jobs(t.Context(), ""); len(jobs) != 101 {
+	if jobs, err = s.Jobs(t.Context(), admin.JobListOptions{}); len(jobs) != 101 {
 		t.Fatal(len(jobs), err)
 	}
 }

@@ -44,13 +44,18 @@ func (j Job) Type() int {
 	return n
 }
 
-// Jobs lists the scheduled jobs. With a dataset id, only its synchronisation jobs.
+// JobListOptions narrows [Service.Jobs]. The zero value matches every job.
+type JobListOptions struct {
+	DatasetID string // only the jobs that synchronise this dataset
+}
+
+// Jobs lists the matching scheduled jobs.
 //
 // Fluig API: GET /ecm/api/rest/ecm/jobscheduler/getJobs
-func (s *Service) Jobs(ctx context.Context, datasetID string) ([]Job, error) {
+func (s *Service) Jobs(ctx context.Context, opts JobListOptions) ([]Job, error) {
 	jobs, seen := []Job{}, map[string]bool{}
 	for page := 1; ; page++ {
-		rows, err := s.jobRows(ctx, datasetID, page)
+		rows, err := s.jobRows(ctx, opts.DatasetID, page)
 		if err != nil {
 			return nil, err
 		}
@@ -85,7 +90,7 @@ func (s *Service) jobRows(ctx context.Context, datasetID string, page int) ([]Jo
 
 // Job returns one job, or [fluig.ErrNotFound].
 func (s *Service) Job(ctx context.Context, id string) (Job, error) {
-	jobs, err := s.Jobs(ctx, "")
+	jobs, err := s.Jobs(ctx, JobListOptions{})
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +125,7 @@ func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 			return nil, err
 		}
 	}
-	before, err := s.Jobs(ctx, job.DatasetID)
+	before, err := s.Jobs(ctx, JobListOptions{DatasetID: job.DatasetID})
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +138,7 @@ func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 	}
 	var added Job
 	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: jobAPI + "/addJob/", JSON: job}, func(ctx context.Context) (bool, error) {
-		after, err := s.Jobs(ctx, job.DatasetID)
+		after, err := s.Jobs(ctx, JobListOptions{DatasetID: job.DatasetID})
 		for _, row := range after {
 			// Someone else may be adding a job too, so the description decides where the grid has one.
 			description, described := row["description"].(string)
@@ -198,7 +203,7 @@ func (s *Service) DeleteJob(ctx context.Context, id string) (Job, error) {
 		JSON: map[string][]jobReference{"toDelete": {reference}},
 	}
 	return job, s.write(ctx, fluig.Change{Action: "delete", Kind: jobKind, ID: id, Before: string(row)}, req, func(ctx context.Context) (bool, error) {
-		jobs, err := s.Jobs(ctx, "")
+		jobs, err := s.Jobs(ctx, JobListOptions{})
 		if indexOfJob(jobs, id) >= 0 {
 			return false, errors.New("the job is still listed, and that list can be stale after a delete")
 		}

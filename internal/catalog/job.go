@@ -27,7 +27,7 @@ var _ = define(op.Spec{
 	Example: "fluig job list --env demo\nfluig job list --dataset ds_fornecedores --env demo",
 	List:    "items",
 }, func(ctx context.Context, c *op.Call, in jobListInput) (jobList, error) {
-	jobs, err := admin.New(c.Client).Jobs(ctx, in.DatasetID)
+	jobs, err := admin.New(c.Client).Jobs(ctx, admin.JobListOptions{DatasetID: in.DatasetID})
 	if c.Shell || len(jobs) <= in.Rows {
 		return jobList{len(jobs), false, jobs}, err
 	}

@@ -211,6 +211,6 @@ var _ = define(op.Spec{
 	Example: "fluig request error-log 106 --env demo",
 	Writes:  op.ConfirmInProduction, Additive: true, List: "values",
 }, func(ctx context.Context, c *op.Call, in errorLogInput) (errorLogResult, error) {
-	table, err := bpm.New(c.Client).ErrorLog(ctx, in.ID, in.Details)
+	table, err := bpm.New(c.Client).ErrorLog(ctx, in.ID, bpm.ErrorLogOptions{Details: in.Details})
 	return errorLogResult{table, len(table.Rows)}, err
 })

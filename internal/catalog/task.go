@@ -77,8 +77,8 @@ var _ = define(op.Spec{
 })
 
 type taskSummary struct {
-	Items    []bpm.StateLoad `json:"items"`
-	Warnings []string        `json:"warnings,omitempty"`
+	Items    []bpm.StateCount `json:"items"`
+	Warnings []string         `json:"warnings,omitempty"`
 }
 
 type taskSummaryInput struct {
@@ -95,7 +95,7 @@ var _ = define(op.Spec{
 	List:    "items", Columns: []string{"state.sequence", "state.stateName", "active", "onTime", "warning", "expired", "completed"},
 }, func(ctx context.Context, c *op.Call, in taskSummaryInput) (taskSummary, error) {
 	// The command line shows every state, as service tasks are where requests get stuck.
-	loads, err := bpm.New(c.Client).CountByState(ctx, in.ProcessID, in.Version, in.Interactive && !c.Shell)
+	loads, err := bpm.New(c.Client).CountByState(ctx, in.ProcessID, in.Version, bpm.StateCountOptions{Interactive: in.Interactive && !c.Shell})
 	summary := taskSummary{Items: loads}
 	if len(loads) > 0 && loads[0].Total == nil {
 		summary.Warnings = []string{"the server could not sum this process up, so only its open tasks were counted"}

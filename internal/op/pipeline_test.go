@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/internal/output"
 	"github.com/go-fluig/go-fluig/internal/sandbox"
@@ -134,6 +135,17 @@ func TestCrashIsAnErrorAndAnAuditLine(t *testing.T) {
 	if got := fmt.Sprintln(slices.Sorted(maps.Keys(line)), line["env"], line["code"], line["caller"]); strings.Contains(reply, "goroutine") ||
 		got != "[caller channel code durationMs env operation requestId time] prod INTERNAL agent\n" {
 		t.Errorf("the reply is %s, the audit line %s", reply, &audit)
+	}
+}
+
+func TestCrashOnAnotherGoroutineIsAnError(t *testing.T) {
+	reply, err := answer(t, newRunner(t), define(op.Spec{}, func(*op.Call, input) (any, error) {
+		parallel.Each(2, 4, func(int) { panic("hunter2-prod leaked") })
+		return "done", nil
+	}), `{"env":"prod"}`)
+	testkit.WantError(t, err, op.ErrInternal, "crashed: *** leaked")
+	if strings.Contains(reply, "goroutine") {
+		t.Errorf("the reply has a stack: %s", reply)
 	}
 }
 

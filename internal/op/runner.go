@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (r *Runner) StateDir() (string, error) {
 	if dir := strings.TrimSpace(r.Getenv("FLUIG_STATE_DIR")); dir != "" {
 		return dir, nil
 	}
-	dir, err := state.DefaultDir()
+	dir, err := state.Dir(os.Getenv)
 	if err != nil {
 		return "", fluig.Errorf(fluig.ErrConfig, "there is no folder to keep state in: %w", err).WithHint("set FLUIG_STATE_DIR")
 	}

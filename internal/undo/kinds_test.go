@@ -197,7 +197,7 @@ func trips() map[string]trip {
 		"mechanism save":   {write: saveMechanism("mec_gestor"), view: seeMechanisms},
 		"mechanism create": {write: saveMechanism("mec_novo"), view: seeMechanisms},
 		"mechanism delete": {write: func(x ctx, c client) error { return only(admin.New(c).DeleteMechanism(x, "mec_gestor")) }, view: seeMechanisms},
-		"job add": {oneWay: true, view: func(x ctx, c client) (any, error) { return admin.New(c).Jobs(x, "") }, write: func(x ctx, c client) error {
+		"job add": {oneWay: true, view: func(x ctx, c client) (any, error) { return admin.New(c).Jobs(x, admin.JobListOptions{}) }, write: func(x ctx, c client) error {
 			return only(admin.New(c).CreateJob(x, admin.NewJob{Description: "Meio-dia", Expression: "0 0 12 * * ?", Type: admin.JobDatasetSync, DatasetID: "ds_fornecedores"}))
 		}},
 

@@ -16,10 +16,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// DefaultDir returns the user's state directory for this program.
-func DefaultDir() (string, error) { return Dir(os.Getenv) }
-
-// Dir is [DefaultDir] for the variables that getenv gives.
+// Dir returns the user's state directory for this program, from the variables that getenv gives.
 func Dir(getenv func(string) string) (string, error) {
 	if dir := getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return filepath.Join(dir, "fluig"), nil
