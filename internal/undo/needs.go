@@ -46,12 +46,14 @@ func (s *step) needs(other *step) bool {
 		return s.mentions(other.ID)
 	case "form":
 		f, _ := decode[form.Form](other.now) // read has just encoded it
-		return s.definition().FormID == number(other.ID) || f != nil && s.mentions(f.Dataset)
+		def := s.definition()
+		return def != nil && def.FormID == number(other.ID) || f != nil && s.mentions(f.Dataset)
 	case "folder":
 		return s.folder() == number(other.ID)
 	case versionKind:
 		processID, _ := other.item.pair()
-		return slices.Contains(s.definition().Requirements().Subprocesses, processID)
+		def := s.definition()
+		return def != nil && slices.Contains(def.Requirements().Subprocesses, processID)
 	}
 	return false
 }
@@ -63,14 +65,14 @@ func (s *step) mentions(name string) bool {
 	return name != "" && err == nil && slices.ContainsFunc(files, func(file File) bool { return word.Match(file.Content) })
 }
 
-// definition is empty for anything but a process version.
+// definition is nil for anything but a process version.
 func (s *step) definition() *processxml.Definition {
 	if v, _ := decode[versionState](s.now); s.Kind == versionKind {
 		if def, err := processxml.Parse([]byte(v.XML)); err == nil {
 			return def
 		}
 	}
-	return &processxml.Definition{}
+	return nil
 }
 
 // folder is 0 for what lies in none.
