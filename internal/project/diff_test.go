@@ -123,7 +123,7 @@ func TestWatch(t *testing.T) {
 	holds(t, stdout.String(), `"deployed": 2`, `"failed": 1`)
 	w.wantSettled()
 
-	var list struct{ Entries []struct{ UndoID string } }
+	var list struct{ Items []struct{ UndoID string } }
 	w.JSON(&list, "undo", "--list", "--env", "prod")
-	equal(t, len(list.Entries), 3)
+	equal(t, len(list.Items), 3)
 }

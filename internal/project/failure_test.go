@@ -188,9 +188,9 @@ func TestAKilledDeployCanBeUndone(t *testing.T) {
 	undo := func(w *world, n int) (status, left int) {
 		before := w.contents()
 		w.killedDeploy(n)
-		var list struct{ Entries []struct{ UndoID string } }
+		var list struct{ Items []struct{ UndoID string } }
 		w.JSON(&list, "undo", "--list", "--env", "prod")
-		got := w.Run("undo", list.Entries[0].UndoID, "--env", "prod", "--yes")
+		got := w.Run("undo", list.Items[0].UndoID, "--env", "prod", "--yes")
 		var r struct{ Differs []struct{ Kind, ID string } }
 		if err := json.Unmarshal([]byte(got.Stdout), &r); err != nil {
 			w.t.Fatalf("%v: %+v", err, got)
