@@ -246,3 +246,24 @@ func TestAProcessThatStaysReleasedKeepsWhatItNeeds(t *testing.T) {
 	}
 	equal(t, strings.Join(differing(deployed, w.contents()), ", "), "dataset ds_unused, global event afterCreateUser")
 }
+
+func TestEveryRemainingProcessKeepsItsFormAndFolder(t *testing.T) {
+	t.Parallel()
+	w := pulled(t)
+	w.WriteFile(manifest, strings.ReplaceAll(w.ReadFile(manifest), "folder = '/", "folder = '/New/"))
+	made := w.deploy()
+	var r struct {
+		Differs []struct{ Kind, Outcome, ID string }
+	}
+	equal(t, json.Unmarshal([]byte(w.Want(6, "undo", made.UndoID, "--env", "prod", "--yes").Stdout), &r), nil)
+	left := fmt.Sprint(r.Differs)
+	equal(t, strings.Count(left, "{folder kept "), 2)
+	for _, step := range made.Steps {
+		if step.Kind == "process" && step.FormID != 0 {
+			holds(t, left, fmt.Sprintf("{form kept %d}", step.FormID))
+		}
+	}
+	for _, d := range r.Differs {
+		equal(t, d.Outcome == "failed", d.Kind == "process version")
+	}
+}
