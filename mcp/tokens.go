@@ -51,7 +51,7 @@ func (s *Server) grants(opts HTTPOptions) (map[[sha256.Size]byte]access, error) 
 		entries[mainTokenName] = tokenEntry{Token: opts.Token}
 	}
 	if len(entries) == 0 {
-		return nil, configError("HTTP needs a token").WithHint("set MCP_AUTH_TOKEN to %d random characters or more, or give --token-file", minTokenLength)
+		return nil, configError("HTTP needs a token").WithHint("set MCP_AUTH_TOKEN to %d random characters or more, or give --token-file with a [tokens.NAME] table in it", minTokenLength)
 	}
 	grants := map[[sha256.Size]byte]access{}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
