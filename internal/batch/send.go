@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -47,7 +47,7 @@ func (b *batch) sendAll(ctx context.Context, todo []*Item) error {
 	defer stop(nil)
 	s := &sender{batch: b, stop: stop, total: len(todo)}
 	limiter := rate.NewLimiter(cmp.Or(rate.Limit(b.opts.Rate), rate.Inf), 1)
-	var group errgroup.Group
+	group := parallel.NewGroup()
 	group.SetLimit(cmp.Or(b.opts.Concurrency, defaultConcurrency))
 	for _, lane := range b.lanes() {
 		group.Go(func() error {

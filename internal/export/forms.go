@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 // inlineRowLimit is the size of Fluig's pages of child rows, and so where a list might cut them.
@@ -82,7 +82,7 @@ func (f formReader) complete(ctx context.Context, records []record) error {
 			return err
 		}
 	}
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	group.SetLimit(max(f.opts.Concurrency, 1))
 	for i := range records {
 		r := &records[i]

@@ -5,11 +5,11 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
 const requestKey = "processInstanceId"
@@ -62,7 +62,7 @@ func (r requestReader) add(ctx context.Context, batch []bpm.Request) error {
 		records[i].Card, ids[i] = form.Card{ID: request.CardID, FormID: request.FormID, Values: request.Fields}, request.ID
 	}
 	var histories map[int][]bpm.Activity
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := parallel.WithContext(ctx)
 	group.Go(func() error { return r.complete(ctx, records) })
 	if r.opts.History {
 		group.Go(func() (err error) {
