@@ -243,6 +243,7 @@ func TestAProcessThatStaysReleasedKeepsWhatItNeeds(t *testing.T) {
 		}
 		equal(t, json.Unmarshal([]byte(w.Want(run.status, "undo", id, "--env", "prod", run.flag).Stdout), &r), nil)
 		holds(t, fmt.Sprint(r.Differs), "{mechanism mec_hr kept process version vacation/1 stays and needs it}", "{dataset ds_leave_types kept")
+		equal(t, strings.Count(fmt.Sprint(r.Differs), "vacation/1 failed"), 1)
 	}
 	equal(t, strings.Join(differing(deployed, w.contents()), ", "), "dataset ds_unused, global event afterCreateUser")
 }

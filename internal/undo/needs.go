@@ -100,6 +100,6 @@ func (s *step) foreseeRelease(ctx context.Context, server *server) {
 	processID, version := s.item.pair()
 	_, err := bpm.New(server.client.ReadOnly().OnChange(nil)).Withdraw(ctx, processID, number(version))
 	if fluig.CodeOf(err) == fluig.ErrRefused {
-		s.Outcome, s.Note = Failed, "it would stay released: "+err.Error()
+		s.Outcome, s.Note, s.Diff = Failed, "it would stay released: "+err.Error(), ""
 	}
 }
