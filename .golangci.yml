@@ -14,6 +14,8 @@ linters:
         - (io.ReadCloser).Close
         - (net.Listener).Close
         - (*os.File).Close
+        - (*github.com/xuri/excelize/v2.File).Close
+        - (*github.com/xuri/excelize/v2.Rows).Close
         - (*os.Root).Close
         - fmt.Fprint
         - fmt.Fprintf

@@ -141,7 +141,7 @@ func (j *journal) apply(l line) (valid bool) {
 		j.selection = l.Selection
 	case e == nil:
 		return l.Version != 0
-	case e.Number < 1 || e.Number > len(j.entries)+1 || !(e.Status.mayExist() || e.Status == Pending || e.Status == Failed):
+	case e.Number < 1 || e.Number > len(j.entries)+1 || (!e.Status.mayExist() && e.Status != Pending && e.Status != Failed):
 		return false
 	case e.Number > len(j.entries):
 		j.entries = append(j.entries, e)

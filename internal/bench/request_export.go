@@ -12,19 +12,18 @@ import (
 
 func init() { register("request-export", requestExport) }
 
-// requestExport compares exports of the main table at two sizes, each run once. With child rows
-// and history, 100,000 requests take minutes, so those tables are measured on fewer.
+// requestExport compares exports at two sizes, with child rows and history, each run once.
 func requestExport(h *harness) error {
-	small, err := exportRequests(h, 10_000, false)
+	small, err := exportRequests(h, 10_000)
 	if err != nil {
 		return err
 	}
-	large, err := exportRequests(h, 100_000, false)
+	large, err := exportRequests(h, 100_000)
 	if err != nil {
 		return err
 	}
 	h.report(figure{
-		name: "100,000 requests to CSV, main table", measured: versus(large.wall, small.wall), baseline: "10,000: " + brief(small.wall),
+		name: "100,000 requests to CSV", measured: versus(large.wall, small.wall), baseline: "10,000: " + brief(small.wall),
 		target: "at most 12x", met: large.wall <= 12*small.wall,
 	})
 	h.report(figure{
@@ -32,18 +31,11 @@ func requestExport(h *harness) error {
 		target: "at most 12x", met: large.cpu <= 12*small.cpu,
 	})
 	h.reportMemory("  peak memory", large.peak, "10,000: "+small.peak.String(), 100*mib)
-
-	whole, err := exportRequests(h, 10_000, true)
-	if err != nil {
-		return err
-	}
-	h.report(figure{name: "10,000 requests to CSV, all tables", measured: versus(whole.wall, small.wall), baseline: "main table " + brief(small.wall)})
-	h.reportMemory("  peak memory", whole.peak, "main table "+small.peak.String(), 100*mib)
 	return nil
 }
 
 // exportRequests measures the command against a stand-in of that many purchases, served by this process.
-func exportRequests(h *harness, requests int, allTables bool) (usage, error) {
+func exportRequests(h *harness, requests int) (usage, error) {
 	const seeded, seededSteps = 9, 48 // each added request has two steps, and every request two child rows
 	standIn := fluigtest.New()
 	if err := standIn.AddRequests(requests - seeded); err != nil {
@@ -55,12 +47,7 @@ func exportRequests(h *harness, requests int, allTables bool) (usage, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 
 	args := []string{"request", "export", "--process", "compras", "--out", filepath.Join(dir, "c.csv"), "--env", "teste"}
-	files := map[string]int{"c.csv": requests}
-	if allTables {
-		files["c.itens.csv"], files["c.history.csv"] = 2*requests, seededSteps+2*(requests-seeded)
-	} else {
-		args = append(args, "--no-children", "--no-history")
-	}
+	files := map[string]int{"c.csv": requests, "c.itens.csv": 2 * requests, "c.history.csv": seededSteps + 2*(requests-seeded)}
 	cost, err := measure(h.fluig(server.URL, args...))
 	if err != nil {
 		return cost, err

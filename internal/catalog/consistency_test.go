@@ -93,9 +93,9 @@ func TestListsAreWholeInTheShell(t *testing.T) {
 		}
 	}
 
-	sent := len(w.Kit.Server.Requests())
+	sent := len(w.Server.Requests())
 	w.Want(0, "smoke", "--env", "teste")
-	for _, r := range w.Kit.Server.Requests()[sent:] {
+	for _, r := range w.Server.Requests()[sent:] {
 		if strings.Contains(r.String(), "page=2") {
 			t.Errorf("the smoke test read a whole list: %s", r)
 		}
