@@ -74,8 +74,7 @@ type Rule struct {
 // Script is the code of one event.
 type Script struct{ Event, Code string }
 
-// Parse reads a definition. It keeps source, which must not change afterwards.
-func Parse(source []byte) (*Model, error) {
+func parse(source []byte) (*Model, error) {
 	root, err := parseTree(source)
 	if err != nil {
 		return nil, err

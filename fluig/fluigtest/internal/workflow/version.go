@@ -41,7 +41,7 @@ type Script struct {
 func (v *Version) Model() *procxml.Model {
 	v.parse.Do(func() {
 		if v.model == nil {
-			v.model, _ = procxml.Parse([]byte(v.XML)) // it parsed when it was imported
+			v.model, _ = procxml.Parse(v.XML) // it parsed when it was imported
 		}
 	})
 	return v.model
@@ -104,7 +104,7 @@ func (s *Store) Process(id string) (*Process, error) {
 func NewDraft(source []byte, store func(string) string) (*Version, error) {
 	// The server reads UTF-8 whatever it is sent, and turns the rest into question marks.
 	text := strings.ToValidUTF8(string(source), "?")
-	model, err := procxml.Parse([]byte(text))
+	model, err := procxml.Parse(text)
 	if err != nil {
 		return nil, refuse(http.StatusBadRequest, "BPMProcessImportException", "Arquivo de processo inválido: %v", err)
 	}
