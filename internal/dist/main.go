@@ -80,7 +80,8 @@ func (r release) binary() ([]byte, error) {
 	if _, err := r.goTool("build", "-trimpath", "-buildvcs=false", "-o", path,
 		// Inlining costs 3 MiB, so only the standard library and the path of exported rows keep it.
 		"-gcflags=all=-l", "-gcflags=std=", "-gcflags=./dataset/...=", "-gcflags=./internal/output=", "-gcflags=github.com/go-json-experiment/json/...=",
-		"-ldflags=-s -w -buildid= -X github.com/go-fluig/go-fluig/internal/buildinfo.version="+r.version, "./cli/fluig"); err != nil {
+		// Padding functions to 32 bytes, the default on amd64, costs 0.4 MiB more.
+		"-ldflags=-s -w -funcalign=16 -buildid= -X github.com/go-fluig/go-fluig/internal/buildinfo.version="+r.version, "./cli/fluig"); err != nil {
 		return nil, err
 	}
 	binary, err := os.ReadFile(path)
