@@ -8,6 +8,7 @@ WIRE_DIR := $(CURDIR)/.cache/wire
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FUZZTIME ?= 2m
+BINARY ?= bin/fluig$(shell go env GOEXE)
 
 .PHONY: build test cover lint wire bench faults fuzz docs dist
 
@@ -33,7 +34,7 @@ wire:
 	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
 
 bench: build
-	go run ./internal/bench $(BENCH)
+	go run ./internal/bench -binary "$(BINARY)" $(BENCH)
 
 faults:
 	go test -timeout 30m ./internal/catalog -run TestFaults -exhaustive

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -19,22 +17,30 @@ type harness struct {
 	missed int
 }
 
-func newHarness() (*harness, error) {
+// newHarness has the binary read from disk. Linux may cache a file just written in 2 MiB
+// pieces, each of which counts as resident once a byte of it is used.
+func newHarness(binary string) (*harness, error) {
 	dir, err := os.MkdirTemp("", "fluig-bench-")
 	if err != nil {
 		return nil, err
 	}
-	h := &harness{dir: dir, binary: filepath.Join(dir, "fluig")}
-	if runtime.GOOS == "windows" {
-		h.binary += ".exe"
+	h := &harness{dir: dir, binary: filepath.Join(dir, filepath.Base(binary))}
+	if err = copyProgram(h.binary, binary); err == nil {
+		err = uncache(h.binary)
 	}
-	build := exec.Command("go", "build", "-o", h.binary, "github.com/go-fluig/go-fluig/cli/fluig")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := build.CombinedOutput(); err != nil {
+	if err != nil {
 		h.close()
-		return nil, fmt.Errorf("build fluig: %w\n%s", err, output)
+		return nil, err
 	}
 	return h, nil
+}
+
+func copyProgram(to, from string) error {
+	program, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, program, 0o700)
 }
 
 func (h *harness) close() { _ = os.RemoveAll(h.dir) }

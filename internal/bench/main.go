@@ -1,12 +1,13 @@
 // Command bench measures the built fluig binary against its targets.
 //
-//	go run ./internal/bench [NAME...]
+//	go run ./internal/bench [-binary FILE] [NAME...]
 //
 // It prints each figure beside a baseline taken in the same run, and exits 1
 // if a target is missed. A benchmark is a file that calls register.
 package main
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -20,13 +21,15 @@ var benchmarks = map[string]func(*harness) error{}
 func register(name string, run func(*harness) error) { benchmarks[name] = run }
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	binary := flag.String("binary", "bin/fluig", "the program to measure")
+	flag.Parse()
+	if err := run(*binary, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(names []string) error {
+func run(binary string, names []string) error {
 	all := slices.Sorted(maps.Keys(benchmarks))
 	if len(names) == 0 {
 		names = all
@@ -36,7 +39,7 @@ func run(names []string) error {
 			return fmt.Errorf("no benchmark is named %q: there are %s", name, strings.Join(all, ", "))
 		}
 	}
-	h, err := newHarness()
+	h, err := newHarness(binary)
 	if err != nil {
 		return err
 	}

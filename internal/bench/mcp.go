@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http/httptest"
 	"os/exec"
+	"path/filepath"
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
@@ -23,28 +24,36 @@ func mcpStart(h *harness) error {
 	server := httptest.NewServer(fluigtest.New())
 	defer server.Close()
 
+	justWritten := filepath.Join(h.dir, "new-"+filepath.Base(h.binary))
+	if err := copyProgram(justWritten, h.binary); err != nil {
+		return err
+	}
 	var (
 		tools   int
 		private memory
 	)
+	listTools := func(binary string) (usage, error) {
+		cmd := h.fluig(server.URL, "mcp", "serve")
+		cmd.Path = binary
+		start := time.Now()
+		session, err := startMCP(cmd)
+		if err != nil {
+			return usage{}, err
+		}
+		line, err := session.exchange("tools/list", "{}")
+		u := usage{wall: time.Since(start), peak: peakMemory(cmd.Process.Pid)}
+		private = max(private, privateMemory(cmd.Process.Pid))
+		if err = errors.Join(err, session.close()); err != nil {
+			return u, err
+		}
+		result, err := decodeResult(line)
+		tools = len(result.Tools)
+		return u, err
+	}
 	results, err := compare(21,
 		func() (usage, error) { return measure(exec.Command("node", "-e", "0")) },
-		func() (usage, error) {
-			start := time.Now()
-			session, err := startMCP(h.fluig(server.URL, "mcp", "serve"))
-			if err != nil {
-				return usage{}, err
-			}
-			line, err := session.exchange("tools/list", "{}")
-			u := usage{wall: time.Since(start), peak: peakMemory(session.cmd.Process.Pid)}
-			private = max(private, privateMemory(session.cmd.Process.Pid))
-			if err = errors.Join(err, session.close()); err != nil {
-				return u, err
-			}
-			result, err := decodeResult(line)
-			tools = len(result.Tools)
-			return u, err
-		})
+		func() (usage, error) { return listTools(h.binary) },
+		func() (usage, error) { return listTools(justWritten) })
 	if err != nil {
 		return err
 	}
@@ -56,6 +65,7 @@ func mcpStart(h *harness) error {
 	})
 	h.reportMemory("  peak memory", ours.peak, "node -e 0 "+node.peak.String(), 30*mib)
 	h.report(figure{name: "  of which private", measured: private.String()})
+	h.report(figure{name: "  peak, from a binary just written", measured: results[2].peak.String()})
 	return nil
 }
 
