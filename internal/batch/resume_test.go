@@ -171,7 +171,9 @@ func TestAnInterruptLetsTheItemInFlightFinish(t *testing.T) {
 		}
 		interrupt()
 	})
-	if got := w.RunWith(ctx, "", words...); got.Status != 6 || !strings.Contains(got.Stderr, "1 of 2 done, 1 pending") {
+	got := w.RunWith(ctx, "", words...)
+	_, afterNote, _ := strings.Cut(got.Stderr, "stopping once the items in flight are over")
+	if got.Status != 6 || !strings.Contains(afterNote, "1 of 2 done, 1 pending") {
 		t.Fatalf("got %v", got)
 	}
 	w.run(start, 0, 1, "done done")

@@ -42,7 +42,7 @@ func (b *batch) sendAll(ctx context.Context, todo []*Item) error {
 		inFlight, cancel = context.WithDeadline(inFlight, deadline)
 		defer cancel()
 	}
-	defer context.AfterFunc(ctx, func() { b.call.Notef("stopping once the items in flight are over; interrupt again to leave at once") })()
+	defer parallel.AfterFunc(ctx, func() { b.call.Notef("stopping once the items in flight are over; interrupt again to leave at once") })()
 	going, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &sender{batch: b, stop: stop, total: len(todo)}

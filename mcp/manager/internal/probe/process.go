@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )
 
@@ -36,7 +37,7 @@ type process struct {
 	output        *budget
 	stderr        tail
 	exited        chan struct{}
-	unwatch       func() bool
+	unwatch       func()
 }
 
 func start(ctx context.Context, def server.Definition, getenv func(string) string, output *budget) (*process, error) {
@@ -57,7 +58,7 @@ func start(ctx context.Context, def server.Definition, getenv func(string) strin
 		return nil, errors.Join(fmt.Errorf("cannot start the server: %w", err), stdin.Close(), stdout.Close())
 	}
 	// Ending the server is the one thing that frees a blocked pipe on every system.
-	p.unwatch = context.AfterFunc(ctx, p.stop)
+	p.unwatch = parallel.AfterFunc(ctx, p.stop)
 	go func() {
 		_ = p.cmd.Wait() // the status is read from ProcessState
 		close(p.exited)
