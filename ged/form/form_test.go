@@ -154,6 +154,16 @@ func TestAFailedReadIsNeverEmptyOrMissing(t *testing.T) {
 	}
 }
 
+func TestAMissingFormIsNotFoundWhateverItsListsAnswer(t *testing.T) {
+	for _, route := range []string{"getAttachmentsList", "getCustomizationEvents"} {
+		t.Run(route, func(t *testing.T) {
+			k, s := start(t)
+			k.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Route: route, Times: fluigtest.Always})
+			testkit.WantError(t, errorOf(s.Read(t.Context(), 9999)), fluig.ErrNotFound)
+		})
+	}
+}
+
 func TestRefusalsSendNoWrite(t *testing.T) {
 	k, s := start(t)
 	ctx := t.Context()

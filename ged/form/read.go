@@ -109,16 +109,18 @@ func (s *Service) Outline(ctx context.Context, id int) (Form, error) {
 func (s *Service) parts(ctx context.Context, id int) (Form, error) {
 	var form Form
 	var names []string
-	group, groupCtx := parallel.WithContext(ctx)
-	group.Go(func() (err error) { form.Info, err = s.Get(groupCtx, id); return err })
-	group.Go(func() (err error) { names, err = itemsOf[string](groupCtx, s, "getAttachmentsList", id); return err })
-	group.Go(func() (err error) {
-		form.Events, err = itemsOf[Event](groupCtx, s, "getCustomizationEvents", id)
+	// No read cancels another: only Get can tell that the form is missing, so its error comes first.
+	lists := parallel.NewGroup()
+	lists.Go(func() (err error) { names, err = itemsOf[string](ctx, s, "getAttachmentsList", id); return err })
+	lists.Go(func() (err error) {
+		form.Events, err = itemsOf[Event](ctx, s, "getCustomizationEvents", id)
 		return err
 	})
-	if err := group.Wait(); err != nil {
+	info, err := s.Get(ctx, id)
+	if err = cmp.Or(err, lists.Wait()); err != nil {
 		return Form{}, err
 	}
+	form.Info = info
 	slices.Sort(names)
 	slices.SortFunc(form.Events, func(a, b Event) int { return cmp.Compare(a.ID, b.ID) })
 	for _, name := range slices.Compact(names) {
