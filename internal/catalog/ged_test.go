@@ -24,6 +24,7 @@ var _ = cases(map[string]opCase{
 	"fluig_ged_push": {
 		Args:  op.Args{"dir": "envio", "parentId": "28", "concurrency": 1},
 		Files: map[string]string{"envio/a.txt": "a", "envio/2026/b.txt": "b", "envio/.env": "SECRET=1"},
+		Setup: inAnyOrder, // the undo journal reads the new documents back together
 	},
 	"fluig_process_attachments/out": {Flags: []string{"--process", "compras", "--status", "open", "--out", "anexos"}, Setup: inAnyOrder},
 
