@@ -22,7 +22,7 @@ test:
 cover:
 	mkdir -p .cache
 	$(MAKE) test TESTFLAGS="-coverprofile=.cache/cover.out -coverpkg=./..."
-	grep -vE 'go-fluig/(cli|mcp|examples|internal/(bench|dist|testkit))/' .cache/cover.out > .cache/library.out
+	grep -vE 'go-fluig/(cli|mcp|examples|internal/dev)/' .cache/cover.out > .cache/library.out
 	go tool cover -func=.cache/library.out | awk 'END { print "statement coverage: " $$3; exit $$3 + 0 < 85 }'
 
 lint:
@@ -34,7 +34,7 @@ wire:
 	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
 
 bench: build
-	go run ./internal/bench -binary "$(BINARY)" $(BENCH)
+	go run ./internal/dev/bench -binary "$(BINARY)" $(BENCH)
 
 faults:
 	go test -timeout 30m ./internal/catalog -run TestFaults -exhaustive
@@ -46,4 +46,4 @@ docs:
 	go test ./cli -run TestReference -update
 
 dist:
-	go run ./internal/dist -version "$(VERSION)" $(if $(TARGETS),-targets "$(TARGETS)")
+	go run ./internal/dev/dist -version "$(VERSION)" $(if $(TARGETS),-targets "$(TARGETS)")

@@ -13,9 +13,9 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/har"
+	"github.com/go-fluig/go-fluig/internal/files/har"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
 // agentSandbox is where agents' files go unless told otherwise.

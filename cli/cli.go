@@ -13,9 +13,9 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
 // System is what the command sees of the machine.

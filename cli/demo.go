@@ -11,7 +11,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/internal/batch"
+	"github.com/go-fluig/go-fluig/internal/job/batch"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

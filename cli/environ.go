@@ -10,7 +10,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/textfile"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
 )
 
 func (a *app) getenv(name string) string {

@@ -13,7 +13,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/cli"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 var (

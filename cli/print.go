@@ -10,8 +10,8 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 // printer prints a result as [outputFlags] ask.

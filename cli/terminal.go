@@ -11,8 +11,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 func isTerminal(stream any) bool {

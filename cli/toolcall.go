@@ -8,9 +8,9 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/textfile"
 )
 
 func (a *app) callCommand() *urfave.Command {

@@ -8,7 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
-	"github.com/go-fluig/go-fluig/internal/buildinfo"
+	"github.com/go-fluig/go-fluig/internal/base/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/catalog"
 )
 

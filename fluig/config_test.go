@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func load(name string, variables ...string) (fluig.Config, error) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 // The test binary doubles as a credential command: it notes its run beside a

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func get(effect fluig.Effect) fluig.Request {

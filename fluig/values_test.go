@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func TestLooseValues(t *testing.T) {

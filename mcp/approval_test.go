@@ -6,8 +6,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/go-fluig/go-fluig/internal/testkit"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 )
 
 var yes = &sdk.ElicitResult{Action: "accept", Content: args{"confirm": true}}

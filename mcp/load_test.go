@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 )
 
 // TestManyClientsOnTwoEnvironments is not parallel, as it weighs the heap.

@@ -10,11 +10,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/go-fluig/go-fluig/internal/base/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/catalog"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
 )
 
 const instructions = `Tools for TOTVS Fluig (datasets, processes, requests, forms, documents) and RM.

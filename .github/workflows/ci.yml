@@ -33,7 +33,7 @@ jobs:
         with: { go-version-file: go.mod }
       - run: go vet ./...
       - run: go run ./cli/fluig dataset run colleague --env demo
-      - run: go test -short ./fluig/... ./dataset/... ./bpm/... ./ged/... ./rm/... ./internal/sandbox
+      - run: go test -short ./fluig/... ./dataset/... ./bpm/... ./ged/... ./rm/... ./internal/files/sandbox
 
   release:
     if: startsWith(github.ref, 'refs/tags/v')

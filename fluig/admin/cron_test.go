@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func TestCheckCron(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/ged/form"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 // putBare updates a card as a client without protections would.

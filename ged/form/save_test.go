@@ -15,7 +15,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/form"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func save(t *testing.T, s *form.Service, edit form.Edit) form.Saved {

@@ -3,8 +3,8 @@ package catalog_test
 import (
 	"testing"
 
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 var _ = cases(map[string]opCase{

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
-	"github.com/go-fluig/go-fluig/internal/batch"
+	"github.com/go-fluig/go-fluig/internal/job/batch"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

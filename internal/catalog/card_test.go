@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 func cardSaveCase(action string, more op.Args) opCase {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/checkup"
+	"github.com/go-fluig/go-fluig/internal/job/checkup"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

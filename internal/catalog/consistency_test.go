@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/internal/catalog"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 func TestFlagsMeanTheSameEverywhere(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 const groupsDataset = `function createDataset(f, c, o) { return DatasetFactory.getDataset("group", f, c, o); }`

@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
 
 // datasetReceipt adds the "ok" that callers of fluig-mcp look for.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/export"
+	"github.com/go-fluig/go-fluig/internal/job/export"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-fluig/go-fluig/internal/mirror"
+	"github.com/go-fluig/go-fluig/internal/job/mirror"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
 
 // syntaxGuard keeps a script that cannot be parsed from being stored, as it would stop every move.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/internal/project"
-	"github.com/go-fluig/go-fluig/internal/project/jscheck"
 )
 
 type projectPaths struct {

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/internal/project"
-	"github.com/go-fluig/go-fluig/internal/undo"
 )
 
 type deployChoices struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/mirror"
+	"github.com/go-fluig/go-fluig/internal/job/mirror"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/batch"
-	"github.com/go-fluig/go-fluig/internal/batch/table"
+	"github.com/go-fluig/go-fluig/internal/files/table"
+	"github.com/go-fluig/go-fluig/internal/job/batch"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 // onRequest is a case on one request, which is read by several calls at once.

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
 )
 
 func withRMHost(_ *testing.T, w *shell.World, _ op.Args) {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/buildinfo"
+	"github.com/go-fluig/go-fluig/internal/base/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/undo"
 )
 
 type undoInput struct {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
-	"github.com/go-fluig/go-fluig/internal/undo"
 )
 
 var _ = cases(map[string]opCase{

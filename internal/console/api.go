@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/internal/catalog"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
 // Agents' clients cut or drop longer results without telling the model.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
-	"github.com/go-fluig/go-fluig/internal/textfile"
-	"github.com/go-fluig/go-fluig/internal/undo"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
 
 // Call is what a handler works with.

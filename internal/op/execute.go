@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
 func (p *pass) execute(ctx context.Context) (any, error) {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
 
 // Channel names the frontend that a call came through.

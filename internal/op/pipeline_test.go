@@ -18,10 +18,10 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
-	"github.com/go-fluig/go-fluig/internal/testkit"
 )
 
 type row struct {

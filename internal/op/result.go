@@ -11,7 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
 const defaultMaxChars = 20000

@@ -16,8 +16,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/internal/base/state"
-	"github.com/go-fluig/go-fluig/internal/har"
-	"github.com/go-fluig/go-fluig/internal/sandbox"
+	"github.com/go-fluig/go-fluig/internal/files/har"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
 
 // Demo names the environment that the stand-in serves.

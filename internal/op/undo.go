@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/output"
-	"github.com/go-fluig/go-fluig/internal/undo"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
 
 // write runs the handler on a client that backs up whatever it is about to change.

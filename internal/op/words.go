@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-fluig/go-fluig/internal/output"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
 // FromWords turns what was typed for a field, a word for each time that its

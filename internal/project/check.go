@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/project/jscheck"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/cli"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/ged/form"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 )
 
 func TestDiff(t *testing.T) {

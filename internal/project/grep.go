@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/textfile"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
 )
 
 // maxExcerpt keeps a minified library from flooding the result with its one line.

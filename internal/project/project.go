@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/project/jscheck"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
-	"github.com/go-fluig/go-fluig/internal/textfile"
 )
 
 // Limits on one file. The largest real ones are a tenth of these.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
 	"github.com/go-fluig/go-fluig/internal/project/studio"
-	"github.com/go-fluig/go-fluig/internal/textfile"
 )
 
 func (u *puller) warn(format string, args ...any) {

@@ -20,8 +20,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/ged/form"
-	"github.com/go-fluig/go-fluig/internal/testkit"
-	"github.com/go-fluig/go-fluig/internal/testkit/shell"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit/shell"
 )
 
 // The files of examples/project.

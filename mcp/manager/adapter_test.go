@@ -10,7 +10,7 @@ import (
 	"github.com/sebdah/goldie/v2"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/conf"
 )

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
 )
 
 func (m *machine) program(name string) { m.write(name, ""); m.write(name+".exe", "") }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 // TestMain also plays the servers, when started as: PROGRAM fake KIND [ARGS].

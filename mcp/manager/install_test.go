@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/testkit"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func (m *machine) install(opts InstallOptions, environ ...string) (Result, error) {

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 )
 

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/testkit"
 )
 
 // tried registers def and tests it. It checks the state that the test reports and that a listing then shows.

@@ -1,0 +1,64 @@
+package batch
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+func (b *batch) checkFailedFile() error {
+	if b.opts.Failed == "" {
+		return nil
+	}
+	if op.FormatOfFile(b.opts.Failed) == output.JSON {
+		return invalid("--failed is %q; end its name in .csv, .xlsx or .jsonl", b.opts.Failed)
+	}
+	failed, err := b.call.Files.Stat(b.opts.Failed)
+	if input, inputErr := b.call.Files.Stat(b.opts.Input); err == nil && inputErr == nil && os.SameFile(failed, input) {
+		return invalid("--failed would overwrite the input").WithHint("give it another name")
+	}
+	return nil
+}
+
+// writeFailed saves only the rows that are surely not done, and that the same command will not send.
+// A run that had nothing to send leaves the file, which the user may be fixing.
+func (b *batch) writeFailed(sent bool) error {
+	if b.opts.Failed == "" {
+		return nil
+	}
+	failed := slices.DeleteFunc(slices.Clone(b.items), func(item *Item) bool { return item.status() != Failed })
+	if _, err := b.call.Files.Stat(b.opts.Failed); (err == nil && !sent) || (err != nil && len(failed) == 0) {
+		return nil
+	}
+	opts := output.Options{Format: op.FormatOfFile(b.opts.Failed)}
+	if opts.Format == output.CSV {
+		opts.Delimiter, opts.BOM = cmp.Or(b.table.Delimiter, ';'), true
+	}
+	columns := slices.DeleteFunc(slices.Clone(b.table.Columns), func(name string) bool { return strings.EqualFold(name, errorColumn) })
+	return b.call.Files.Write(b.opts.Failed, func(w io.Writer) error {
+		rows, err := output.NewRowWriter(w, append(slices.Clip(columns), errorColumn), opts)
+		if err != nil {
+			return err
+		}
+		for _, item := range failed {
+			row := make([]jsontext.Value, len(columns), len(columns)+1)
+			for i, column := range columns {
+				if cell, given := item.cells[column]; given {
+					row[i] = output.Text(cell)
+				}
+			}
+			if err := rows.WriteRow(append(row, output.Text(item.entry.Message))); err != nil {
+				rows.Abort()
+				return err
+			}
+		}
+		return rows.Close()
+	})
+}

@@ -1,0 +1,238 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/files/table"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+const (
+	errorColumn = "_error" // added to the rows that failed, and never read
+	maxProblems = 20
+)
+
+// Number reads a cell that holds an id or a state. "1.000" is refused: it is one or a thousand.
+func Number(cell string) (int, error) {
+	n, err := strconv.ParseInt(strings.TrimSpace(cell), 10, 32)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("%.40q is not a positive number in plain digits", cell)
+	}
+	return int(n), nil
+}
+
+// option returns the one of Job.Options that a column names, if any. The _ only keeps it apart from form fields.
+func (j Job) option(column string) string {
+	if i := slices.IndexFunc(j.Options, alike(column)); i >= 0 && (j.NoFields || strings.HasPrefix(column, "_")) {
+		return j.Options[i]
+	}
+	return ""
+}
+
+// problems gathers all that is wrong with the input, so that one edit can fix it.
+type problems []string
+
+func (p *problems) addf(row int, format string, args ...any) {
+	text := fmt.Sprintf(format, args...)
+	if row > 0 {
+		text = fmt.Sprintf("row %d: %s", row, text)
+	}
+	*p = append(*p, text)
+}
+
+func (p problems) err(source string) *fluig.Error {
+	shown := p[:min(len(p), maxProblems):min(len(p), maxProblems)]
+	if len(p) > maxProblems {
+		shown = append(shown, fmt.Sprintf("and %d more", len(p)-maxProblems))
+	}
+	return invalid("nothing was sent, because %s has %s:\n  %s", source, plural(len(p), "problem"), strings.Join(shown, "\n  "))
+}
+
+// columns sorts a table's columns by what they hold.
+type columns struct {
+	id      string
+	options map[string]string // column by option
+	fields  []string
+}
+
+func (b *batch) sortColumns(bad *problems) (c columns) {
+	c.options = map[string]string{}
+	names := slices.DeleteFunc(slices.Clone(b.table.Columns), func(name string) bool {
+		return strings.EqualFold(name, errorColumn) || slices.ContainsFunc(b.opts.Ignore, alike(name))
+	})
+	for _, id := range b.IDColumns {
+		if i := slices.IndexFunc(names, alike(id)); i >= 0 && c.id == "" {
+			c.id = names[i]
+			names = slices.Delete(names, i, i+1)
+		}
+	}
+	if c.id == "" && !b.creates() {
+		bad.addf(b.table.HeaderRow, "there is no column named %s", strings.Join(b.IDColumns[:2], " or "))
+	}
+	for _, name := range names {
+		switch option := b.option(name); {
+		case option != "" && c.options[option] != "":
+			bad.addf(b.table.HeaderRow, "columns %q and %q are both %s", c.options[option], name, option)
+		case option != "":
+			c.options[option] = name
+		case b.NoFields:
+			bad.addf(b.table.HeaderRow, "column %q is unknown", name)
+		default:
+			c.fields = append(c.fields, name)
+		}
+	}
+	return c
+}
+
+// makeItems checks every row, and turns it into an item.
+func (b *batch) makeItems(ctx context.Context) error {
+	var bad problems
+	c := b.sortColumns(&bad)
+	if len(bad) > 0 {
+		return bad.err(b.opts.source()).WithHint("%s", b.columnHint())
+	}
+	for _, row := range b.table.Rows {
+		b.items = append(b.items, b.makeItem(row, c, &bad))
+	}
+	targeted := slices.DeleteFunc(slices.Clone(b.items), func(item *Item) bool { return item.Target == 0 && !b.creates() })
+	if err := b.Kind.locate(ctx, targeted, func(item *Item, err error) { bad.addf(item.Row, "%v", err) }); err != nil {
+		return err
+	}
+	rowProblems := len(bad)
+	if err := b.fillFields(ctx, c.fields, &bad); err != nil {
+		return err
+	}
+	if len(bad) > rowProblems {
+		return bad.err(b.opts.source()).WithHint("%s", b.columnHint())
+	}
+	for _, item := range b.items {
+		if err := b.Check(item); err != nil {
+			bad.addf(item.Row, "%v", err)
+		}
+	}
+	if len(bad) > 0 {
+		return bad.err(b.opts.source())
+	}
+	return nil
+}
+
+func (b *batch) makeItem(row table.Row, c columns, bad *problems) *Item {
+	item := &Item{Row: row.Number, cells: row.Cells, form: formUnknown, Fields: map[string]string{}, Options: map[string]string{}}
+	var identity [][2]string
+	if c.id != "" {
+		var err error
+		if item.Target, err = Number(row.Cells[c.id]); err != nil {
+			bad.addf(row.Number, "%s: %v", c.id, err)
+		}
+		identity = append(identity, [2]string{"#", strconv.Itoa(item.Target)})
+	}
+	for option, column := range c.options {
+		if cell := row.Cells[column]; !table.IsBlank(cell) {
+			item.Options[option], identity = cell, append(identity, [2]string{option, cell})
+		}
+	}
+	for _, column := range c.fields {
+		identity = append(identity, [2]string{fold(column), row.Cells[column]})
+	}
+	if b.creates() && !slices.ContainsFunc(identity, func(cell [2]string) bool { return !table.IsBlank(cell[1]) }) {
+		bad.addf(row.Number, "it has values only in columns that are left out")
+	}
+	for _, cell := range identity {
+		if err := op.CheckWhole(cell[0], cell[1]); err != nil {
+			bad.addf(row.Number, "%v", err)
+		}
+	}
+	item.identify(identity)
+	return item
+}
+
+// fillFields gives each item its fields, under the names that its form has for them.
+func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems) error {
+	if len(columns)+len(b.Fields) == 0 {
+		return nil
+	}
+	byForm := map[int][]*Item{}
+	for _, item := range b.items {
+		byForm[item.form] = append(byForm[item.form], item)
+	}
+	for _, id := range slices.Sorted(maps.Keys(byForm)) {
+		fields, err := b.layout(ctx, id)
+		if err != nil {
+			return err
+		}
+		if fields == nil {
+			b.warnf("the form cannot be read, so the names of the fields were not checked; Fluig drops a field that the form lacks")
+		}
+		taken := map[string]string{}
+		for _, column := range columns {
+			field, err := fields.spell(column)
+			used := slices.ContainsFunc(byForm[id], func(item *Item) bool { return !table.IsBlank(item.cells[column]) })
+			switch {
+			case err != nil && (used || len(byForm) == 1):
+				bad.addf(b.firstRow(column), "column %q %v", column, err)
+			case err != nil: // it is for the rows of another form
+			case taken[field] != "":
+				bad.addf(b.firstRow(column), "columns %q and %q are both the field %s", taken[field], column, field)
+			default:
+				taken[field] = column
+				b.fillField(byForm[id], column, field)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
+			field, err := fields.spell(name)
+			if err != nil {
+				bad.addf(0, "--field %s %v", name, err)
+			}
+			for _, item := range byForm[id] {
+				if table.IsBlank(item.Fields[field]) {
+					item.Fields[field] = b.Fields[name]
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// fillField leaves out a blank cell that would make an empty child row, or erase a value unasked.
+// A creation sends its other blank cells, so that a lookup can tell it from a row that fills them.
+func (b *batch) fillField(items []*Item, column, field string) {
+	_, childRow := form.SplitCell(field)
+	for _, item := range items {
+		switch cell, given := item.cells[column]; {
+		case !table.IsBlank(cell):
+			item.Fields[field] = cell
+		case b.creates() && childRow == 0, b.ClearBlank && given:
+			item.Fields[field] = ""
+		}
+	}
+}
+
+// firstRow is where a column is named.
+func (b *batch) firstRow(column string) int {
+	for _, row := range b.table.Rows {
+		if _, given := row.Cells[column]; given && b.table.HeaderRow == 0 {
+			return row.Number
+		}
+	}
+	return b.table.HeaderRow
+}
+
+func (b *batch) columnHint() string {
+	names := slices.Concat(b.IDColumns[:min(len(b.IDColumns), 1)], b.Options)
+	for _, id := range slices.Sorted(maps.Keys(b.layouts)) {
+		if l := b.layouts[id]; l != nil {
+			names = append(names, l.names...)
+		}
+	}
+	if len(b.layouts) == 0 && !b.NoFields {
+		names = append(names, "the form's fields")
+	}
+	return "leave a column out with --ignore-column NAME; the columns may be: " + strings.Join(names, ", ")
+}

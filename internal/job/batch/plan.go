@@ -1,0 +1,296 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-fluig/go-fluig/internal/files/table"
+	"github.com/go-fluig/go-fluig/internal/op"
+)
+
+const maxNameLength = 80
+
+// Dir returns the folder of an environment's journals. The demo's have their own, to go when it is reset.
+func Dir(stateDir, env string) string {
+	if env == op.Demo {
+		return filepath.Join(stateDir, "batches", op.Demo)
+	}
+	return filepath.Join(stateDir, "batches")
+}
+
+// plan finds the items and where each stands. It writes nothing.
+func (b *batch) plan(ctx context.Context) error {
+	if err := b.checkOptions(); err != nil {
+		return err
+	}
+	steps := []func(context.Context) error{b.readFile, b.makeItems, b.openJournal}
+	if b.Select != nil {
+		steps = []func(context.Context) error{b.openJournal, b.readSelection, b.makeItems}
+	}
+	for _, step := range append(steps, b.recognise, b.lookUp, b.applyMarks, b.refuseOverlap, b.begin) {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isNameRune(r rune) bool {
+	return r >= 'a' && r <= 'z' || r >= '0' && r <= '9' || r == '-' || r == '_' || r == '.'
+}
+
+func (b *batch) checkOptions() error {
+	b.name = strings.ToLower(b.opts.Name)
+	if len(b.name) > maxNameLength || strings.ContainsFunc(b.name, func(r rune) bool { return !isNameRune(r) }) {
+		return invalid("--batch is %q; use up to %d letters, digits, dots, hyphens and underscores", b.opts.Name, maxNameLength)
+	}
+	return b.checkFailedFile()
+}
+
+func (b *batch) readFile(ctx context.Context) error {
+	formID, err := b.Kind.form(ctx)
+	if err != nil {
+		return err
+	}
+	fields, err := b.layout(ctx, formID)
+	if err != nil {
+		return err
+	}
+	b.table, err = b.opts.read(b.call, func(name string) bool {
+		field, _ := fields.spell(name)
+		return b.option(name) != "" || slices.ContainsFunc(b.IDColumns, alike(name)) || (fields != nil && field != "")
+	})
+	if err == nil && len(b.table.Rows) == 0 {
+		err = invalid("%s has a header and no rows", b.opts.source())
+	}
+	b.warnings = append(b.warnings, b.table.Warnings...)
+	return err
+}
+
+// readSelection asks the server only once for a batch: what it moves may enter or leave the filter.
+func (b *batch) readSelection(ctx context.Context) (err error) {
+	rows := b.journal.selection
+	if rows == nil {
+		if rows, err = b.Select(ctx); err != nil {
+			return err
+		}
+	}
+	b.table.Columns = []string{b.IDColumns[0]}
+	for i, cells := range rows {
+		b.table.Rows = append(b.table.Rows, table.Row{Number: i + 1, Cells: cells})
+		for column := range cells {
+			if !slices.Contains(b.table.Columns, column) {
+				b.table.Columns = append(b.table.Columns, column)
+			}
+		}
+	}
+	if b.journal.selection != nil || len(rows) == 0 {
+		return nil
+	}
+	return b.journal.add(line{Selection: rows})
+}
+
+// defaultName is the same for the same file, the same filter, or the same rows on standard input.
+func (b *batch) defaultName() string {
+	switch b.opts.Input {
+	case "":
+		return "selection-" + digest(b.Filter)[:12]
+	case "-":
+		keys := make([]string, len(b.items))
+		for i, item := range b.items {
+			keys[i] = item.key
+		}
+		return "stdin-" + digest(keys)[:12]
+	}
+	return "file-" + digest(b.call.Files.Abs(b.opts.Input), strings.ToLower(b.opts.Sheet))[:12]
+}
+
+func (b *batch) openJournal(ctx context.Context) error {
+	client := b.call.Client
+	me, err := client.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	company, err := client.Company(ctx)
+	if err != nil {
+		return err
+	}
+	if b.name == "" {
+		b.name = b.defaultName()
+	}
+	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: digest(b.Arguments), User: me.Code, Unsent: b.opts.MarkUnsent}
+	scope := digest(strings.ToLower(strings.TrimRight(client.Config().Host, "/")), company, b.Command, b.Subject)
+	path := filepath.Join(Dir(client.Config().StateDir, b.call.Env), scope, "batch-"+b.name+journalSuffix)
+	if b.call.DryRun {
+		b.journal, err = readJournal(path)
+	} else {
+		b.journal, err = lockJournal(path)
+	}
+	return err
+}
+
+// recognise finds the items in the journal, and refuses where a row that looks new may not be.
+func (b *batch) recognise(context.Context) error {
+	gone, respelled := match(b.items, b.journal.entries)
+	var fresh []int
+	for _, item := range b.items {
+		switch e := item.entry; {
+		case e == nil:
+			fresh = append(fresh, item.Row)
+		case e.Status == Failed && (b.opts.RetryFailed || e.Arguments != b.run.Arguments):
+			item.entry = &entry{Number: e.Number, Status: Pending}
+		case e.Status == Pending:
+			item.entry = &entry{Number: e.Number, Status: Pending}
+		default:
+			item.earlier = true
+		}
+	}
+	if respelled > 0 {
+		b.warnf("%s sent earlier now spell a value another way, as Excel does to 007 or 120,00; check that it spared the other rows", plural(respelled, "row"))
+	}
+	var goneRows []int
+	for _, e := range gone {
+		goneRows = append(goneRows, e.Row)
+		if e.Status != Done {
+			b.warnf("what was row %d is no longer in %s, and its outcome is still %s", e.Row, b.opts.source(), e.Status)
+		}
+	}
+	if len(gone) > 0 && len(fresh) > 0 && !b.opts.AcceptEdits {
+		return invalid("%s has lost rows that were sent (then %s) and has rows that were not (%s), which may be the same ones edited",
+			b.opts.source(), listed(goneRows), listed(fresh)).
+			WithHint("undo the edit; or add --accept-edits if none of the second is one of the first; or, for a new job, start anew with --batch NAME")
+	}
+	return nil
+}
+
+// refuseOverlap catches a file that was renamed, moved or saved in another format, a filter that
+// was reworded, and a failed row that was done from another file. A name says that the user knows.
+func (b *batch) refuseOverlap(context.Context) error {
+	rows := map[string]int{}
+	for _, item := range slices.Backward(b.pending()) {
+		rows[item.loose] = item.Row
+	}
+	if len(rows) == 0 || b.opts.Name != "" {
+		return nil
+	}
+	dir := filepath.Dir(b.journal.path)
+	files, _ := os.ReadDir(dir) // there is none before the first batch
+	for _, file := range files {
+		name, isJournal := strings.CutSuffix(strings.TrimPrefix(file.Name(), "batch-"), journalSuffix)
+		if !isJournal || name == b.name {
+			continue
+		}
+		other, err := readJournal(filepath.Join(dir, file.Name()))
+		if err != nil {
+			b.warnf("another batch could not be compared with this one: %v", err)
+			continue
+		}
+		var shared []int
+		for _, e := range other.entries {
+			if row, ok := rows[e.Loose]; ok && e.Status.mayExist() {
+				shared = append(shared, row)
+			}
+		}
+		if len(shared) > 0 && other.lastRun != nil {
+			err := invalid("%s has rows (%s) that were sent from %s on %s", b.opts.source(), listed(shared), other.lastRun.Source, other.lastRun.Time.Local().Format(time.DateOnly))
+			if len(b.journal.entries) > 0 {
+				return err.WithHint("take them out; or, to send them again, add --batch %s", b.name)
+			}
+			return err.WithHint("to go on with that batch and skip them, add --batch %s; to send them again, add --batch with a new name", name)
+		}
+	}
+	return nil
+}
+
+// applyMarks takes the user's word on the items that looking could not settle.
+func (b *batch) applyMarks(context.Context) error {
+	for _, row := range slices.Concat(b.opts.MarkDone, b.opts.MarkUnsent) {
+		i := slices.IndexFunc(b.items, func(item *Item) bool { return item.Row == row })
+		done := slices.Contains(b.opts.MarkDone, row)
+		switch {
+		case i < 0 || done && slices.Contains(b.opts.MarkUnsent, row):
+			return invalid("row %d cannot be marked: it is not in %s, or is marked both ways", row, b.opts.source())
+		case b.items[i].status() != Unknown && b.items[i].status() != Partial:
+			b.warnf("row %d is %s, so its mark was ignored", row, b.items[i].status())
+			continue
+		case !done && b.journal.lastRun != nil && slices.Contains(b.journal.lastRun.Unsent, row): // the same command, resumed
+			b.warnf("row %d was sent again since it was marked; to mark it anew, first run once without --mark-unsent", row)
+			continue
+		}
+		e := entry{Status: Pending}
+		if done {
+			e = entry{Status: Done, ID: b.items[i].entry.ID, Message: "marked as done by the user"}
+		}
+		if err := b.record(b.items[i], e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) begin(context.Context) error {
+	last, todo := b.journal.lastRun, len(b.pending())
+	if last != nil && last.Arguments != b.run.Arguments && slices.ContainsFunc(b.items, func(item *Item) bool { return item.status().mayExist() }) {
+		if todo == 0 {
+			return invalid("every row of %s has been sent, but with other arguments", b.opts.source()).WithHint("to send them again with these, add --batch with a new name")
+		}
+		b.warnf("the arguments differ from the last run's, and apply only to the rows not yet sent")
+	}
+	if todo == 0 && (last == nil || len(last.Unsent) == 0) {
+		return nil
+	}
+	return b.journal.add(line{Run: &b.run})
+}
+
+func (item *Item) status() Status {
+	if item.entry == nil {
+		return Pending
+	}
+	return item.entry.Status
+}
+
+func (b *batch) pending() []*Item {
+	return slices.DeleteFunc(slices.Clone(b.items), func(item *Item) bool { return item.status() != Pending })
+}
+
+// record makes e the item's state.
+func (b *batch) record(item *Item, e entry) error {
+	if item.entry != nil {
+		e.Number = item.entry.Number
+	}
+	e.Row, e.Key, e.Loose, e.Time, e.Arguments, e.User = item.Row, item.key, item.loose, time.Now().UTC(), b.run.Arguments, b.run.User
+	e.Message = b.call.Client.Redact(e.Message)
+	item.entry, item.earlier = &e, false
+	return b.journal.add(line{Item: &e})
+}
+
+func (b *batch) warnf(format string, args ...any) {
+	b.warnings = append(b.warnings, fmt.Sprintf(format, args...))
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// listed names the first few numbers.
+func listed(numbers []int) string {
+	const most = 8
+	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	var texts []string
+	for _, n := range numbers[:min(len(numbers), most)] {
+		texts = append(texts, strconv.Itoa(n))
+	}
+	if len(numbers) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(numbers)-most)
+	}
+	return strings.Join(texts, ", ")
+}
