@@ -8,7 +8,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/project"
+	"github.com/go-fluig/go-fluig/internal/studio"
 )
 
 type projectPaths struct {
@@ -27,15 +27,15 @@ type scriptEngine struct {
 	FluigVersion string `json:"fluigVersion,omitempty" enum:"1.6,1.7,1.8,2.0" help:"2.0 allows its subset of ES6; the default is ES5"`
 }
 
-func openProject(c *op.Call, r project.Request) (*project.Project, error) {
-	opts := project.Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly}
+func openProject(c *op.Call, r studio.Request) (*studio.Project, error) {
+	opts := studio.Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly}
 	if r.FluigVersion == "2.0" {
 		opts.Dialect = jscheck.Fluig2
 	}
-	return project.Open(c.Files, opts)
+	return studio.Open(c.Files, opts)
 }
 
-func openSource(c *op.Call, r project.Request) (project.Source, error) {
+func openSource(c *op.Call, r studio.Request) (studio.Source, error) {
 	if r.From == "" {
 		return openProject(c, r)
 	}
@@ -49,8 +49,8 @@ func openSource(c *op.Call, r project.Request) (project.Source, error) {
 	return projectServer(c, client).Source(r.Paths...), nil
 }
 
-func projectServer(c *op.Call, client *fluig.Client) *project.Server {
-	server := project.NewServer(client)
+func projectServer(c *op.Call, client *fluig.Client) *studio.Server {
+	server := studio.NewServer(client)
 	server.Progress = func(label string, done, total int) {
 		c.Progress(op.Progress{Label: label, Done: int64(done), Total: int64(total)})
 	}
@@ -59,7 +59,7 @@ func projectServer(c *op.Call, client *fluig.Client) *project.Server {
 
 // withFindings gives code to an error that is about a project's files.
 func withFindings(code fluig.Code, err error) error {
-	if _, found := errors.AsType[*project.CheckError](err); found {
+	if _, found := errors.AsType[*studio.CheckError](err); found {
 		return fluig.Errorf(code, "%w", err)
 	}
 	return err
@@ -80,11 +80,11 @@ var _ = define(op.Spec{
 	Formats: []string{"text"}, DefaultFormat: "text",
 }, checkProject)
 
-func checkProject(_ context.Context, c *op.Call, in checkInput) (project.Report, error) {
-	p, err := openProject(c, project.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
-		DeployOptions: project.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
+func checkProject(_ context.Context, c *op.Call, in checkInput) (studio.Report, error) {
+	p, err := openProject(c, studio.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
+		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
 	if err != nil {
-		return project.Report{}, err
+		return studio.Report{}, err
 	}
 	report, err := p.Check()
 	if c.Getenv("GITHUB_ACTIONS") == "true" {
@@ -115,12 +115,12 @@ var _ = define(op.Spec{
 	List:    "files", Formats: []string{"text"},
 }, pullProject)
 
-func pullProject(ctx context.Context, c *op.Call, in pullInput) (*project.Pulled, error) {
-	p, err := openProject(c, project.Request{Paths: in.Paths, Encoding: c.Encoding()})
+func pullProject(ctx context.Context, c *op.Call, in pullInput) (*studio.Pulled, error) {
+	p, err := openProject(c, studio.Request{Paths: in.Paths, Encoding: c.Encoding()})
 	if err != nil {
 		return nil, err
 	}
-	pulled, err := p.Pull(ctx, projectServer(c, c.Client), project.PullOptions{Force: in.Force, DryRun: in.DryRun})
+	pulled, err := p.Pull(ctx, projectServer(c, c.Client), studio.PullOptions{Force: in.Force, DryRun: in.DryRun})
 	if pulled != nil {
 		return pulled, op.WithResult(err)
 	}
@@ -138,16 +138,16 @@ var _ = define(op.Spec{
 	Notes:   "Scripts get unified diffs; processes are compared by states, links, conditions and assignments, in the version in use.",
 	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown",
 	List:    "changes", Columns: []string{"kind", "id", "status"},
-	Formats: []string{"text", project.Markdown}, DefaultFormat: "text",
+	Formats: []string{"text", studio.Markdown}, DefaultFormat: "text",
 }, diffProject)
 
-func diffProject(ctx context.Context, c *op.Call, in diffInput) (*project.Difference, error) {
-	source, err := openSource(c, project.Request{Paths: in.Paths, From: in.From, Encoding: c.Encoding(),
-		DeployOptions: project.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
+func diffProject(ctx context.Context, c *op.Call, in diffInput) (*studio.Difference, error) {
+	source, err := openSource(c, studio.Request{Paths: in.Paths, From: in.From, Encoding: c.Encoding(),
+		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
 	if err != nil {
 		return nil, err
 	}
-	difference, err := project.Diff(ctx, source, projectServer(c, c.Client))
+	difference, err := studio.Diff(ctx, source, projectServer(c, c.Client))
 	if err == nil && in.ExitCode && len(difference.Changes) > 0 {
 		return difference, op.WithResult(fluig.Errorf(op.ErrFindings, "%s differs from %s", difference.Source, c.Env))
 	}
@@ -155,11 +155,11 @@ func diffProject(ctx context.Context, c *op.Call, in diffInput) (*project.Differ
 }
 
 type codeSearchInput struct {
-	Pattern    string         `json:"pattern" arg:"pattern" help:"Regular expression (RE2), matched line by line"`
-	Literal    bool           `json:"literal,omitempty" help:"The pattern is plain text"`
-	IgnoreCase bool           `json:"ignoreCase,omitempty" help:"Match any letter case"`
-	Kinds      []project.Kind `json:"kinds,omitempty" flag:"kind" enum:"dataset,form,process,event,mechanism" help:"Search only these"`
-	Limit      int            `json:"limit,omitempty" min:"1" help:"Most lines to list; 100 for an agent"`
+	Pattern    string        `json:"pattern" arg:"pattern" help:"Regular expression (RE2), matched line by line"`
+	Literal    bool          `json:"literal,omitempty" help:"The pattern is plain text"`
+	IgnoreCase bool          `json:"ignoreCase,omitempty" help:"Match any letter case"`
+	Kinds      []studio.Kind `json:"kinds,omitempty" flag:"kind" enum:"dataset,form,process,event,mechanism" help:"Search only these"`
+	Limit      int           `json:"limit,omitempty" min:"1" help:"Most lines to list; 100 for an agent"`
 }
 
 var _ = define(op.Spec{
@@ -170,10 +170,10 @@ var _ = define(op.Spec{
 	List:    "matches", Formats: []string{"text"},
 }, searchCode)
 
-func searchCode(ctx context.Context, c *op.Call, in codeSearchInput) (*project.Matches, error) {
+func searchCode(ctx context.Context, c *op.Call, in codeSearchInput) (*studio.Matches, error) {
 	if in.Limit == 0 && !c.Shell {
 		in.Limit = 100
 	}
-	opts := project.GrepOptions{Literal: in.Literal, IgnoreCase: in.IgnoreCase, Kinds: in.Kinds, Limit: in.Limit, Encoding: c.Encoding()}
+	opts := studio.GrepOptions{Literal: in.Literal, IgnoreCase: in.IgnoreCase, Kinds: in.Kinds, Limit: in.Limit, Encoding: c.Encoding()}
 	return projectServer(c, c.Client).Grep(ctx, in.Pattern, opts)
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/job/undo"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/project"
+	"github.com/go-fluig/go-fluig/internal/studio"
 )
 
 type deployChoices struct {
@@ -19,9 +19,9 @@ type deployChoices struct {
 	FormFolder  string `json:"formFolder,omitempty" help:"Id or path of the document folder for new forms"`
 }
 
-func (o deployChoices) request(c *op.Call, paths []string, scriptsOnly bool) project.Request {
-	return project.Request{Paths: paths, FluigVersion: o.FluigVersion, Encoding: c.Encoding(),
-		DeployOptions: project.DeployOptions{KeepVersion: o.KeepVersion, FormFolder: o.FormFolder, ScriptsOnly: scriptsOnly}}
+func (o deployChoices) request(c *op.Call, paths []string, scriptsOnly bool) studio.Request {
+	return studio.Request{Paths: paths, FluigVersion: o.FluigVersion, Encoding: c.Encoding(),
+		DeployOptions: studio.DeployOptions{KeepVersion: o.KeepVersion, FormFolder: o.FormFolder, ScriptsOnly: scriptsOnly}}
 }
 
 type projectDeployInput struct {
@@ -44,15 +44,15 @@ func (in projectDeployInput) Validate() error {
 
 // deployment is a plan, and what became of it.
 type deployment struct {
-	*project.Plan
+	*studio.Plan
 	Rollback *undo.Report `json:"rollback,omitempty"`
 }
 
 func (d deployment) Prose(format string) string {
 	text := d.Plan.Prose(format)
 	if d.Rollback != nil {
-		text += project.ProseList(format, "Rolled back", resultLines(d.Rollback.Restored))
-		text += project.ProseList(format, "Not as it was", resultLines(d.Rollback.Differs))
+		text += studio.ProseList(format, "Rolled back", resultLines(d.Rollback.Restored))
+		text += studio.ProseList(format, "Not as it was", resultLines(d.Rollback.Differs))
 	}
 	return text
 }
@@ -70,7 +70,7 @@ var _ = define(op.Spec{
 	Notes: "It checks the project and the target first, writes datasets, mechanisms, forms, processes and events in that order, " +
 		"and releases. It deletes nothing. A failure rolls back, and names what could not be undone.",
 	Example: "fluig deploy --env demo --dry-run\nfluig deploy --env demo --plan-out plan.json\nfluig deploy --env demo --plan plan.json --yes",
-	Writes:  op.ConfirmAlways, OwnDryRun: true, Formats: []string{"text", project.Markdown},
+	Writes:  op.ConfirmAlways, OwnDryRun: true, Formats: []string{"text", studio.Markdown},
 }, deployProject)
 
 func deployProject(ctx context.Context, c *op.Call, in projectDeployInput) (deployment, error) {
@@ -86,26 +86,26 @@ func deployProject(ctx context.Context, c *op.Call, in projectDeployInput) (depl
 	if err != nil {
 		return deployment{}, err
 	}
-	reviewed, err := project.ParsePlan(in.Plan, text, server)
+	reviewed, err := studio.ParsePlan(in.Plan, text, server)
 	if err != nil {
 		return deployment{}, err
 	}
 	return deployRequest(ctx, c, server, reviewed.Request, reviewed)
 }
 
-func planDeploy(ctx context.Context, c *op.Call, server *project.Server, request project.Request) (*project.Plan, error) {
+func planDeploy(ctx context.Context, c *op.Call, server *studio.Server, request studio.Request) (*studio.Plan, error) {
 	source, err := openSource(c, request)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := project.NewPlan(ctx, source, server, request.DeployOptions)
+	plan, err := studio.NewPlan(ctx, source, server, request.DeployOptions)
 	if err != nil {
 		return nil, withFindings(op.ErrFindings, err)
 	}
 	return plan, plan.Vet(op.CheckWhole)
 }
 
-func savePlan(ctx context.Context, c *op.Call, server *project.Server, request project.Request, file string) (deployment, error) {
+func savePlan(ctx context.Context, c *op.Call, server *studio.Server, request studio.Request, file string) (deployment, error) {
 	plan, err := planDeploy(ctx, c, server, request)
 	if err != nil {
 		return deployment{}, err
@@ -118,7 +118,7 @@ func savePlan(ctx context.Context, c *op.Call, server *project.Server, request p
 }
 
 // deployRequest plans and applies under one lock, so that no other deploy from this machine comes in between.
-func deployRequest(ctx context.Context, c *op.Call, server *project.Server, request project.Request, reviewed *project.SavedPlan) (deployment, error) {
+func deployRequest(ctx context.Context, c *op.Call, server *studio.Server, request studio.Request, reviewed *studio.SavedPlan) (deployment, error) {
 	unlock, err := c.Client.Lock(ctx, "project deploy")
 	if err != nil {
 		return deployment{}, err

@@ -21,5 +21,5 @@ var _ = cases(map[string]opCase{
 		}
 	}},
 	"fluig_project_deploy/plan": {Project: true, ReadsOnly: true, Args: op.Args{"planOut": "plan.json"}, Setup: inAnyOrder},
-	"fluig_project_watch":       {Endless: "TestWatch in internal/project"},
+	"fluig_project_watch":       {Endless: "TestWatch in internal/studio"},
 })

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/project"
+	"github.com/go-fluig/go-fluig/internal/studio"
 )
 
 const watchInterval = 250 * time.Millisecond
@@ -56,7 +56,7 @@ func watchProject(ctx context.Context, c *op.Call, in watchInput) (result watchR
 		if err != nil {
 			return result, err
 		}
-		done, err := deployRequest(ctx, c, project.NewServer(c.Client), in.request(c, saved, in.ScriptsOnly), nil)
+		done, err := deployRequest(ctx, c, studio.NewServer(c.Client), in.request(c, saved, in.ScriptsOnly), nil)
 		if err != nil && ctx.Err() != nil || errors.Is(err, fluig.ErrAuth) || errors.Is(err, fluig.ErrLoginBlocked) {
 			return result, err
 		}

@@ -1,0 +1,179 @@
+// Package layout knows how a Fluig Studio project lies on disk: its folders, its
+// .process and .metadata files, and the fluig.toml that we add. It works offline.
+package layout
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The suffixes of a process's files.
+const (
+	DiagramSuffix    = ".process"
+	DefinitionSuffix = ".ecm30.xml"
+	PictureSuffix    = ".processimage.svg"
+)
+
+// Layout lists a project's files by what they are for. Paths are relative to the root, with slashes.
+type Layout struct {
+	Datasets, Events, Mechanisms []File
+	Forms                        []FormFolder
+	Processes                    []ProcessFiles
+	// Unplaced are scripts in workflow/scripts whose names do not say what event they are.
+	Unplaced []string
+}
+
+// File is a file and the name that a server knows it by.
+type File struct{ Name, Path string }
+
+// FormFolder is a folder under forms.
+type FormFolder struct {
+	Name     string
+	Path     string
+	Metadata string // empty if there is none
+	Files    []File // by base name, since a server keeps no folders
+	Events   []File
+}
+
+// ProcessFiles is the files whose names share a stem. Any of them may be missing.
+type ProcessFiles struct {
+	Stem                         string
+	Diagram, Definition, Picture string
+	Scripts                      []File
+}
+
+// Scan lists the project at root. It reads no file.
+func Scan(files Tree, root string) (*Layout, error) {
+	l := &Layout{}
+	forms, processes := map[string]*FormFolder{}, map[string]*ProcessFiles{}
+	for _, dir := range []string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, DiagramsDir, ScriptsDir, ResourcesDir} {
+		names, err := filesUnder(files, root, dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			switch dir {
+			case DatasetsDir:
+				l.Datasets = appendScript(l.Datasets, name)
+			case EventsDir:
+				l.Events = appendScript(l.Events, name)
+			case MechanismsDir:
+				l.Mechanisms = appendScript(l.Mechanisms, name)
+			case FormsDir:
+				addFormFile(forms, name)
+			default:
+				l.addProcessFile(processes, dir, name)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(forms)) {
+		if f := forms[name]; len(f.Files)+len(f.Events) > 0 {
+			l.Forms = append(l.Forms, *f)
+		}
+	}
+	for _, stem := range slices.Sorted(maps.Keys(processes)) {
+		l.Processes = append(l.Processes, *processes[stem])
+	}
+	return l, nil
+}
+
+// filesUnder leaves out hidden folders, such as .svn.
+func filesUnder(files Tree, root, dir string) ([]string, error) {
+	entries, err := files.ReadDir(path.Join(root, dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var names []string
+	for _, e := range entries {
+		name := dir + "/" + e.Name()
+		if !e.IsDir() {
+			names = append(names, name)
+		} else if !strings.HasPrefix(e.Name(), ".") && e.Name() != "node_modules" {
+			below, err := filesUnder(files, root, name)
+			if err != nil {
+				return nil, err
+			}
+			names = append(names, below...)
+		}
+	}
+	return names, err
+}
+
+// baseName composes accents, which macOS may store apart from their letters.
+func baseName(name string) string { return norm.NFC.String(path.Base(name)) }
+
+func cutSuffix(name, suffix string) (string, bool) {
+	cut := len(name) - len(suffix)
+	if cut <= 0 || !strings.EqualFold(name[cut:], suffix) || name[0] == '.' {
+		return name, false
+	}
+	return name[:cut], true
+}
+
+func appendScript(scripts []File, name string) []File {
+	if id, ok := cutSuffix(baseName(name), ".js"); ok {
+		return append(scripts, File{id, name})
+	}
+	return scripts
+}
+
+func addFormFile(forms map[string]*FormFolder, name string) {
+	folder, inside, ok := strings.Cut(strings.TrimPrefix(name, FormsDir+"/"), "/")
+	if !ok {
+		return
+	}
+	f := cmp.Or(forms[folder], &FormFolder{Name: norm.NFC.String(folder), Path: FormsDir + "/" + folder})
+	forms[folder] = f
+	switch base := baseName(name); {
+	case inside == ".metadata" || inside == "_metadata" && f.Metadata == "":
+		f.Metadata = name
+	case IsStray(base):
+	case Within(inside, EventsDir):
+		f.Events = appendScript(f.Events, name)
+	default:
+		f.Files = append(f.Files, File{base, name})
+	}
+}
+
+// IsStray reports whether a file in a form's folder was left by a tool and is no part of the form.
+// Studio's server lists are among them: they hold passwords.
+func IsStray(name string) bool {
+	switch name = strings.ToLower(name); name {
+	case "_metadata", "_ds_store", "_project.xml", "thumbs.db", "desktop.ini", "servers.json", "com.totvs.tds.ecm.dataservers":
+		return true
+	}
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
+}
+
+func (l *Layout) addProcessFile(processes map[string]*ProcessFiles, dir, name string) {
+	if path.Dir(name) != dir {
+		return
+	}
+	group := func(stem string) *ProcessFiles {
+		processes[stem] = cmp.Or(processes[stem], &ProcessFiles{Stem: stem})
+		return processes[stem]
+	}
+	base := baseName(name)
+	if stem, ok := cutSuffix(base, DiagramSuffix); ok && dir == DiagramsDir {
+		group(stem).Diagram = name
+	} else if stem, ok := cutSuffix(base, DefinitionSuffix); ok && dir == ResourcesDir {
+		group(stem).Definition = name
+	} else if stem, ok := cutSuffix(base, PictureSuffix); ok && dir == ResourcesDir {
+		group(stem).Picture = name
+	} else if script, ok := cutSuffix(base, ".js"); ok && dir == ScriptsDir {
+		// A stem may hold dots; an event id may not.
+		if dot := strings.LastIndexByte(script, '.'); dot > 0 && dot < len(script)-1 {
+			p := group(script[:dot])
+			p.Scripts = append(p.Scripts, File{script[dot+1:], name})
+		} else {
+			l.Unplaced = append(l.Unplaced, name)
+		}
+	}
+}

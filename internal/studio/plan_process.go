@@ -1,0 +1,175 @@
+package studio
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+)
+
+// lookBack is how many earlier versions a definition is compared with, to see whether it is stale.
+const lookBack = 10
+
+// processSteps imports a process and releases it. A draft that already holds the same is released as it is,
+// which is how a deploy that was killed, or run with NoRelease, is finished.
+func (p *Plan) processSteps(ctx context.Context, step *Step) ([]*Step, error) {
+	pair := step.pair
+	if pair.target == nil && pair.source.process.definition == nil {
+		p.obstruct("%s is not in %s, and cannot be created without its .ecm30.xml", pair.Ref, p.Target)
+		return nil, nil
+	}
+	if pair.target != nil && len(pair.target.process.released) > 0 && !pair.needsWrite() {
+		return nil, nil
+	}
+	release := &Step{Ref: pair.Ref, Action: Release, pair: pair}
+	steps := []*Step{step, release}
+	if pair.target != nil {
+		own, err := p.checkDrafts(ctx, pair)
+		if err == nil {
+			err = p.checkStale(ctx, pair)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if release.Version = own; own != 0 {
+			release.Note, release.Details, steps = "a draft that already holds this", pair.Details, steps[1:]
+		}
+	}
+	p.checkForm(step)
+	if p.opts.NoRelease {
+		p.warn("%s stays a draft; new requests do not use it until it is released", pair.Ref)
+		steps = steps[:len(steps)-1]
+	}
+	return steps, nil
+}
+
+// definition is what goes to the server: the source's definition, or else the target's, with the scripts of both.
+func (p *pair) definition(formID int) (*processxml.Definition, error) {
+	definition, scripts, picture := p.source.process.definition, p.source.scripts, ""
+	if p.target != nil {
+		current := p.target.process.definition
+		definition, scripts = cmp.Or(definition, current), overlay(p.target.scripts, scripts)
+		formID, picture = cmp.Or(formID, current.FormID), current.Diagram
+	}
+	var events []processxml.Event
+	for _, script := range scripts {
+		if old, _ := definition.Event(script.name); old.Code != string(script.data) {
+			events = append(events, processxml.Event{ID: script.name, Code: string(script.data)})
+		}
+	}
+	definition, err := definition.WithEvents(events...)
+	if err == nil && definition.Diagram == "" && picture != "" {
+		definition, err = definition.WithDiagram(picture)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", p.Ref, err)
+	}
+	return definition.WithFormID(formID)
+}
+
+func (p *pair) formID() int {
+	if p.form == nil {
+		return 0
+	}
+	return p.form.form.id
+}
+
+// checkDrafts returns the number of the latest version, if that is a draft of exactly what is to be deployed.
+func (p *Plan) checkDrafts(ctx context.Context, pair *pair) (own int, err error) {
+	target := pair.target.process
+	wanted, err := pair.definition(pair.formID())
+	if err != nil {
+		return 0, err
+	}
+	// Without a definition of its own, a source has no say in what an unreleased process should be.
+	hasSay := pair.source.process.definition != nil || len(target.released) > 0
+	formExists := pair.source.process.form == "" || pair.form != nil
+	for i, number := range target.drafts {
+		draft, err := p.server.processes.Export(ctx, pair.ID, number)
+		switch {
+		case err != nil:
+			return 0, err
+		case i == 0 && hasSay && formExists && sameButForPicture(draft, wanted):
+			return number, nil
+		case len(draft.States) == 0 && hasSay, len(target.released) > 0 && sameButForPicture(draft, target.definition):
+			// Nobody has worked on it.
+		case p.opts.Force:
+			p.warn("version %d of %s is a draft, and stays behind as an older version", number, pair.Ref)
+		default:
+			p.obstruct("version %d of %s is a draft with other changes; release or delete it, or pass --force to go past it", number, pair.Ref)
+		}
+	}
+	return 0, nil
+}
+
+func sameButForPicture(server, wanted *processxml.Definition) bool {
+	d := processxml.Diff(server, wanted)
+	d.Layout = slices.DeleteFunc(d.Layout, func(c processxml.Change) bool { return c.Field == "processDiagram" })
+	return d.Empty()
+}
+
+// checkStale refuses a definition that the server has since moved on from: deploying it would undo the later work.
+func (p *Plan) checkStale(ctx context.Context, pair *pair) error {
+	source, target := pair.source.process, pair.target.process
+	if source.definition == nil {
+		if differences := shapeDifferences(source.diagram, target.definition); differences != "" {
+			p.warn("only the scripts of %s are deployed, and its diagram differs from the XML in %s: %s", pair.Ref, p.Target, differences)
+		}
+		return nil
+	}
+	if p.opts.Force || pair.sourceIs(target.definition) {
+		return nil
+	}
+	earlier := slices.DeleteFunc(slices.Clone(target.released), func(n int) bool { return n >= target.version })
+	for _, number := range earlier[:min(len(earlier), lookBack)] {
+		old, err := p.server.processes.Export(ctx, pair.ID, number)
+		if err != nil {
+			return err
+		}
+		if pair.sourceIs(old) {
+			p.obstruct("the XML of %s is stale: it is version %d, and %s is on version %d; pull it, pass --scripts-only, or pass --force to go back",
+				pair.Ref, number, p.Target, target.version)
+			break
+		}
+	}
+	return nil
+}
+
+// sourceIs compares what only the source's XML holds: the definition, and the scripts that have no file.
+func (p *pair) sourceIs(version *processxml.Definition) bool {
+	differs := slices.ContainsFunc(definitionDetails(version, p.source.process.definition), func(d Detail) bool { return d.Item != "diagram" })
+	return !differs && !slices.ContainsFunc(p.source.scripts, func(script part) bool {
+		event, _ := version.Event(script.name)
+		return script.path == "" && !processxml.SameScript(event.Code, string(script.data))
+	})
+}
+
+// checkForm makes sure that a form id from another server never reaches this one.
+func (p *Plan) checkForm(step *Step) {
+	pair, source := step.pair, step.pair.source.process
+	switch {
+	case pair.form != nil:
+		step.Note = fmt.Sprintf("with form %d", pair.formID())
+	case source.form != "" && p.newForm(source.form) != nil:
+		step.Note = "with the new form"
+	case source.form != "":
+		p.obstruct("%s needs the form %s, which %s lacks; deploy it too", pair.Ref, source.form, p.Target)
+	case source.definition == nil:
+		step.Note = "scripts only"
+	case pair.target != nil && pair.target.process.definition.FormID != 0:
+		step.Note = fmt.Sprintf("keeps form %d", pair.target.process.definition.FormID)
+	case source.definition.FormID != 0:
+		p.obstruct("%s names form %d of some other server; say which form that is in fluig.toml: form = \"DATASET\" under [processes.%q]",
+			pair.Ref, source.definition.FormID, pair.ID)
+	}
+}
+
+// newForm returns the step that creates a form, if the plan has one.
+func (p *Plan) newForm(id string) *Step {
+	if form := p.source.formByID(id); form != nil {
+		return p.writes(form.Ref)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package studio
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+const planVersion = 1
+
+// Request is a deploy as it was asked for. A saved plan holds it, so that it can be asked again.
+type Request struct {
+	Paths        []string `json:"paths,omitempty"` // in the project; with From, names on that server
+	From         string   `json:"from,omitempty"`
+	FluigVersion string   `json:"fluigVersion,omitempty"`
+	Encoding     string   `json:"encoding,omitempty"`
+	DeployOptions
+}
+
+// SavedPlan is a plan as it was reviewed. It holds hashes and no content, so it is safe to keep as a CI artifact.
+type SavedPlan struct {
+	Version int         `json:"fluigPlan"`
+	Env     string      `json:"env"`
+	Host    string      `json:"host"`
+	Request Request     `json:"request"`
+	Steps   []savedStep `json:"steps"`
+}
+
+type savedStep struct {
+	Ref
+	Action Action `json:"action"`
+	Note   string `json:"note,omitempty"`
+	Source string `json:"source"`
+	Target string `json:"target,omitempty"`
+}
+
+// Save returns the file that [ParsePlan] reads.
+func (p *Plan) Save(request Request) ([]byte, error) {
+	data, err := json.MarshalIndent(SavedPlan{planVersion, p.Target, p.server.client.Config().Host, request, p.savedSteps()}, "", "  ")
+	return append(data, '\n'), err
+}
+
+func (p *Plan) savedSteps() []savedStep {
+	steps := make([]savedStep, len(p.Steps))
+	for i, s := range p.Steps {
+		steps[i] = savedStep{s.Ref, s.Action, s.Note, s.pair.source.fingerprint(), s.pair.target.fingerprint()}
+	}
+	return steps
+}
+
+// ParsePlan reads a saved plan, and refuses one that was made for another server than target.
+func ParsePlan(file, text string, target *Server) (*SavedPlan, error) {
+	var saved SavedPlan
+	err := json.Unmarshal([]byte(text), &saved)
+	switch host := target.client.Config().Host; {
+	case saved.Version > planVersion:
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s was saved by a newer fluig", file).WithHint("update fluig, or make the plan again")
+	case err != nil || saved.Version != planVersion:
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not a saved plan", file).WithHint("make one with fluig deploy --plan-out")
+	case saved.Env != target.env || saved.Host != host:
+		return nil, fluig.Errorf(fluig.ErrConflict, "%s is a plan for %s at %s, not for %s at %s", file, saved.Env, saved.Host, target.env, host)
+	}
+	return &saved, nil
+}
+
+// Verify refuses a fresh plan that is not exactly the one reviewed.
+func (s *SavedPlan) Verify(fresh *Plan) error {
+	type key struct {
+		Ref
+		release bool
+	}
+	reviewed := map[key]savedStep{}
+	for _, step := range s.Steps {
+		reviewed[key{step.Ref, step.Action == Release}] = step
+	}
+	var changes []string
+	for _, now := range fresh.savedSteps() {
+		k := key{now.Ref, now.Action == Release}
+		switch then, planned := reviewed[k]; {
+		case !planned:
+			changes = append(changes, now.String()+" was not in the plan")
+		case then.Source != now.Source:
+			changes = append(changes, now.String()+" changed in the source")
+		case then != now:
+			changes = append(changes, now.String()+" changed in "+s.Env)
+		}
+		delete(reviewed, k)
+	}
+	for k := range reviewed {
+		changes = append(changes, k.String()+" no longer needs its step")
+	}
+	if slices.Sort(changes); len(changes) > 0 {
+		return fluig.Errorf(fluig.ErrConflict, "nothing was deployed, because the plan is out of date: %s", listSome(slices.Compact(changes))).
+			WithHint("make and review it again")
+	}
+	return nil
+}

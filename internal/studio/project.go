@@ -1,0 +1,223 @@
+package studio
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
+)
+
+// Limits on one file. The largest real ones are a tenth of these.
+const (
+	maxScriptSize = 4 << 20
+	maxFileSize   = 32 << 20
+)
+
+// Files is the only way a project reaches the disk. The sandbox implements it.
+type Files interface {
+	layout.Tree
+	Abs(name string) string
+	ReadFile(name string) ([]byte, error)
+	// WriteFile replaces a file at once, creating its folders.
+	WriteFile(name string, data []byte) error
+	Remove(name string) error
+}
+
+// Options says which part of a project to open and how to read it.
+type Options struct {
+	Paths    []string // files and folders to narrow to; the first also locates the root
+	Encoding string   // of the scripts, if not UTF-8
+	Dialect  jscheck.Dialect
+	// ScriptsOnly leaves out the definitions and pictures of processes.
+	ScriptsOnly bool
+}
+
+// Project is a Studio project on disk.
+type Project struct {
+	files     Files
+	opts      Options
+	root      string
+	selection layout.Selection
+	manifest  *layout.Manifest
+	// hasManifest is false for a project that only Studio has touched.
+	hasManifest    bool
+	manifestAsRead []byte // in our own spelling, to see whether it needs writing
+
+	artifacts []*artifact // all of them, in deploy order; contents are read on demand
+	strays    []Finding   // about files that belong to no artifact
+}
+
+// Open finds the project that the paths are in and lists what it holds. The project may be empty.
+func Open(files Files, opts Options) (*Project, error) {
+	root, selection, err := layout.Locate(files, opts.Paths)
+	if err != nil {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%w", err).WithHint("run the command once for each project")
+	}
+	if info, err := files.Stat(root); err == nil && !info.IsDir() {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not under a project's datasets, forms, workflow, events or mechanisms", root).
+			WithHint("run this in the folder that holds those, and give the path from there")
+	}
+	p := &Project{files: files, opts: opts, root: root, selection: selection}
+	if err := p.readManifest(); err != nil {
+		return nil, err
+	}
+	found, err := layout.Scan(files, root)
+	if err != nil {
+		return nil, err
+	}
+	p.indexScripts(Dataset, found.Datasets, p.manifest.Datasets)
+	p.indexScripts(Mechanism, found.Mechanisms, p.manifest.Mechanisms)
+	p.indexScripts(Event, found.Events, nil)
+	p.indexForms(found.Forms)
+	p.indexProcesses(found.Processes)
+	for _, name := range found.Unplaced {
+		p.strays = append(p.strays, warning(name, 1, ruleName, "not deployed: a process script is named PROCESS.EVENT.js"))
+	}
+	sortArtifacts(p.artifacts)
+	p.flagDuplicates()
+	return p, nil
+}
+
+func (p *Project) readManifest() error {
+	p.manifest = layout.NewManifest()
+	data, err := p.readFile(layout.ManifestFile, maxScriptSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	p.hasManifest = true
+	text, err := textfile.Decode(layout.ManifestFile, data, "")
+	if err == nil {
+		var manifest *layout.Manifest
+		if manifest, err = layout.ParseManifest(text); err == nil {
+			p.manifest = manifest
+			p.manifestAsRead, err = manifest.Marshal()
+			return err
+		}
+	}
+	p.strays = append(p.strays, fault(layout.ManifestFile, ruleManifest, err))
+	return nil
+}
+
+func (p *Project) readFile(name string, limit int) ([]byte, error) {
+	data, err := p.files.ReadFile(path.Join(p.root, name))
+	if len(data) > limit {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is larger than %d MiB", name, limit>>20)
+	}
+	return data, err
+}
+
+func (p *Project) readScript(name string) ([]byte, error) {
+	data, err := p.readFile(name, maxScriptSize)
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Decode(name, data, p.opts.Encoding)
+	return []byte(text), err
+}
+
+func (p *Project) indexScripts(kind Kind, files []layout.File, settings map[string]layout.ScriptSettings) {
+	for _, file := range files {
+		p.artifacts = append(p.artifacts, &artifact{
+			Ref:  Ref{kind, file.Name},
+			name: settings[file.Name].Name, description: settings[file.Name].Description, inactive: settings[file.Name].Disabled,
+			scripts: []part{{name: file.Name, path: file.Path}},
+			paths:   []string{file.Path},
+		})
+	}
+}
+
+// flagDuplicates ignores letter case, as Windows and most Fluig databases do.
+func (p *Project) flagDuplicates() {
+	first := map[Ref]*artifact{}
+	for _, a := range p.artifacts {
+		key := Ref{a.Kind, strings.ToLower(a.ID)}
+		other, seen := first[key]
+		if !seen {
+			first[key] = a
+			continue
+		}
+		for _, pair := range [][2]*artifact{{a, other}, {other, a}} {
+			message := fmt.Sprintf("%s is also defined by %s; keep one of them", pair[0].Ref, pair[1].paths[0])
+			pair[0].faults = append(pair[0].faults, failure(pair[0].paths[0], 1, ruleDuplicate, message))
+		}
+	}
+}
+
+// selected returns the chosen artifacts with their contents. A file that cannot be read becomes a fault.
+func (p *Project) selected() ([]*artifact, error) {
+	var chosen []*artifact
+	for _, a := range p.artifacts {
+		if p.selection.Includes(a.paths...) {
+			chosen = append(chosen, p.load(a))
+		}
+	}
+	for _, name := range p.selection {
+		if _, err := p.files.Stat(path.Join(p.root, name)); errors.Is(err, fs.ErrNotExist) {
+			return nil, fluig.Errorf(fluig.ErrNotFound, "%s does not exist", path.Join(p.root, name))
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(chosen) == 0 && !slices.ContainsFunc(p.strays, Finding.isError) {
+		return nil, p.emptyError()
+	}
+	return chosen, nil
+}
+
+func (p *Project) emptyError() error {
+	if len(p.artifacts) > 0 {
+		return fluig.Errorf(fluig.ErrNotFound, "no dataset, form, process, event or mechanism is in %s", strings.Join(p.selection, ", "))
+	}
+	hint := "run this in the folder that holds datasets, forms and workflow, or pass that folder; fluig pull starts a project"
+	if roots := layout.RootsBelow(p.files, p.root); len(roots) > 0 {
+		hint = "pass the folder of one: " + strings.Join(roots[:min(len(roots), 10)], ", ")
+	}
+	return fluig.Errorf(fluig.ErrNotFound, "no Fluig project is in %q", p.root).WithHint("%s", hint)
+}
+
+func (p *Project) load(listed *artifact) *artifact {
+	a := *listed
+	a.faults = slices.Clone(a.faults)
+	a.scripts = a.readParts(a.scripts, p.readScript)
+	a.files = a.readParts(a.files, func(name string) ([]byte, error) { return p.readFile(name, maxFileSize) })
+	if a.Kind == Process {
+		p.loadProcess(&a)
+	}
+	return &a
+}
+
+// readParts keeps one of two parts that have the same name and content.
+func (a *artifact) readParts(listed []part, read func(name string) ([]byte, error)) []part {
+	var parts []part
+	for _, file := range listed {
+		var err error
+		if file.data, err = read(file.path); err != nil {
+			a.faults = append(a.faults, fault(file.path, ruleUnreadable, err))
+		}
+		if twin, found := findPart(parts, file.name); !found {
+			parts = append(parts, file)
+		} else if !sameFile(twin.data, file.data) {
+			message := fmt.Sprintf("a server keeps no folders, so this would replace %s; rename one of them", twin.path)
+			a.faults = append(a.faults, failure(file.path, 1, ruleDuplicate, message))
+		}
+	}
+	return overlay(nil, parts)
+}
+
+func listedParts(files []layout.File) []part {
+	parts := make([]part, len(files))
+	for i, file := range files {
+		parts[i] = part{name: file.Name, path: file.Path}
+	}
+	return parts
+}

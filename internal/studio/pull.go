@@ -1,0 +1,257 @@
+package studio
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/base/state"
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
+)
+
+// PullOptions adjusts [Project.Pull].
+type PullOptions struct {
+	Force  bool // overwrite local changes, after copying them aside
+	DryRun bool
+}
+
+// FileStatus is what a pull does with a file.
+type FileStatus string
+
+// The statuses of a pulled file.
+const (
+	Created     FileStatus = "created"
+	Updated     FileStatus = "updated"     // only the server's had changed
+	Deleted     FileStatus = "deleted"     // the server dropped it from a form or process, and it had not changed here
+	Kept        FileStatus = "kept"        // only the local one has changed
+	Overwritten FileStatus = "overwritten" // a local change was lost to Force
+	conflicting FileStatus = "conflict"
+)
+
+// PulledFile is a file that was not already as the server has it.
+type PulledFile struct {
+	Path   string     `json:"path"`
+	Status FileStatus `json:"status"`
+}
+
+// Pulled is the result of [Project.Pull].
+type Pulled struct {
+	DryRun    bool         `json:"dryRun,omitempty"`
+	Files     []PulledFile `json:"files"`
+	Unchanged int          `json:"unchanged"`
+	// Backup is the folder that holds the previous content of every file replaced or deleted.
+	Backup   string   `json:"backup,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// puller decides everything first, so that a failed read or a conflict writes nothing.
+type puller struct {
+	*Project
+	force    bool
+	server   *Server
+	baseline *baseline
+
+	result    Pulled
+	writes    []fileWrite
+	conflicts []string
+	unnamed   []string          // what has no usable file name
+	claimed   map[string]bool   // paths, in lower case
+	formIDs   map[string]string // the folder of each form that has no dataset name
+}
+
+type fileWrite struct {
+	path           string
+	data, previous []byte
+	status         FileStatus
+}
+
+// Pull brings the server's artifacts to disk, each where the project already has it.
+// With [fluig.ErrPartial] it also returns what was done.
+func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*Pulled, error) {
+	if i := slices.IndexFunc(p.strays, Finding.isError); i >= 0 {
+		return nil, &CheckError{p.report(p.strays[i:i+1], 0)}
+	}
+	known, err := p.baseline(server)
+	if err != nil {
+		return nil, err
+	}
+	u := &puller{Project: p, force: opts.Force, server: server, baseline: known, formIDs: map[string]string{}}
+	u.result = Pulled{DryRun: opts.DryRun, Files: []PulledFile{}}
+	if err := u.decide(ctx); err != nil {
+		return nil, err
+	}
+	if len(u.conflicts) > 0 {
+		return nil, fluig.Errorf(fluig.ErrConflict, "nothing was pulled, because it would overwrite local changes to %s", listSome(u.conflicts)).
+			WithHint("see them with fluig diff; then deploy them, pull other paths, or pull with --force")
+	}
+	if !opts.DryRun {
+		if err := u.write(); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(u.result.Files, func(a, b PulledFile) int { return cmp.Compare(a.Path, b.Path) })
+	if len(u.unnamed) > 0 {
+		return &u.result, fluig.Errorf(fluig.ErrPartial, "not pulled, since the name cannot be that of a file of its own: %s", listSome(u.unnamed))
+	}
+	return &u.result, nil
+}
+
+func (u *puller) decide(ctx context.Context) error {
+	listed, err := u.server.list(ctx, u.selectedKinds(), nil)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(u.selectedKinds(), Form) {
+		if err := u.server.addUnlisted(ctx, listed, u.server.recordedIDs(u.artifacts)); err != nil {
+			return err
+		}
+	}
+	known := len(listed.artifacts)
+	places, err := u.read(ctx, listed)
+	if err == nil && len(listed.artifacts) > known { // a process has revealed a form
+		places, err = u.read(ctx, listed)
+	}
+	if err != nil {
+		return err
+	}
+	if len(places) == 0 && len(u.selection) > 0 && len(u.unnamed) == 0 {
+		return fluig.Errorf(fluig.ErrNotFound, "%s has nothing that belongs in %s", u.server.env, strings.Join(u.selection, ", "))
+	}
+	for _, place := range places {
+		if err := u.pullArtifact(place); err != nil {
+			return err
+		}
+	}
+	return u.pullManifest()
+}
+
+// read places the selected artifacts and gets their contents.
+func (u *puller) read(ctx context.Context, listed *inventory) ([]place, error) {
+	u.claimed, u.unnamed = map[string]bool{}, nil
+	places, err := u.places(listed)
+	if err != nil {
+		return nil, err
+	}
+	remote := make([]*artifact, len(places))
+	for i, place := range places {
+		remote[i] = place.remote
+	}
+	if err := u.server.fill(ctx, listed, remote); err != nil {
+		return nil, err
+	}
+	return places, u.server.findFolders(ctx, remote)
+}
+
+func (u *puller) selectedKinds() []Kind {
+	return slices.DeleteFunc(kindsInOrder(), func(kind Kind) bool {
+		processes := u.selection.Includes(path.Dir(layout.ScriptsDir))
+		switch kind {
+		case Process:
+			return !processes
+		case Form:
+			return !processes && !u.selection.Includes(layout.FormsDir)
+		}
+		return !u.selection.Includes(scriptDir(kind))
+	})
+}
+
+// offer is a file as the server has it.
+type offer struct {
+	path string
+	data []byte
+	// meaning gives the content of the local file in the terms of data, and whether the two agree.
+	meaning func(local []byte) (content []byte, same bool)
+	// stored turns data into the file's bytes, given the file it replaces. Nil leaves it as it is.
+	stored func(local []byte) ([]byte, error)
+}
+
+func (u *puller) consider(o offer) error {
+	local, err := u.readFile(o.path, maxFileSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	status, hash := Created, contentHash(o.data)
+	if err == nil {
+		content, same := o.meaning(local)
+		now := agreed{contentHash(content), hash}
+		if same {
+			u.baseline.files[o.path] = now
+			u.result.Unchanged++
+			return nil
+		}
+		status = u.baseline.decide(o.path, now, u.force)
+	}
+	if !u.accept(o.path, status) {
+		return nil
+	}
+	if o.stored != nil {
+		if o.data, err = o.stored(local); err != nil {
+			return err
+		}
+	}
+	u.baseline.files[o.path] = agreed{hash, hash}
+	u.writes = append(u.writes, fileWrite{o.path, o.data, local, status})
+	return nil
+}
+
+// accept notes a decision and reports whether the server's side is taken.
+func (u *puller) accept(name string, status FileStatus) bool {
+	if name = path.Join(u.root, name); status == conflicting {
+		u.conflicts = append(u.conflicts, name)
+		return false
+	}
+	u.result.Files = append(u.result.Files, PulledFile{name, status})
+	return status != Kept
+}
+
+func (u *puller) pullManifest() error {
+	text, err := u.manifest.Marshal()
+	if err != nil || bytes.Equal(text, u.manifestAsRead) && u.hasManifest {
+		return err
+	}
+	write := fileWrite{path: layout.ManifestFile, data: text, status: Created}
+	if u.hasManifest {
+		write.status = Updated
+		if write.previous, err = u.readFile(layout.ManifestFile, maxScriptSize); err != nil {
+			return err
+		}
+	}
+	u.accept(write.path, write.status)
+	u.writes = append(u.writes, write)
+	return nil
+}
+
+func (u *puller) write() error {
+	backup := filepath.Join(u.baseline.dir, "replaced", time.Now().UTC().Format("20060102-150405.000"))
+	group := parallel.NewGroup()
+	group.SetLimit(maxInFlight)
+	for _, w := range u.writes {
+		if w.status != Created {
+			u.result.Backup = backup
+		}
+		group.Go(func() error {
+			if w.status != Created {
+				if err := state.WriteFile(filepath.Join(backup, filepath.FromSlash(w.path)), w.previous); err != nil {
+					return err
+				}
+			}
+			if w.status == Deleted {
+				return u.files.Remove(path.Join(u.root, w.path))
+			}
+			return u.files.WriteFile(path.Join(u.root, w.path), w.data)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return u.baseline.save()
+}

@@ -1,0 +1,156 @@
+package studio
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/admin"
+)
+
+// What a process can need besides artifacts.
+const (
+	group Kind = "group"
+	role  Kind = "role"
+	user  Kind = "user"
+)
+
+func needsOf(definition *processxml.Definition) (needs []Ref) {
+	r := definition.Requirements()
+	add := func(kind Kind, ids []string) {
+		for _, id := range ids {
+			needs = append(needs, Ref{kind, id})
+		}
+	}
+	add(group, r.Groups)
+	add(role, r.Roles)
+	add(user, r.Users)
+	add(Mechanism, r.Mechanisms)
+	add(Process, r.Subprocesses)
+	return needs
+}
+
+// verifyRequirements looks on the target for what the processes name. Fluig checks only groups, and
+// only at the release; the rest would fail in somebody's request.
+func (p *Plan) verifyRequirements(ctx context.Context) error {
+	var pairs []*pair
+	var needs []Ref
+	for _, step := range p.Steps {
+		if step.Kind == Process && !slices.Contains(pairs, step.pair) {
+			pairs, needs = append(pairs, step.pair), append(needs, needsOf(step.pair.shape())...)
+		}
+	}
+	slices.SortFunc(needs, func(a, b Ref) int { return strings.Compare(a.String(), b.String()) })
+	needs = slices.DeleteFunc(slices.Compact(needs), p.provides)
+	answers := make([]error, len(needs))
+	err := inParallel(ctx, needs, func(ctx context.Context, i int, need Ref) error {
+		answers[i] = p.server.has(ctx, need)
+		if errors.Is(answers[i], fluig.ErrNotFound) || errors.Is(answers[i], fluig.ErrForbidden) {
+			return nil
+		}
+		return about(need, answers[i])
+	})
+	if err != nil {
+		return err
+	}
+	for _, pair := range pairs {
+		for _, need := range needsOf(pair.shape()) {
+			if i := slices.Index(needs, need); i >= 0 && answers[i] != nil {
+				p.lacks(pair, need, answers[i])
+			}
+		}
+	}
+	return nil
+}
+
+// shape is the definition that the process will have, apart from its scripts and form.
+func (p *pair) shape() *processxml.Definition {
+	if p.source.process.definition != nil {
+		return p.source.process.definition
+	}
+	return p.target.process.definition
+}
+
+func (p *Plan) provides(need Ref) bool {
+	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Ref == need })
+}
+
+func (p *Plan) lacks(pair *pair, need Ref, answer error) {
+	// A gap that the version in use has too must not hold up a fix, unless Fluig would refuse the release.
+	old := need.Kind != group && pair.target != nil && len(pair.target.process.released) > 0 &&
+		slices.Contains(needsOf(pair.target.process.definition), need)
+	switch unseen := errors.Is(answer, fluig.ErrForbidden); {
+	case unseen && (old || p.opts.Force):
+		p.warn("%s needs the %s, which this user may not look up", pair.Ref, need)
+	case unseen:
+		p.obstruct("%s needs the %s, which this user may not look up; deploy as an administrator, or pass --force", pair.Ref, need)
+	case old:
+		p.warn("%s needs the %s, which %s lacks", pair.Ref, need, p.Target)
+	case need.Kind == Process:
+		p.obstruct("%s needs the subprocess %s, of which %s has no version in use; deploy it too", pair.Ref, need.ID, p.Target)
+	default:
+		p.obstruct("%s needs the %s, which %s lacks", pair.Ref, need, p.Target)
+	}
+}
+
+// has returns [fluig.ErrNotFound] if a process could not use the thing here.
+func (s *Server) has(ctx context.Context, need Ref) (err error) {
+	switch need.Kind {
+	case group:
+		_, err = s.admin.Groups().Get(ctx, need.ID)
+	case role:
+		_, err = s.admin.Roles().Get(ctx, need.ID)
+	case Mechanism:
+		_, err = s.admin.Mechanism(ctx, need.ID)
+	case Process:
+		versions, err := s.processes.Versions(ctx, need.ID)
+		if err == nil && versions.InUse().Number == 0 {
+			return fluig.ErrNotFound
+		}
+		return err
+	default:
+		for u, err := range s.admin.Users(ctx, admin.UserListOptions{Code: need.ID}) {
+			if err != nil || u.Code == need.ID {
+				return err
+			}
+		}
+		return fluig.ErrNotFound
+	}
+	return err
+}
+
+// verifyNames refuses a new dataset or form whose dataset name is taken. That also finds a
+// form which Fluig's list leaves out, and which would otherwise be created a second time.
+func (p *Plan) verifyNames(ctx context.Context) error {
+	created := map[string]Ref{}
+	for _, step := range p.Steps {
+		if step.Action != Create || step.Kind != Dataset && step.Kind != Form {
+			continue
+		}
+		if other, twice := created[strings.ToLower(step.ID)]; twice {
+			p.obstruct("%s and %s would share one dataset name", other, step.Ref)
+		}
+		created[strings.ToLower(step.ID)] = step.Ref
+	}
+	if len(created) == 0 {
+		return nil
+	}
+	// The whole list, as a filter by id may mind letter case.
+	for info, err := range p.server.datasets.List(ctx, dataset.ListOptions{}) {
+		if err != nil {
+			return err
+		}
+		switch ref, taken := created[strings.ToLower(info.ID)]; {
+		case taken && ref.Kind == Form && info.Type != dataset.Custom:
+			p.obstruct("%s has the dataset %s but lists no such form, as happens when the form has approvers; in fluig.toml, put id = NUMBER under [forms.FOLDER.env.%s]",
+				p.Target, info.ID, p.Target)
+		case taken:
+			p.obstruct("%s cannot be created, because %s has the %s dataset %s", ref, p.Target, info.Type, info.ID)
+		}
+	}
+	return nil
+}

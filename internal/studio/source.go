@@ -1,0 +1,112 @@
+package studio
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// Source is what a target is compared with and brought up to: a [*Project], or a server through [Server.Source].
+type Source interface {
+	// read returns the chosen artifacts, whole and in deploy order.
+	read(ctx context.Context) ([]*artifact, error)
+	// formByID returns a form even if it was not chosen, or nil.
+	formByID(id string) *artifact
+	label() string
+}
+
+func (p *Project) label() string { return "local" }
+
+// read refuses a project with a file that cannot be read, which would otherwise look like a difference.
+func (p *Project) read(context.Context) ([]*artifact, error) {
+	artifacts, err := p.selected()
+	faults := p.selectedStrays()
+	for _, a := range artifacts {
+		faults = append(faults, a.faults...)
+	}
+	if report := p.report(faults, 0); err == nil && len(report.Errors()) > 0 {
+		return nil, &CheckError{report}
+	}
+	return artifacts, err
+}
+
+func (p *Project) formByID(id string) *artifact {
+	for _, a := range p.artifacts {
+		if a.Kind == Form && (a.ID == id || a.form.dir == id) {
+			return a
+		}
+	}
+	return nil
+}
+
+// CheckError stops a command because of what [Project.Check] finds.
+type CheckError struct{ Report Report }
+
+func (e *CheckError) Error() string {
+	failures := e.Report.Errors()
+	lines := []string{"the project has " + count(len(failures), "error") + ":"}
+	for _, f := range failures[:min(len(failures), 20)] {
+		lines = append(lines, f.String())
+	}
+	return strings.Join(lines, "\n  ")
+}
+
+// serverSource is some or all of a server's artifacts.
+type serverSource struct {
+	server *Server
+	names  []string
+	listed *inventory
+}
+
+// Source offers the named artifacts of s, or all of them. A name is an id, or a form's title or
+// number. A prefix such as "process:" settles a name that several kinds share.
+func (s *Server) Source(names ...string) Source { return &serverSource{server: s, names: names} }
+
+func (s *serverSource) label() string { return s.server.env }
+
+func (s *serverSource) formByID(id string) *artifact { return s.listed.find(Ref{Form, id}) }
+
+func (s *serverSource) read(ctx context.Context) (chosen []*artifact, err error) {
+	if s.listed, err = s.server.list(ctx, kindsInOrder(), nil); err != nil {
+		return nil, err
+	}
+	if len(s.names) == 0 {
+		err = s.server.fillAll(ctx, s.listed)
+		return s.listed.artifacts, err
+	}
+	for _, name := range s.names {
+		a, err := s.named(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(chosen, a) {
+			chosen = append(chosen, a)
+		}
+	}
+	sortArtifacts(chosen)
+	return chosen, s.server.fill(ctx, s.listed, chosen)
+}
+
+func (s *serverSource) named(name string) (*artifact, error) {
+	kinds, id := kindsInOrder(), name
+	if kind, rest, ok := strings.Cut(name, ":"); ok && slices.Contains(kinds, Kind(kind)) {
+		kinds, id = []Kind{Kind(kind)}, rest
+	}
+	var found []*artifact
+	var spelled []string
+	for _, a := range s.listed.artifacts {
+		if slices.Contains(kinds, a.Kind) && (a.ID == id || a.Kind == Form && (a.name == id || strconv.Itoa(a.form.id) == id)) {
+			found, spelled = append(found, a), append(spelled, string(a.Kind)+":"+a.ID)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return nil, fluig.Errorf(fluig.ErrNotFound, "%s has no dataset, form, process, event or mechanism named %q", s.server.env, name)
+	case 1:
+		return found[0], nil
+	}
+	return nil, fluig.Errorf(fluig.ErrInvalid, "%q names more than one thing in %s", name, s.server.env).WithHint("use one of %s", listSome(spelled))
+}

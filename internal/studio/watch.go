@@ -1,0 +1,101 @@
+package studio
+
+import (
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
+)
+
+// stamp is enough of a file to see that it was saved.
+type stamp struct {
+	size     int64
+	modified int64
+}
+
+// Watcher finds the files of a project that were saved. It polls, which works on every
+// system and on network drives, and with editors that save by renaming.
+type Watcher struct {
+	project *Project
+	seen    map[string]stamp
+	pending map[string]bool
+}
+
+// Watch notes the project's files as they are now.
+func (p *Project) Watch() (*Watcher, error) {
+	if !slices.ContainsFunc(p.artifacts, func(a *artifact) bool { return p.selection.Includes(a.paths...) }) {
+		return nil, p.emptyError()
+	}
+	w := &Watcher{project: p, pending: map[string]bool{}}
+	var err error
+	w.seen, err = w.stamps()
+	return w, err
+}
+
+// Next waits for saves and returns their paths, once a tick has passed without another.
+// Saving fluig.toml stands for saving everything watched. Deleted files are not reported.
+func (w *Watcher) Next(ctx context.Context, ticks <-chan time.Time) ([]string, error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-ticks:
+		}
+		now, err := w.stamps()
+		if err != nil {
+			return nil, err
+		}
+		quiet := true
+		for name, current := range now {
+			if w.seen[name] != current {
+				w.pending[name], quiet = true, false
+			}
+		}
+		maps.DeleteFunc(w.pending, func(name string, _ bool) bool { _, exists := now[name]; return !exists })
+		if w.seen = now; quiet && len(w.pending) > 0 {
+			return w.take(), nil
+		}
+	}
+}
+
+func (w *Watcher) take() []string {
+	defer clear(w.pending)
+	if w.pending[layout.ManifestFile] {
+		return w.project.opts.Paths
+	}
+	names := slices.Sorted(maps.Keys(w.pending))
+	for i, name := range names {
+		names[i] = path.Join(w.project.root, name)
+	}
+	return names
+}
+
+func (w *Watcher) stamps() (map[string]stamp, error) {
+	p := w.project
+	found, err := layout.Scan(p.files, p.root)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	files := slices.Concat(found.Datasets, found.Events, found.Mechanisms)
+	for _, form := range found.Forms {
+		files = append(append(files, form.Files...), form.Events...)
+	}
+	for _, file := range files {
+		names = append(names, file.Path)
+	}
+	for _, process := range found.Processes {
+		names = append(names, processPaths(process)...)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !p.selection.Includes(name) })
+	stamps := map[string]stamp{}
+	for _, name := range append(names, layout.ManifestFile) {
+		if info, err := p.files.Stat(path.Join(p.root, name)); err == nil { // it may be in the middle of a rename
+			stamps[name] = stamp{info.Size(), info.ModTime().UnixNano()}
+		}
+	}
+	return stamps, nil
+}
