@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Destinations lists the states that a request can be moved to from one of its steps.
@@ -71,7 +72,7 @@ func (s *Service) Thread(ctx context.Context, id, state int) (int, error) {
 			return step.Thread, nil
 		}
 	}
-	return 0, fluig.Errorf(fluig.ErrNotFound, "request %d is not in state %d", id, state).WithHint("see where it is: fluig request get %d", id)
+	return 0, fluig.Errorf(fluig.ErrNotFound, "request %d is not in state %d", id, state).WithHint("see where it is: %s", hint.Command("request get", id).InGo("Service.Request"))
 }
 
 // EligibleUsers lists the codes of the users or pools that may hold a request's task in state.
@@ -141,7 +142,7 @@ func (s *Service) Candidates(ctx context.Context, id int, opts CandidateOptions)
 		}
 		for user, err := range fluig.Pages[User](ctx, s.client, requestPath(id)+"/possible-assignees", query) {
 			if errors.Is(err, fluig.ErrRefused) && opts.To == 0 {
-				err = fluig.Errorf(fluig.ErrRefused, "%w", err).WithHint("name the next state; to list them: fluig request next %d", id)
+				err = fluig.Errorf(fluig.ErrRefused, "%w", err).WithHint("name the next state; to list them: %s", hint.Command("request next", id).InGo("Service.Destinations"))
 			}
 			if !yield(user, err) {
 				return

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // cardLocks bounds the lock files that moves leave behind.
@@ -57,7 +58,7 @@ func (s *Service) Move(ctx context.Context, id int, opts MoveOptions) (outcome O
 		outcome, err = m.run(ctx)
 	}
 	if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.Code != fluig.ErrUnknownOutcome {
-		err = fluig.Errorf(fluig.ErrPartial, "the task of request %d is now yours, but was not moved: %w", id, err).WithHint("%s", failed.Hint)
+		err = fluig.Errorf(fluig.ErrPartial, "the task of request %d is now yours, but was not moved: %w", id, err).WithHint("%s", hint.Of(err))
 	}
 	return outcome, err
 }
@@ -120,13 +121,13 @@ func notYours(id int, step Step) error {
 	switch {
 	case step.Assignee.IsPool():
 		return fluig.Errorf(fluig.ErrRefused, "request %d waits in state %s for a member of %s to take it", id, step.State, step.Assignee).
-			WithHint("add --take (take: true) to take the task and move it")
+			WithHint("add %s to take the task and move it", hint.Arg("take").InGo("MoveOptions.Take"))
 	case step.Assignee.IsSystem() || step.Assignee.Code == "":
 		return fluig.Errorf(fluig.ErrRefused, "request %d is in state %s, which the server performs by itself", id, step.State).
-			WithHint("wait, or see whether it failed: fluig request why %d", id)
+			WithHint("wait, or see whether it failed: %s", hint.Command("request why", id).InGo("Service.Why"))
 	}
 	return fluig.Errorf(fluig.ErrForbidden, "request %d is in %s, not with you", id, step).
-		WithHint("a manager of the process can add --as-manager (managerMode: true)")
+		WithHint("a manager of the process can add %s", hint.Arg("as-manager").InGo("MoveOptions.AsManager"))
 }
 
 // checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
@@ -241,7 +242,7 @@ func (m *move) completed(after snapshot) bool {
 func (m *move) explain(ctx context.Context, err error) error {
 	if errors.Is(err, fluig.ErrNotFound) { // the request exists, so this is about the task
 		return fluig.Errorf(fluig.ErrRefused, "request %d has no task of yours in state %s: %w", m.before.ID, m.step.State, err).
-			WithHint("see who holds it now: fluig request why %d", m.before.ID)
+			WithHint("see who holds it now: %s", hint.Command("request why", m.before.ID).InGo("Service.Why"))
 	}
 	failed, _ := errors.AsType[*fluig.Error](err)
 	if failed == nil || failed.Code != fluig.ErrRefused || failed.Hint != "" {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
@@ -69,7 +70,7 @@ func (s *Service) preparePublish(ctx context.Context, def *processxml.Definition
 	case len(p.before) > 0 && opts.Create:
 		return nil, errProcessExists(def.ID)
 	case len(p.before) == 0 && !opts.Create:
-		return nil, errNoProcess(def.ID).WithHint("to create it, repeat with --new (isNew)")
+		return nil, errNoProcess(def.ID).WithHint("to create it, repeat with %s", hint.Arg("new").InGo("PublishOptions.Create"))
 	}
 	if err := p.bindForm(); err != nil {
 		return nil, err
@@ -84,14 +85,16 @@ func (s *Service) preparePublish(ctx context.Context, def *processxml.Definition
 	return p, err
 }
 
+var chooseForm = hint.Format("form ids differ between servers: say which to bind with %s", hint.Arg("form").InGo("PublishOptions.FormID"))
+
 // checkReferences looks up only what is new, so that an old gap does not hold up a fix.
 func (s *Service) checkReferences(ctx context.Context, p *publish) error {
-	const orForce = ", or repeat with --force (force)"
+	orForce := hint.Format(", or repeat with %s", hint.Arg("force").InGo("PublishOptions.CheckReferences set to false"))
 	if p.FormID != 0 && p.FormID != p.before.Latest().FormID {
 		switch _, err := form.New(s.client).Get(ctx, p.FormID); fluig.CodeOf(err) {
 		case fluig.ErrNotFound:
 			return fluig.Errorf(fluig.ErrNotFound, "process %s cannot be bound: %w", p.ProcessID, err).
-				WithHint("form ids differ between servers: say which to bind with --form (formId)" + orForce)
+				WithHint("%s%s", chooseForm, orForce)
 		case fluig.ErrUnsupported, fluig.ErrForbidden:
 			p.warn("form %d could not be looked up: %v", p.FormID, err)
 		default:
@@ -110,7 +113,7 @@ func (s *Service) checkReferences(ctx context.Context, p *publish) error {
 		}
 		if versions.InUse().Number == 0 {
 			return fluig.Errorf(fluig.ErrNotFound, "process %s calls the subprocess %s, which has no version in use here", p.ProcessID, id).
-				WithHint("release that one first" + orForce)
+				WithHint("release that one first%s", orForce)
 		}
 	}
 	return nil
@@ -138,7 +141,7 @@ func (p *publish) bindForm() error {
 		p.FormID = current
 	case current != 0 && !known:
 		return fluig.Errorf(fluig.ErrConflict, "the XML names form %d, but process %s uses form %d on this server", inXML, p.ProcessID, current).
-			WithHint("form ids differ between servers: say which to bind with --form (formId)")
+			WithHint("%s", chooseForm)
 	case !known:
 		p.warn("form %d comes from the XML; form ids differ between servers, so check that it is the right one here", inXML)
 		fallthrough

@@ -8,6 +8,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // DeployOptions adjusts [Service.Deploy].
@@ -61,7 +62,7 @@ func (s *Service) proposeDeploy(ctx context.Context, p *publish, replaceDraft bo
 	}
 	if empty := len(p.base.States)+len(p.base.Events) == 0; !empty && !replaceDraft {
 		return fluig.Errorf(fluig.ErrConflict, "%s is a draft, which a deploy would overwrite", versionName(p.ProcessID, latest.Number)).
-			WithHint("import the XML instead, which adds a version beside it, or repeat with --replace-draft (replaceDraft)")
+			WithHint("import the XML instead, which adds a version beside it, or repeat with %s", hint.Arg("replace-draft").InGo("DeployOptions.ReplaceDraft"))
 	}
 	change := p.change()
 	change.Action, change.Kind, change.Details["version"] = "update", "process version", latest.Number

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const takeWarning = "the task is taken from its pool, and no API can put it back"
@@ -39,10 +40,10 @@ func (b Branch) pick(r Request, eligible func(Step) bool) (Step, error) {
 		return Step{}, fluig.Errorf(fluig.ErrConflict, "request %d is not at the step given; it is in %s", r.ID, joinText(r.Steps, "; "))
 	case len(steps) > 1 && steps[0].Movement == steps[len(steps)-1].Movement:
 		return Step{}, fluig.Errorf(fluig.ErrInvalid, "request %d is in a joint activity: %s", r.ID, joinText(steps, "; ")).
-			WithHint("name the holder as assignee in the body of: fluig request move-rest %d", r.ID)
+			WithHint("name the holder of the task as assignee in %s", hint.Command("request move-rest", r.ID).InGo("Branch.Holder"))
 	case len(steps) > 1:
 		return Step{}, fluig.Errorf(fluig.ErrInvalid, "request %d has several open tasks: %s", r.ID, joinText(steps, "; ")).
-			WithHint("choose one with --thread (threadSequence) or --from-state (fromState)")
+			WithHint("choose one with %s or %s", hint.Arg("thread").InGo("Branch.Thread"), hint.Arg("from-state").InGo("Branch.From"))
 	}
 	return steps[0], nil
 }

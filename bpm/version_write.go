@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // VersionChange is the result of releasing, withdrawing or deleting a version.
@@ -164,7 +165,7 @@ func (s *Service) DeleteVersion(ctx context.Context, processID string, version i
 			return nil, fluig.Errorf(fluig.ErrRefused, "%s is released", name).WithHint("withdraw it first")
 		case len(versions) == 1 && !opts.WholeProcess:
 			return nil, fluig.Errorf(fluig.ErrConflict, "%s is its only one, so the whole process would be deleted", name).
-				WithHint("if you mean that, repeat with --whole-process (wholeProcess)")
+				WithHint("if you mean that, repeat with %s", hint.Arg("whole-process").InGo("DeleteVersionOptions.WholeProcess"))
 		}
 		def, err := s.Export(ctx, processID, v.Number)
 		if err != nil {

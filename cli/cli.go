@@ -53,7 +53,7 @@ func Run(ctx context.Context, args []string, sys System) int {
 	if _, fromParser := err.(urfave.ExitCoder); fromParser { //nolint:errorlint // a wrapped *exec.ExitError has that method too
 		err = usageError("%v", err)
 	}
-	failure := op.FailureOf(err).ForShell()
+	failure := op.FailureOf(err)
 	a.notef("fluig: %s (%s)", failure.Message, string(failure.Code))
 	if failure.Hint != "" {
 		a.notef("hint: %s", failure.Hint)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const historyPath = "/dataset/api/v2/dataset-history"
@@ -128,7 +129,7 @@ func (s *Service) guardDraft(ctx context.Context, info Info, discard bool, chang
 		return err
 	case !discard:
 		return fluig.Errorf(fluig.ErrConflict, "dataset %q has an unpublished draft, which this would lose", info.ID).
-			WithHint("publish or discard it in the control panel, or pass --discard-draft (discardDraft)")
+			WithHint("publish or discard it in the control panel, or pass %s", hint.Arg("discard-draft").InGo("the option DiscardDraft"))
 	}
 	change.Warnings = append(change.Warnings, "this discards the dataset's unpublished draft")
 	return nil

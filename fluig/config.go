@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Config holds the settings of one environment. Host and exactly one credential
@@ -122,8 +124,8 @@ func (c Config) configError(problems []string) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return &Error{Code: ErrConfig, Env: c.Name, Message: strings.Join(problems, "; "),
-		Hint: "set the variables in the environment, or in a file given with --env-file"}
+	err := &Error{Code: ErrConfig, Env: c.Name, Message: strings.Join(problems, "; ")}
+	return err.WithHint("set the variables in the environment, or give them with %s", hint.Arg("env-file FILE").InGo("the fields of Config"))
 }
 
 func (c Config) hostProblems(variable, host string) []string {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Code classifies a failure. Values are stable and work with [errors.Is].
@@ -58,12 +60,13 @@ type Error struct {
 	Code       Code
 	Env        string // environment the call was meant for, when known
 	Message    string // what happened, keeping Fluig's own words
-	Hint       string // next step; each frontend shows it in its own way
+	Hint       string // next step, naming options as Go does
 	Status     int    // HTTP status, when there was an answer
 	ServerCode string // Fluig's own code, often a Java exception name
 	Err        error  // cause, if any
 
 	body []byte
+	next hint.Text // Hint, before its names were spelled for Go
 }
 
 // Errorf returns an [Error] with a formatted message. %w records the cause.
@@ -74,8 +77,21 @@ func Errorf(code Code, format string, args ...any) *Error {
 
 // WithHint sets the next step and returns e.
 func (e *Error) WithHint(format string, args ...any) *Error {
-	e.Hint = fmt.Sprintf(format, args...)
+	e.next = hint.Format(format, args...)
+	e.Hint = e.next.Error()
 	return e
+}
+
+// As lets the fluig command show the hint with its own names for options. Programs read Hint.
+func (e *Error) As(target any) bool {
+	text, ok := target.(*hint.Text)
+	if !ok || e.Hint == "" {
+		return false
+	}
+	if *text = e.next; text.Error() != e.Hint { // Hint was set directly
+		*text = hint.Format("%s", e.Hint)
+	}
+	return true
 }
 
 // Body returns the start of the answer that caused the error, if there was one.

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
@@ -22,9 +23,9 @@ const (
 	lockoutFormat = 1
 	// How long an accepted password may go out concurrently before one call proves it again.
 	proofLifetime = time.Minute
-
-	resetHint = "fix the credential, or run `fluig session reset` (tool fluig_session_reset) to allow one more attempt"
 )
+
+var resetHint = hint.Format("fix the credential, or allow one more attempt with %s", hint.Command("session reset").InGo("Client.ResetSession"))
 
 // lockout remembers, on disk, the credentials that a server refused for a user.
 type lockout struct {
@@ -68,7 +69,7 @@ func (l *lockout) lock(ctx context.Context) (unlock func(), err error) {
 func (l *lockout) refusals() ([]refusal, error) {
 	refusals, err := state.Load[[]refusal](l.path, lockoutFormat)
 	if err != nil {
-		return nil, Errorf(ErrLoginBlocked, "no login was tried, as the record of refused ones is unreadable: %w", err).WithHint(resetHint)
+		return nil, Errorf(ErrLoginBlocked, "no login was tried, as the record of refused ones is unreadable: %w", err).WithHint("%s", resetHint)
 	}
 	return refusals, nil
 }
@@ -78,7 +79,7 @@ func (l *lockout) check(credential string) error {
 	for _, r := range refusals {
 		if r.Credential.matches(credential) {
 			return Errorf(ErrLoginBlocked, "this credential failed at %s and was not tried again, so that the account does not get locked",
-				r.At.Format(time.DateTime+" MST")).WithHint(resetHint)
+				r.At.Format(time.DateTime+" MST")).WithHint("%s", resetHint)
 		}
 	}
 	return err
@@ -95,7 +96,7 @@ func (l *lockout) record(credential string, why *Error) error {
 		return Errorf(ErrAuth, "%w; the refusal could not be stored (%s)", why, err.Error()).
 			WithHint("do not try again before fixing the credential")
 	}
-	return why.WithHint(resetHint)
+	return why.WithHint("%s", resetHint)
 }
 
 func (l *lockout) prove()       { l.provenAt.Store(time.Now().UnixNano()) }
@@ -152,7 +153,7 @@ func (c *Client) GuardLogin(ctx context.Context, name string, send func() (refus
 		return nil
 	})
 	if CodeOf(err) == ErrLoginBlocked {
-		err = Errorf(ErrLoginBlocked, "%s: %w", name, err).WithHint(resetHint)
+		err = Errorf(ErrLoginBlocked, "%s: %w", name, err).WithHint("%s", resetHint)
 	}
 	return cmp.Or(failure, c.inEnv(err))
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const (
@@ -35,7 +37,8 @@ func (c *Client) Do(ctx context.Context, req Request) (*http.Response, error) {
 }
 
 func readOnlyError(what string) *Error {
-	return Errorf(ErrReadOnly, "refused in read-only mode: %s", what).WithHint("unset FLUIG_READONLY and drop --read-only to allow writes")
+	return Errorf(ErrReadOnly, "refused in read-only mode: %s", what).
+		WithHint("to allow writes, unset FLUIG_READONLY and do not set %s", hint.Arg("read-only").InGo("Config.ReadOnly"))
 }
 
 func (a *account) send(ctx context.Context, req Request) (*http.Response, error) {

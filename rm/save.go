@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // SaveOptions lifts the refusals of [Service.SaveRecord].
@@ -83,7 +84,7 @@ func (w *save) losses() (warnings []string, err error) {
 		if slices.ContainsFunc(t.Rows, func(r Row) bool { return len(r) == 0 }) {
 			if !w.opts.DeleteChildren {
 				return nil, fluig.Errorf(fluig.ErrConflict, "the empty <%s> would delete all of the record's rows in that table", t.Name).
-					WithHint("leave it out to keep them, or allow it with --delete-children (deleteChildren)")
+					WithHint("leave it out to keep them, or allow it with %s", hint.Arg("delete-children").InGo("SaveOptions.DeleteChildren"))
 			}
 			warnings = append(warnings, "every row of "+t.Name+" in this record is deleted")
 		}
@@ -111,7 +112,7 @@ func (w *save) check(ctx context.Context) (err error) {
 			i := slices.IndexFunc(t.Rows, func(r Row) bool { return strings.Contains(r[column], ".") })
 			if i >= 0 && !w.opts.DecimalPoint && w.schema.field(t.Name, column).fractional() {
 				return fluig.Errorf(fluig.ErrInvalid, "%s.%s is %s, and RM with Brazilian settings would drop the point", t.Name, column, t.Rows[i][column]).
-					WithHint("write a decimal comma and no thousands separator; if this host reads points, say so with --decimal-point (decimalPoint)")
+					WithHint("write a decimal comma and no thousands separator; if this host reads points, say so with %s", hint.Arg("decimal-point").InGo("SaveOptions.DecimalPoint"))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
@@ -52,7 +53,7 @@ func (c *datasetConstraint) ParseFlag(text string) error {
 	var found bool
 	if c.Field, c.Initial, found = strings.Cut(text, "="); !found || strings.ContainsAny(c.Field, "!<>~^$*") {
 		return fluig.Errorf(fluig.ErrInvalid, "--constraint %q is not NAME=VALUE", text).
-			WithHint(`other kinds are JSON, as in {"field":"uf","initial":"S%%","type":"MUST_NOT","like":true}; or use --where`)
+			WithHint(`other kinds are JSON, as in {"field":"uf","initial":"S%%","type":"MUST_NOT","like":true}; or use %s`, hint.Arg("where"))
 	}
 	c.Field = strings.TrimSpace(c.Field)
 	return nil
@@ -76,7 +77,7 @@ func (o *datasetOrder) ParseFlag(text string) error {
 func (in datasetRunInput) Validate() error {
 	if (in.Name == "") == (in.File == "") {
 		return fluig.Errorf(fluig.ErrInvalid, "give either a DATASET to run or a script to try with --file").
-			WithHint("fluig dataset list shows the ids")
+			WithHint("%s shows the ids", hint.Command("dataset list"))
 	}
 	for _, f := range in.Filters {
 		if f.Value == nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
@@ -17,7 +18,7 @@ import (
 func tryDataset(c *op.Call, in datasetRunInput) (*output.Rows, error) {
 	if c.Env != "demo" {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "--file needs --env demo: a real server runs only scripts that are saved").
-			WithHint("to run it on %s, first use fluig dataset save", c.Env)
+			WithHint("to run it on %s, first use %s", c.Env, hint.Command("dataset save"))
 	}
 	trial, err := runTrial(c, in)
 	for _, line := range trial.Log {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -47,7 +48,7 @@ func (in jobAddInput) job() admin.NewJob {
 
 func (in jobAddInput) Validate() error {
 	if in.job().Type == admin.JobDatasetSync && in.DatasetID == "" {
-		return fluig.Errorf(fluig.ErrInvalid, "a synchronisation job needs its dataset").WithHint("give --dataset")
+		return fluig.Errorf(fluig.ErrInvalid, "a synchronisation job needs its dataset").WithHint("give %s", hint.Arg("dataset"))
 	}
 	return admin.CheckCron(in.Expression)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
@@ -24,7 +25,7 @@ func (g syntaxGuard) check(events ...processxml.Event) error {
 	for _, e := range events {
 		if report := jscheck.Check(e.Code, jscheck.Fluig2); !report.Parsed {
 			return fluig.Errorf(fluig.ErrInvalid, "%s, line %d: %s", e.ID, report.Problems[0].Line, report.Problems[0].Message).
-				WithHint("fix the script or, if Fluig does accept it, repeat with --force (force)")
+				WithHint("fix the script or, if Fluig does accept it, repeat with %s", hint.Arg("force"))
 		}
 	}
 	return nil
@@ -72,7 +73,7 @@ type patchEventsInput struct {
 
 func (in patchEventsInput) Validate() error {
 	if len(in.Events)+len(in.Files) == 0 {
-		return fluig.Errorf(fluig.ErrInvalid, "no script was given").WithHint("give --file (files) or --event (events)")
+		return fluig.Errorf(fluig.ErrInvalid, "no script was given").WithHint("give %s or %s", hint.Arg("file"), hint.Arg("event"))
 	}
 	for _, path := range in.Files {
 		if eventOfFile(path) == "" {

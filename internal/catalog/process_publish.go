@@ -7,6 +7,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -23,7 +24,7 @@ type publishInput struct {
 
 func (in publishInput) Validate() error {
 	if in.XML == "" && in.XMLPath == "" {
-		return fluig.Errorf(fluig.ErrInvalid, "no definition was given").WithHint("name its file with --file (xmlPath)")
+		return fluig.Errorf(fluig.ErrInvalid, "no definition was given").WithHint("name its file with %s", hint.Arg("file"))
 	}
 	return nil
 }

@@ -74,20 +74,20 @@ var _ = define(op.Spec{
 		return result, nil
 	}
 	result.serverFacts = &serverFacts{target: targetOf(c), Credential: c.Client.Config().Credential()}
-	err := result.lookUp(ctx, c.Client)
+	err := result.lookUp(ctx, c)
 	result.Cookies = c.Client.CookieNames()
 	return result, op.WithResult(err)
 })
 
-func (f *serverFacts) lookUp(ctx context.Context, client *fluig.Client) error {
-	id, err := client.Identity(ctx)
+func (f *serverFacts) lookUp(ctx context.Context, c *op.Call) error {
+	id, err := c.Client.Identity(ctx)
 	if err != nil { // a second lookup would be a second login
-		f.UserError = new(op.FailureOf(err))
+		f.UserError = new(c.Failure(err))
 		return err
 	}
 	f.User, f.ColleagueID = &id, id.Code
-	if f.ServerVersion, err = client.ServerVersion(ctx); err != nil {
-		f.ServerVersionError = new(op.FailureOf(err))
+	if f.ServerVersion, err = c.Client.ServerVersion(ctx); err != nil {
+		f.ServerVersionError = new(c.Failure(err))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/job/undo"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
@@ -27,11 +28,11 @@ func (in undoInput) ReadsOnly() bool { return in.List || in.Folder != "" }
 func (in undoInput) Validate() error {
 	switch {
 	case in.List == (in.ID != ""):
-		return fluig.Errorf(fluig.ErrInvalid, "name one entry, or ask for the list").WithHint("give either the id or --list")
+		return fluig.Errorf(fluig.ErrInvalid, "name one entry, or ask for the list").WithHint("give either the id or %s", hint.Arg("list"))
 	case in.List && in.Folder != "":
-		return fluig.Errorf(fluig.ErrInvalid, "only one entry can be saved, not the list").WithHint("give its id with --save")
+		return fluig.Errorf(fluig.ErrInvalid, "only one entry can be saved, not the list").WithHint("give its id with %s", hint.Arg("save"))
 	case in.Env == "" && !in.ReadsOnly():
-		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on").WithHint("give --env")
+		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on").WithHint("give %s", hint.Arg("env"))
 	}
 	return nil
 }

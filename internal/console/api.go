@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -67,8 +66,8 @@ func (c *Console) catalog(w http.ResponseWriter, _ *http.Request) {
 func describe(o *op.Op) operation {
 	d := operation{o.Tool, o.Command, o.Summary, o.Notes, o.Writes != "", o.List, o.Columns, o.Schema(nil), map[string]string{}, []string{}}
 	for _, f := range o.ToolFields() {
-		if f.Arg+f.Flag+f.File != "" && !slices.Contains([]string{"env", "confirm", "dryRun"}, f.Name) {
-			d.Labels[f.Name] = cmp.Or(f.Arg, f.Flag, f.File)
+		if f.ConsoleLabel() != "" && !slices.Contains([]string{"env", "confirm", "dryRun"}, f.Name) {
+			d.Labels[f.Name] = f.ConsoleLabel()
 		}
 		if f.File != "" {
 			d.Long = append(d.Long, f.Name)
@@ -115,9 +114,9 @@ type outcome struct {
 func (c *Console) run(ctx context.Context, o *op.Op, args op.Args) any {
 	var out outcome
 	o.AllowText(args, maxShown)
-	err := c.runner.Run(ctx, &op.Request{Op: o, Args: args, Channel: op.Console, Caller: c.caller, Deliver: out.take})
-	if err != nil {
-		out.Error = new(op.FailureOf(err))
+	req := &op.Request{Op: o, Args: args, Channel: op.Console, Caller: c.caller, Deliver: out.take}
+	if err := c.runner.Run(ctx, req); err != nil {
+		out.Error = new(req.Failure(err))
 		out.Error.Message = c.runner.Redact(out.Error.Message)
 	}
 	return out

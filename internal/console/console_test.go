@@ -71,9 +71,10 @@ func TestCallsPassThroughTheGuards(t *testing.T) {
 	in.want("CONFIRMATION_REQUIRED", "api/run", fmt.Sprintf(disable, ""))
 	in.want(`"text":"Would `, "api/run", fmt.Sprintf(disable, `,"dryRun":true`))
 	in.want("400", "api/run", `{"tool":"fluig_nope","args":{}}`)
+	in.want(`"hint":"add \"take\" to take`, "api/run", `{"tool":"fluig_process_move","args":{"env":"teste","processInstanceId":109}}`)
 	_, reader := open(t, w, "--read-only")
 	reader.want("READ_ONLY", "api/run", fmt.Sprintf(disable, `,"confirm":true`))
-	if audit := w.ReadFile("audit.log"); len(w.Server.Writes()) > 0 || strings.Count(audit, `"channel":"console","caller":"tester"`) != 4 {
+	if audit := w.ReadFile("audit.log"); len(w.Server.Writes()) > 0 || strings.Count(audit, `"channel":"console","caller":"tester"`) != 5 {
 		t.Errorf("wrote %v, and audited %s", w.Server.Writes(), audit)
 	}
 }

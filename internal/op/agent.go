@@ -35,7 +35,7 @@ func (r *Runner) Answer(ctx context.Context, req *Request, arguments []byte) (js
 	} else if err = r.Run(ctx, req); err == nil {
 		return answer, nil
 	}
-	failure := FailureOf(err).forAgent(req.Op)
+	failure := req.Failure(err)
 	failure.Message, _ = Cut(r.Redact(failure.Message), maxMessageSize)
 	answer, _ = output.Marshal(struct {
 		Failure

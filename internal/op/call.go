@@ -54,6 +54,9 @@ func (c *Call) Notef(format string, args ...any) {
 	}
 }
 
+// Failure describes err for the caller.
+func (c *Call) Failure(err error) Failure { return c.req.Failure(err) }
+
 // Getenv reads a variable, those of --env-file included.
 func (c *Call) Getenv(name string) string { return c.runner.Getenv(name) }
 

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -171,3 +172,6 @@ func (f Field) Label() string {
 	}
 	return f.Name
 }
+
+// ConsoleLabel is how the console names the field. It is empty if only agents have the field.
+func (f Field) ConsoleLabel() string { return cmp.Or(f.Arg, f.Flag, f.File) }

@@ -91,7 +91,7 @@ type Op struct {
 	Spec
 	// Fields describes the input, pipeline arguments such as env included.
 	Fields func() []Field
-	// Siblings, if set, are the operations whose commands a hint may name.
+	// Siblings are the operations whose commands a hint may name.
 	Siblings func() []*Op
 
 	decode func(args []byte) (any, error)
@@ -108,8 +108,9 @@ type Op struct {
 // The result is anything that encodes as a JSON object, a [Text], or an *output.Rows.
 func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) *Op {
 	return &Op{
-		Spec:   spec,
-		Fields: sync.OnceValue(func() []Field { return withPipelineFields(spec, fieldsOf(reflect.TypeFor[In]())) }),
+		Spec:     spec,
+		Siblings: func() []*Op { return nil },
+		Fields:   sync.OnceValue(func() []Field { return withPipelineFields(spec, fieldsOf(reflect.TypeFor[In]())) }),
 		decode: func(args []byte) (any, error) {
 			var in In
 			return &in, unmarshalExact(args, &in)

@@ -44,7 +44,7 @@ func CheckWhole(name, text string) error {
 	for _, marker := range markers {
 		if strings.Contains(text, marker) {
 			return fluig.Errorf(ErrTruncated, "%s holds a truncation notice, so it is not the whole text", name).
-				WithHint("read the original again into a file (destino or --out) and edit that")
+				WithHint("read the original again into a file, with destino in a tool call or --out on the command line, and edit that file")
 		}
 	}
 	return nil

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
@@ -44,8 +44,11 @@ func withUndoHint(err error, entry undo.Summary) error {
 	if !entry.Reversible {
 		return err
 	}
-	failure := FailureOf(err)
-	return fluig.Errorf(failure.Code, "%w", err).WithHint("%s", strings.TrimPrefix(failure.Hint+"; what was there before is in undo entry "+entry.ID, "; "))
+	failure, format := FailureOf(err), "%swhat was there before is in undo entry %s"
+	if failure.Hint != "" {
+		format = "%s; what was there before is in undo entry %s"
+	}
+	return fluig.Errorf(failure.Code, "%w", err).WithHint(format, hint.Of(err), entry.ID)
 }
 
 func withMembers(result any, members map[string]any) any {

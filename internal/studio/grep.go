@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
 )
 
@@ -82,7 +83,7 @@ func (o GrepOptions) compile(pattern string) (*regexp.Regexp, error) {
 	}
 	expression, err := regexp.Compile(pattern)
 	if err != nil {
-		return nil, fluig.Errorf(fluig.ErrInvalid, "%w", err).WithHint("to search for the text as it is, pass --literal")
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%w", err).WithHint("to search for the text as it is, pass %s", hint.Arg("literal"))
 	}
 	return expression, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // DeployOptions adjusts a deploy. The zero value is the careful one.
@@ -110,7 +111,7 @@ func (p *Plan) readSource(ctx context.Context) ([]*artifact, error) {
 	project, onDisk := p.source.(*Project)
 	if !onDisk {
 		if len(p.source.(*serverSource).names) == 0 {
-			return nil, fluig.Errorf(fluig.ErrInvalid, "name what to promote from %s", p.Source).WithHint("fluig diff --from %s lists what differs", p.Source)
+			return nil, fluig.Errorf(fluig.ErrInvalid, "name what to promote from %s", p.Source).WithHint("%s with %s lists what differs", hint.Command("diff"), hint.Arg("from "+p.Source))
 		}
 		artifacts, err := p.source.read(ctx)
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const planVersion = 1
@@ -57,7 +58,7 @@ func ParsePlan(file, text string, target *Server) (*SavedPlan, error) {
 	case saved.Version > planVersion:
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%s was saved by a newer fluig", file).WithHint("update fluig, or make the plan again")
 	case err != nil || saved.Version != planVersion:
-		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not a saved plan", file).WithHint("make one with fluig deploy --plan-out")
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not a saved plan", file).WithHint("make one with %s", hint.Arg("plan-out FILE"))
 	case saved.Env != target.env || saved.Host != host:
 		return nil, fluig.Errorf(fluig.ErrConflict, "%s is a plan for %s at %s, not for %s at %s", file, saved.Env, saved.Host, target.env, host)
 	}

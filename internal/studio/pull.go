@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
@@ -91,7 +92,7 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 	}
 	if len(u.conflicts) > 0 {
 		return nil, fluig.Errorf(fluig.ErrConflict, "nothing was pulled, because it would overwrite local changes to %s", listSome(u.conflicts)).
-			WithHint("see them with fluig diff; then deploy them, pull other paths, or pull with --force")
+			WithHint("see them with %s; then deploy them, pull other paths, or pull with %s", hint.Command("diff"), hint.Arg("force"))
 	}
 	if !opts.DryRun {
 		if err := u.write(); err != nil {

@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
@@ -124,7 +125,7 @@ func (r *run) finish(err error) (*Report, error) {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("not everything would be copied: %d in conflict, %d failing", counts[Conflict], counts[Failed]))
 	case counts[Conflict] > 0:
 		err = fluig.Errorf(fluig.ErrPartial, "not everything was copied: %d in conflict, %d failed", counts[Conflict], counts[Failed]).
-			WithHint("compare each conflict; --force replaces the destination's copy, after storing it")
+			WithHint("compare each conflict; %s replaces the destination's copy, after storing it", hint.Arg("force"))
 	case counts[Failed] > 0:
 		err = fluig.Errorf(fluig.ErrPartial, "not everything was copied: %d failed", counts[Failed]).WithHint("run the same command to try those again")
 	}

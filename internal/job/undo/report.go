@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Outcome is what became of one item.
@@ -80,14 +81,14 @@ func (r Report) Err() error {
 			irreversible++
 		}
 	}
-	const hint = "what was stored can be written to files: fluig undo %s --save FOLDER (destino)"
+	save := hint.Format("what was stored can be written to files: %s %s", hint.Command("undo", r.Entry), hint.Arg("save FOLDER"))
 	switch total := len(r.Restored) + len(r.Differs); {
 	case len(left) == 0:
 		return nil
 	case irreversible == total:
-		return fluig.Errorf(fluig.ErrUnsupported, "this cannot be undone: %s", firstFew(left)).WithHint(hint, r.Entry)
+		return fluig.Errorf(fluig.ErrUnsupported, "this cannot be undone: %s", firstFew(left)).WithHint("%s", save)
 	default:
-		return fluig.Errorf(fluig.ErrPartial, "%d of %d could not be undone: %s", len(left), total, firstFew(left)).WithHint(hint, r.Entry)
+		return fluig.Errorf(fluig.ErrPartial, "%d of %d could not be undone: %s", len(left), total, firstFew(left)).WithHint("%s", save)
 	}
 }
 

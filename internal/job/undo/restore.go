@@ -15,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Options adjusts [Restore].
@@ -152,7 +153,7 @@ func refusal(steps []*step) error {
 		return nil
 	}
 	return fluig.Errorf(fluig.ErrConflict, "nothing was undone, because the server has changed: %s", firstFew(changed)).
-		WithHint("undo the later entries first, or see with --force and --dry-run what would be overwritten")
+		WithHint("undo the later entries first, or see with %s and %s what would be overwritten", hint.Arg("force"), hint.Arg("dry-run"))
 }
 
 func run(ctx context.Context, server *server, e *entry, steps []*step) Report {
