@@ -102,7 +102,7 @@ func planDeploy(ctx context.Context, c *op.Call, server *studio.Server, request 
 	if err != nil {
 		return nil, withFindings(op.ErrFindings, err)
 	}
-	return plan, plan.Vet(op.CheckWhole)
+	return plan, studio.Vet(plan, op.CheckWhole)
 }
 
 func savePlan(ctx context.Context, c *op.Call, server *studio.Server, request studio.Request, file string) (deployment, error) {
@@ -110,7 +110,7 @@ func savePlan(ctx context.Context, c *op.Call, server *studio.Server, request st
 	if err != nil {
 		return deployment{}, err
 	}
-	data, err := plan.Save(request)
+	data, err := studio.SavePlan(plan, request)
 	if err == nil && !c.DryRun {
 		err = c.Files.WriteFile(file, data)
 	}
@@ -131,7 +131,7 @@ func deployRequest(ctx context.Context, c *op.Call, server *studio.Server, reque
 	if err != nil || c.DryRun {
 		return deployment{Plan: plan}, err
 	}
-	if err = plan.Apply(ctx); err == nil {
+	if err = studio.Apply(ctx, plan); err == nil {
 		return deployment{Plan: plan}, nil
 	}
 	report := c.Rollback(ctx, err)

@@ -11,26 +11,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/go-fluig/go-fluig/bpm/processxml"
-	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
-
-// Kind is a type of artifact.
-type Kind string
-
-// The kinds of artifact.
-const (
-	Dataset   Kind = "dataset"
-	Mechanism Kind = "mechanism"
-	Form      Kind = "form"
-	Process   Kind = "process"
-	Event     Kind = "event"
-)
-
-// kindsInOrder is the order of a deploy: each kind may use those before it. Global
-// events come last, so that a new one fires on few of the deploy's own writes.
-func kindsInOrder() []Kind { return []Kind{Dataset, Mechanism, Form, Process, Event} }
 
 // Ref names an artifact. A form's id is its dataset name, which is the same on every server.
 type Ref struct {
@@ -41,8 +22,7 @@ type Ref struct {
 func (r Ref) String() string { return string(r.Kind) + " " + r.ID }
 
 func (r Ref) compare(other Ref) int {
-	order := kindsInOrder()
-	return cmp.Or(cmp.Compare(slices.Index(order, r.Kind), slices.Index(order, other.Kind)), cmp.Compare(r.ID, other.ID))
+	return cmp.Or(cmp.Compare(r.Kind.position(), other.Kind.position()), cmp.Compare(r.ID, other.ID))
 }
 
 func sortArtifacts(artifacts []*artifact) {
@@ -73,33 +53,13 @@ type part struct {
 	path string // in a project
 }
 
-type formDetails struct {
-	dataset, descriptor, main string
-	folder                    string // path of the document folder
-
-	id, version, parent int // on a server
-
-	dir          string // in a project: the folder's name under forms
-	places       map[string]layout.FormPlace
-	publications []layout.Publication
-	fromMetadata bool // only .metadata says which form it is
-}
-
-type processDetails struct {
-	definition *processxml.Definition // nil in a project that holds only the scripts
-	form       string                 // id of the form artifact, if known
-
-	version  int   // on a server: the one in use, or the latest if none is
-	released []int // on a server, newest first
-	drafts   []int // those above version, newest first
-
-	files   layout.ProcessFiles // in a project
-	diagram *layout.Diagram
-	hashes  map[string]string // of the definition and picture files, by path
-}
-
 // code is the script of a dataset, mechanism or global event.
 func (a *artifact) code() string { return string(a.scripts[0].data) }
+
+// label names a part as it would be named in a project.
+func (a *artifact) label(p part, script bool) string {
+	return cmp.Or(p.path, a.kind().fileName(a, p.name, script))
+}
 
 func findPart(parts []part, name string) (part, bool) {
 	i := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
@@ -116,40 +76,6 @@ func overlay(base, top []part) []part {
 	return slices.CompactFunc(all, func(a, b part) bool { return a.name == b.name })
 }
 
-func eventParts(events []processxml.Event) []part {
-	parts := make([]part, len(events))
-	for i, e := range events {
-		parts[i] = part{name: e.ID, data: []byte(e.Code)}
-	}
-	return parts
-}
-
-// label names a part as it would be named in a project.
-func (a *artifact) label(p part, script bool) string {
-	switch {
-	case p.path != "":
-		return p.path
-	case a.Kind == Form && script:
-		return layout.FormsDir + "/" + a.name + "/events/" + p.name + ".js"
-	case a.Kind == Form:
-		return layout.FormsDir + "/" + a.name + "/" + p.name
-	case a.Kind == Process:
-		return layout.ScriptsDir + "/" + a.ID + "." + p.name + ".js"
-	}
-	return scriptDir(a.Kind) + "/" + a.ID + ".js"
-}
-
-func scriptDir(kind Kind) string {
-	switch kind {
-	case Mechanism:
-		return layout.MechanismsDir
-	case Event:
-		return layout.EventsDir
-	default:
-		return layout.DatasetsDir
-	}
-}
-
 // fingerprint changes whenever anything that a deploy reads or writes does. It ignores line
 // ends, so that a plan made on Linux applies to a checkout on Windows.
 func (a *artifact) fingerprint() string {
@@ -161,16 +87,7 @@ func (a *artifact) fingerprint() string {
 	for _, p := range slices.Concat(a.scripts, a.files) {
 		fmt.Fprintf(h, " %q %s", p.name, contentHash(p.data))
 	}
-	if f := a.form; f != nil {
-		fmt.Fprintf(h, " %q %q %q %d %d", f.descriptor, f.main, f.folder, f.id, f.version)
-	}
-	if p := a.process; p != nil {
-		fmt.Fprintf(h, " %q %d %v", p.form, p.version, p.drafts)
-		// A released version is known by its number, while its export may count the open requests.
-		if p.definition != nil && len(p.released) == 0 {
-			fmt.Fprint(h, contentHash(p.definition.Bytes()))
-		}
-	}
+	fmt.Fprint(h, a.kind().fingerprint(a))
 	return hex.EncodeToString(h.Sum(nil))
 }
 

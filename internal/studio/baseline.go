@@ -64,20 +64,9 @@ func (b *baseline) deployed(a *artifact) {
 			b.files[name] = agreed{Local: hash}
 		}
 	}
-	for name, value := range a.settings() {
+	for name, value := range a.kind().settings(a) {
 		b.files[settingKey(a.Ref, name)] = agreed{value, value}
 	}
-}
-
-// settings are the values of fluig.toml that a deploy sends, by their keys there.
-func (a *artifact) settings() map[string]string {
-	switch a.Kind {
-	case Form:
-		return map[string]string{"title": a.name, "descriptor": a.form.descriptor, "main": a.form.main}
-	case Process:
-		return map[string]string{"form": a.process.form}
-	}
-	return map[string]string{"name": a.name, "description": a.description}
 }
 
 func settingKey(ref Ref, name string) string {

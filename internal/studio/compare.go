@@ -67,7 +67,9 @@ func compare(target, source *artifact) Change {
 	if target == nil {
 		c.Status, target = Added, &artifact{}
 	} else {
-		c.compareSettings(target, source)
+		c.setting("name", target.name, source.name)
+		c.setting("description", target.description, source.description)
+		source.kind().compare(&c, target, source)
 	}
 	c.compareParts(source, areaFile, target.files, source.files)
 	c.compareParts(source, areaScript, withoutBlank(target.scripts), source.scripts)
@@ -79,46 +81,10 @@ func compare(target, source *artifact) Change {
 
 func withoutBlank(scripts []part) []part { return slices.DeleteFunc(slices.Clone(scripts), isBlank) }
 
-func (c *Change) compareSettings(target, source *artifact) {
-	c.setting("name", target.name, source.name)
-	c.setting("description", target.description, source.description)
-	if target.inactive && !source.inactive { // Fluig may only disable a dataset that is deleted
-		c.setting(settingState, "disabled", "enabled")
-	}
-	if source.Kind == Form {
-		c.setting("descriptor", target.form.descriptor, source.form.descriptor)
-		if target.form.main != "" { // not every server says
-			c.setting("main file", target.form.main, source.mainFile())
-		}
-	}
-	if source.Kind == Process && source.process.definition != nil {
-		c.setting("form", target.process.form, source.process.form)
-		c.Details = append(c.Details, definitionDetails(target.process.definition, source.process.definition)...)
-	}
-}
-
 func (c *Change) setting(name, before, after string) {
 	if after != "" && !processxml.SameScript(before, after) {
 		c.Details = append(c.Details, Detail{Area: areaSetting, Item: name, Status: Changed, Old: before, New: after})
 	}
-}
-
-// definitionDetails leaves out scripts, which are compared as parts, and the form id, which means nothing across servers.
-func definitionDetails(target, source *processxml.Definition) []Detail {
-	var details []Detail
-	difference := processxml.Diff(target, source)
-	for _, c := range difference.Logic {
-		if c.Area != processxml.AreaScript {
-			details = append(details, Detail{Area: string(c.Area), Item: c.Item, Status: Status(c.Action), Field: c.Field, Old: c.Old, New: c.New})
-		}
-	}
-	for _, c := range difference.Layout {
-		details = append(details, Detail{Area: areaLayout, Item: c.Item, Status: Status(c.Action), Field: c.Field, Old: c.Old, New: c.New})
-	}
-	if target.Diagram == "" && source.Diagram != "" {
-		details = append(details, Detail{Area: areaLayout, Item: "diagram", Status: Added})
-	}
-	return details
 }
 
 func (c *Change) compareParts(source *artifact, area string, before, after []part) {

@@ -19,7 +19,8 @@ type pair struct {
 	source, target *artifact // target is nil if the server lacks it
 	form           *artifact // for a process: its form on the target, if that is known to be there
 	// unmatched says why the target cannot be told. Only the comparison of two whole servers goes on past that.
-	unmatched error
+	unmatched  error
+	staysDraft bool // the deploy does not put it in use
 	Change
 }
 
@@ -36,13 +37,7 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 	if err != nil {
 		return nil, err
 	}
-	server, fromServer := source.(*serverSource)
-	everything := fromServer && len(server.names) == 0
-	kinds := kindsOf(artifacts)
-	if everything {
-		kinds = kindsInOrder()
-	}
-	c, err := target.compare(ctx, source, artifacts, kinds)
+	c, err := target.compare(ctx, source, artifacts)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +58,7 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 		}
 	}
 	for _, a := range c.listed.artifacts {
-		if !paired[a] && everything {
+		if !paired[a] && isWholeServer(source) {
 			d.Changes = append(d.Changes, Change{Ref: a.Ref, Status: OnlyOnTarget})
 		}
 	}
@@ -71,50 +66,38 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 	return d, nil
 }
 
-// kindsOf includes forms with processes, which refer to them.
-func kindsOf(artifacts []*artifact) []Kind {
-	return slices.DeleteFunc(kindsInOrder(), func(kind Kind) bool {
-		return !slices.ContainsFunc(artifacts, func(a *artifact) bool { return a.Kind == kind || kind == Form && a.Kind == Process })
-	})
-}
-
 // compare reads from s the counterparts of the artifacts, and nothing else in full.
-func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifact, kinds []Kind) (*comparison, error) {
-	wanted := artifacts
-	if server, ok := source.(*serverSource); ok && len(server.names) == 0 {
-		wanted = nil
-	}
-	listed, err := s.list(ctx, kinds, wanted)
+func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifact) (*comparison, error) {
+	whole := isWholeServer(source)
+	needed := kindsWhere(func(k kind) bool { return whole || len(ofKind(k.name(), artifacts)) > 0 })
+	listed, err := s.list(ctx, needed, artifacts, whole)
 	if err != nil {
-		return nil, err
-	}
-	if err := s.addUnlisted(ctx, listed, s.recordedIDs(artifacts)); err != nil {
 		return nil, err
 	}
 	c := &comparison{listed: listed}
 	for _, a := range artifacts {
 		c.pairs = append(c.pairs, &pair{source: a})
 	}
-	// Forms come second, as a process may reveal one that the list leaves out.
-	for _, forms := range []bool{false, true} {
+	// Backwards, because a process may reveal a form that the list leaves out.
+	for _, k := range slices.Backward(needed) {
 		var targets []*artifact
 		for _, p := range c.pairs {
-			if (p.source.Kind == Form) != forms {
+			if p.source.Kind != k.name() {
 				continue
 			}
-			if p.target, p.unmatched = listed.counterpart(p.source); p.unmatched != nil && wanted != nil {
+			if p.target, p.unmatched = k.counterpart(listed, p.source); p.unmatched != nil && !whole {
 				return nil, p.unmatched
 			}
 			if p.target != nil {
 				targets = append(targets, p.target)
 			}
 		}
-		if err := s.fill(ctx, listed, targets); err != nil {
+		if err := k.read(ctx, s, listed, targets); err != nil {
 			return nil, err
 		}
 	}
 	for _, p := range c.pairs {
-		if err := p.findForm(source, listed); err != nil && wanted != nil {
+		if err := p.source.kind().bind(p, source, listed); err != nil && !whole {
 			return nil, err
 		}
 		p.Change = compare(p.target, p.source)
@@ -122,21 +105,7 @@ func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifa
 	return c, nil
 }
 
-// findForm remaps a process's form to the target.
-func (p *pair) findForm(source Source, listed *inventory) (err error) {
-	if p.source.Kind != Process || p.source.process.form == "" {
-		return nil
-	}
-	id := p.source.process.form
-	form := source.formByID(id)
-	if form == nil {
-		form = &artifact{Ref: Ref{Form, id}, form: &formDetails{dataset: id}}
-	}
-	if p.form, err = listed.counterpart(form); err != nil {
-		return err
-	}
-	if p.form != nil && p.target != nil && p.target.process.definition.FormID == p.form.form.id {
-		p.target.process.form = id
-	}
-	return nil
+func isWholeServer(source Source) bool {
+	server, ok := source.(*serverSource)
+	return ok && len(server.names) == 0
 }

@@ -46,9 +46,9 @@ func (s *Server) Grep(ctx context.Context, pattern string, opts GrepOptions) (*M
 	if err != nil {
 		return nil, err
 	}
-	kinds := slices.DeleteFunc(kindsInOrder(), func(k Kind) bool { return len(opts.Kinds) > 0 && !slices.Contains(opts.Kinds, k) })
-	listed, err := s.list(ctx, kinds, nil)
-	if err == nil && slices.Contains(kinds, Form) {
+	searches := func(name Kind) bool { return len(opts.Kinds) == 0 || slices.Contains(opts.Kinds, name) }
+	listed, err := s.list(ctx, slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return !searches(k.name()) }), nil, true)
+	if err == nil && searches(Form) {
 		err = s.fillAll(ctx, listed)
 	} else if err == nil {
 		err = s.fill(ctx, listed, listed.artifacts)
@@ -58,7 +58,7 @@ func (s *Server) Grep(ctx context.Context, pattern string, opts GrepOptions) (*M
 	}
 	g := grep{Matches{Matches: []Match{}}, expression, opts, nil}
 	for _, a := range listed.artifacts {
-		if slices.Contains(kinds, a.Kind) {
+		if searches(a.Kind) {
 			g.artifact(a)
 		}
 	}
@@ -113,7 +113,7 @@ func (g *grep) artifact(a *artifact) {
 	for _, p := range a.scripts {
 		g.search(a.Ref, a.label(p, true), string(p.data))
 	}
-	if a.Kind == Process {
+	if a.process != nil {
 		for _, c := range a.process.definition.Conditions {
 			g.search(a.Ref, fmt.Sprintf("%s (gateway %d, branch %d)", a.ID, c.Gateway, c.Order), c.Expression)
 		}

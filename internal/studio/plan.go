@@ -73,7 +73,7 @@ func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOpti
 	if err != nil {
 		return nil, err
 	}
-	if p.comparison, err = target.compare(ctx, source, artifacts, kindsOf(artifacts)); err != nil {
+	if p.comparison, err = target.compare(ctx, source, artifacts); err != nil {
 		return nil, err
 	}
 	var releases []*Step
@@ -95,11 +95,10 @@ func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOpti
 		}
 	}
 	p.Steps = append(p.Steps, releases...)
-	if err := p.verifyRequirements(ctx); err != nil {
-		return nil, err
-	}
-	if err := p.verifyNames(ctx); err != nil {
-		return nil, err
+	for _, k := range kinds {
+		if err := k.verify(ctx, p); err != nil {
+			return nil, err
+		}
 	}
 	if len(p.obstacles) > 0 {
 		return nil, fluig.Errorf(fluig.ErrConflict, "nothing was deployed to %s:\n  %s", target.env, strings.Join(p.obstacles, "\n  "))
@@ -110,22 +109,16 @@ func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOpti
 func (p *Plan) readSource(ctx context.Context) ([]*artifact, error) {
 	project, onDisk := p.source.(*Project)
 	if !onDisk {
-		if len(p.source.(*serverSource).names) == 0 {
+		if isWholeServer(p.source) {
 			return nil, fluig.Errorf(fluig.ErrInvalid, "name what to promote from %s", p.Source).WithHint("%s with %s lists what differs", hint.Command("diff"), hint.Arg("from "+p.Source))
 		}
 		artifacts, err := p.source.read(ctx)
-		if err != nil {
-			return nil, err
-		}
 		for _, a := range artifacts {
-			if a.Kind == Process && len(a.process.released) == 0 {
-				p.obstruct("%s was never released in %s, so it is somebody's draft", a.Ref, p.Source)
-			}
-			if a.Kind == Process && p.opts.ScriptsOnly {
+			if a.process != nil && p.opts.ScriptsOnly {
 				a.process.definition, a.process.form = nil, ""
 			}
 		}
-		return artifacts, nil
+		return artifacts, err
 	}
 	artifacts, err := project.selected()
 	if err != nil {
@@ -152,28 +145,23 @@ func (p *Plan) obstruct(format string, args ...any) {
 }
 
 // inDependencyOrder moves each subprocess ahead of the processes that call it.
-func inDependencyOrder(pairs []*pair) []*pair {
-	waiting := make(map[Ref]*pair, len(pairs))
-	for _, p := range pairs {
-		waiting[p.Ref] = p
-	}
-	ordered := make([]*pair, 0, len(pairs))
+func inDependencyOrder(pairs []*pair) (ordered []*pair) {
+	visited := map[*pair]bool{}
 	var visit func(p *pair)
 	visit = func(p *pair) {
-		delete(waiting, p.Ref)
-		if p.Kind == Process && p.source.process.definition != nil {
-			for _, id := range p.source.process.definition.Requirements().Subprocesses {
-				if called := waiting[Ref{Process, id}]; called != nil {
-					visit(called)
-				}
+		if visited[p] {
+			return
+		}
+		visited[p] = true
+		for _, called := range p.source.kind().calls(p.source) {
+			if i := slices.IndexFunc(pairs, func(other *pair) bool { return other.Ref == called }); i >= 0 {
+				visit(pairs[i])
 			}
 		}
 		ordered = append(ordered, p)
 	}
 	for _, p := range pairs {
-		if p.Kind != Process || waiting[p.Ref] != nil {
-			visit(p)
-		}
+		visit(p)
 	}
 	return ordered
 }
@@ -188,17 +176,7 @@ func (p *Plan) stepsFor(ctx context.Context, pair *pair) ([]*Step, error) {
 			p.warn("%s is only in %s, and stays there", d.Item, p.Target)
 		}
 	}
-	switch {
-	case pair.Kind == Process:
-		return p.processSteps(ctx, step)
-	case !pair.needsWrite():
-		return nil, nil
-	case pair.Kind == Form:
-		return []*Step{step}, p.planForm(ctx, step)
-	case pair.target != nil && pair.target.draft:
-		p.obstruct("%s has a draft, which a save would discard; publish or discard it in the control panel", pair.Ref)
-	}
-	return []*Step{step}, nil
+	return pair.source.kind().plan(ctx, p, step)
 }
 
 // writes returns the step that creates or updates an artifact, if there is one.

@@ -36,8 +36,8 @@ type savedStep struct {
 	Target string `json:"target,omitempty"`
 }
 
-// Save returns the file that [ParsePlan] reads.
-func (p *Plan) Save(request Request) ([]byte, error) {
+// SavePlan returns the file that [ParsePlan] reads.
+func SavePlan(p *Plan, request Request) ([]byte, error) {
 	data, err := json.MarshalIndent(SavedPlan{planVersion, p.Target, p.server.client.Config().Host, request, p.savedSteps()}, "", "  ")
 	return append(data, '\n'), err
 }

@@ -56,7 +56,7 @@ type Project struct {
 
 // Open finds the project that the paths are in and lists what it holds. The project may be empty.
 func Open(files Files, opts Options) (*Project, error) {
-	root, selection, err := layout.Locate(files, opts.Paths)
+	root, selection, err := layout.Locate(files, kindFolders(), opts.Paths)
 	if err != nil {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%w", err).WithHint("run the command once for each project")
 	}
@@ -68,17 +68,12 @@ func Open(files Files, opts Options) (*Project, error) {
 	if err := p.readManifest(); err != nil {
 		return nil, err
 	}
-	found, err := layout.Scan(files, root)
-	if err != nil {
-		return nil, err
-	}
-	p.indexScripts(Dataset, found.Datasets, p.manifest.Datasets)
-	p.indexScripts(Mechanism, found.Mechanisms, p.manifest.Mechanisms)
-	p.indexScripts(Event, found.Events, nil)
-	p.indexForms(found.Forms)
-	p.indexProcesses(found.Processes)
-	for _, name := range found.Unplaced {
-		p.strays = append(p.strays, warning(name, 1, ruleName, "not deployed: a process script is named PROCESS.EVENT.js"))
+	for _, k := range kinds {
+		names, err := layout.FilesUnder(files, root, k.folders()...)
+		if err != nil {
+			return nil, err
+		}
+		k.index(p, names)
 	}
 	sortArtifacts(p.artifacts)
 	p.flagDuplicates()
@@ -125,17 +120,6 @@ func (p *Project) readScript(name string) ([]byte, error) {
 	return []byte(text), err
 }
 
-func (p *Project) indexScripts(kind Kind, files []layout.File, settings map[string]layout.ScriptSettings) {
-	for _, file := range files {
-		p.artifacts = append(p.artifacts, &artifact{
-			Ref:  Ref{kind, file.Name},
-			name: settings[file.Name].Name, description: settings[file.Name].Description, inactive: settings[file.Name].Disabled,
-			scripts: []part{{name: file.Name, path: file.Path}},
-			paths:   []string{file.Path},
-		})
-	}
-}
-
 // flagDuplicates ignores letter case, as Windows and most Fluig databases do.
 func (p *Project) flagDuplicates() {
 	first := map[Ref]*artifact{}
@@ -179,7 +163,7 @@ func (p *Project) emptyError() error {
 		return fluig.Errorf(fluig.ErrNotFound, "no dataset, form, process, event or mechanism is in %s", strings.Join(p.selection, ", "))
 	}
 	hint := "run this in the folder that holds datasets, forms and workflow, or pass that folder; fluig pull starts a project"
-	if roots := layout.RootsBelow(p.files, p.root); len(roots) > 0 {
+	if roots := layout.RootsBelow(p.files, kindFolders(), p.root); len(roots) > 0 {
 		hint = "pass the folder of one: " + strings.Join(roots[:min(len(roots), 10)], ", ")
 	}
 	return fluig.Errorf(fluig.ErrNotFound, "no Fluig project is in %q", p.root).WithHint("%s", hint)
@@ -190,9 +174,7 @@ func (p *Project) load(listed *artifact) *artifact {
 	a.faults = slices.Clone(a.faults)
 	a.scripts = a.readParts(a.scripts, p.readScript)
 	a.files = a.readParts(a.files, func(name string) ([]byte, error) { return p.readFile(name, maxFileSize) })
-	if a.Kind == Process {
-		p.loadProcess(&a)
-	}
+	a.kind().load(p, &a)
 	return &a
 }
 

@@ -107,14 +107,10 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 }
 
 func (u *puller) decide(ctx context.Context) error {
-	listed, err := u.server.list(ctx, u.selectedKinds(), nil)
+	selected := kindsWhere(func(k kind) bool { return u.selection.Includes(k.folders()...) })
+	listed, err := u.server.list(ctx, selected, u.artifacts, true)
 	if err != nil {
 		return err
-	}
-	if slices.Contains(u.selectedKinds(), Form) {
-		if err := u.server.addUnlisted(ctx, listed, u.server.recordedIDs(u.artifacts)); err != nil {
-			return err
-		}
 	}
 	known := len(listed.artifacts)
 	places, err := u.read(ctx, listed)
@@ -150,19 +146,6 @@ func (u *puller) read(ctx context.Context, listed *inventory) ([]place, error) {
 		return nil, err
 	}
 	return places, u.server.findFolders(ctx, remote)
-}
-
-func (u *puller) selectedKinds() []Kind {
-	return slices.DeleteFunc(kindsInOrder(), func(kind Kind) bool {
-		processes := u.selection.Includes(path.Dir(layout.ScriptsDir))
-		switch kind {
-		case Process:
-			return !processes
-		case Form:
-			return !processes && !u.selection.Includes(layout.FormsDir)
-		}
-		return !u.selection.Includes(scriptDir(kind))
-	})
 }
 
 // offer is a file as the server has it.

@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
-	"path"
-	"slices"
 
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
-	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
 func (u *puller) warn(format string, args ...any) {
@@ -29,17 +25,7 @@ func (u *puller) pullArtifact(pl place) error {
 	case remote.draft:
 		u.warn("%s has a draft in %s; what is published was pulled", remote.Ref, u.server.env)
 	}
-	switch remote.Kind {
-	case Form:
-		return u.pullForm(pl)
-	case Process:
-		return u.pullProcess(pl)
-	case Dataset:
-		u.pullScriptSettings(pl, u.manifest.Datasets)
-	case Mechanism:
-		u.pullScriptSettings(pl, u.manifest.Mechanisms)
-	}
-	return u.consider(u.scriptOffer(pl.local.scripts[0].path, remote.scripts[0].data))
+	return remote.kind().pull(u, pl)
 }
 
 func (u *puller) scriptOffer(name string, code []byte) offer {
@@ -92,20 +78,6 @@ func (u *puller) setting(ref Ref, name, local, remote string) string {
 	return remote
 }
 
-func (u *puller) pullScriptSettings(pl place, all map[string]layout.ScriptSettings) {
-	remote, settings := pl.remote, all[pl.remote.ID]
-	if settings.Name != "" || remote.name != remote.ID {
-		settings.Name = u.setting(remote.Ref, "name", settings.Name, remote.name)
-	}
-	if settings.Description != "" || remote.description != remote.ID { // the id is the default
-		settings.Description = u.setting(remote.Ref, "description", settings.Description, remote.description)
-	}
-	settings.Disabled = remote.inactive
-	if all[remote.ID] = settings; settings == (layout.ScriptSettings{}) {
-		delete(all, remote.ID)
-	}
-}
-
 // pullParts offers each of the server's parts where the project has it, or else at prefix+name+suffix.
 func (u *puller) pullParts(pl place, local, remote []part, prefix, suffix string, offerAt func(string, []byte) offer) error {
 	for _, p := range remote {
@@ -138,83 +110,4 @@ func (u *puller) dropIfUntouched(o offer) {
 		u.writes = append(u.writes, fileWrite{path: o.path, previous: local, status: Deleted})
 		delete(u.baseline.files, o.path)
 	}
-}
-
-func (u *puller) pullForm(pl place) error {
-	local, remote := pl.local, pl.remote
-	if (pl.isNew || local.form.fromMetadata) && len(local.files) > 0 && !sharePage(local, remote) {
-		return fluig.Errorf(fluig.ErrConflict, "%s seems to be %s in %s, but has none of its pages", path.Join(u.root, local.paths[0]), remote.Ref, u.server.env).
-			WithHint("rename the folder, or %s", identifyHint(local))
-	}
-	settings := u.manifest.Forms[local.form.dir]
-	settings.Dataset, settings.Folder = remote.form.dataset, cmp.Or(settings.Folder, remote.form.folder)
-	settings.Title = u.setting(remote.Ref, "title", settings.Title, remote.name)
-	settings.Descriptor = u.setting(remote.Ref, "descriptor", settings.Descriptor, remote.form.descriptor)
-	if usableName(remote.form.main) {
-		settings.Main = u.setting(remote.Ref, "main", settings.Main, remote.form.main)
-	}
-	settings.Env = maps.Clone(settings.Env)
-	settings.Place(u.server.env, layout.FormPlace{ID: remote.form.id, Parent: remote.form.parent})
-	u.manifest.Forms[local.form.dir] = settings
-	if remote.form.dataset == "" {
-		u.formIDs[remote.ID] = local.form.dir
-	}
-	if err := u.pullParts(pl, local.files, remote.files, local.paths[0]+"/", "", fileOffer); err != nil {
-		return err
-	}
-	return u.pullParts(pl, local.scripts, remote.scripts, local.paths[0]+"/events/", ".js", u.scriptOffer)
-}
-
-func (u *puller) pullProcess(pl place) error {
-	local, remote := pl.local.process, pl.remote.process
-	settings := u.manifest.Processes[pl.remote.ID]
-	form := cmp.Or(u.formIDs[remote.form], remote.form)
-	rebound := settings.Form != "" && settings.Form != form
-	settings.Form = u.setting(pl.remote.Ref, "form", settings.Form, form)
-	if local.files.Stem != pl.remote.ID && local.diagram == nil {
-		settings.Files = local.files.Stem
-	}
-	u.manifest.Processes[pl.remote.ID] = settings
-
-	prefix := layout.ScriptsDir + "/" + local.files.Stem + "."
-	if scripts := local.files.Scripts; len(scripts) > 0 {
-		prefix = scripts[0].Path[:len(scripts[0].Path)-len(scripts[0].Name+".js")]
-	}
-	if err := u.pullParts(pl, pl.local.scripts, pl.remote.scripts, prefix, ".js", u.scriptOffer); err != nil {
-		return err
-	}
-	if differences := shapeDifferences(local.diagram, remote.definition); differences != "" {
-		u.warn("%s differs from the process in %s (%s); only Studio can redraw it", path.Join(u.root, local.files.Diagram), u.server.env, differences)
-	}
-	return u.pullDefinition(local, remote.definition, rebound && settings.Form == form)
-}
-
-// pullDefinition splits an export into the two files that Studio writes.
-func (u *puller) pullDefinition(local *processDetails, export *processxml.Definition, rebound bool) error {
-	definition := export
-	if picture := []byte(export.Diagram); len(picture) > 0 {
-		o := fileOffer(local.picturePath(), picture)
-		o.meaning = func(file []byte) ([]byte, bool) {
-			return file, processxml.SameScript(export.Diagram, string(withoutBOM(file)))
-		}
-		err := u.consider(o)
-		if err == nil {
-			definition, err = export.WithDiagram("")
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return u.consider(offer{path: local.definitionPath(), data: definition.Bytes(), meaning: func(file []byte) ([]byte, bool) {
-		parsed, err := processxml.Parse(file)
-		if err != nil {
-			return file, false
-		}
-		// A script that the server dropped would come back from the XML.
-		dropped := slices.ContainsFunc(withoutBlank(eventParts(parsed.Events)), func(p part) bool {
-			event, _ := export.Event(p.name)
-			return event.Code == ""
-		})
-		return parsed.Bytes(), !rebound && !dropped && len(definitionDetails(definition, parsed)) == 0
-	}})
 }

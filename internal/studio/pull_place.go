@@ -1,9 +1,7 @@
 package studio
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -34,9 +32,9 @@ func (u *puller) places(listed *inventory) ([]place, error) {
 	for _, remote := range listed.artifacts {
 		pl := place{remote: remote, local: locals[remote]}
 		if pl.isNew = pl.local == nil; pl.isNew {
-			pl.local = u.newPlace(remote)
+			pl.local = remote.kind().place(u, remote)
 		}
-		if !u.selection.Includes(pl.local.paths...) && (remote.Kind != Process || !u.selectsScriptOf(pl.local)) {
+		if !u.selection.Includes(pl.local.paths...) && !u.selectsScriptOf(pl.local) {
 			continue
 		}
 		if pl.local.ID == "" {
@@ -51,9 +49,9 @@ func (u *puller) places(listed *inventory) ([]place, error) {
 	return places, nil
 }
 
-func (u *puller) selectsScriptOf(process *artifact) bool {
-	return slices.ContainsFunc(u.selection, func(name string) bool {
-		return strings.HasPrefix(name, layout.ScriptsDir+"/"+process.process.files.Stem+".")
+func (u *puller) selectsScriptOf(a *artifact) bool {
+	return a.process != nil && slices.ContainsFunc(u.selection, func(name string) bool {
+		return strings.HasPrefix(name, layout.ScriptsDir+"/"+a.process.files.Stem+".")
 	})
 }
 
@@ -63,7 +61,7 @@ func (u *puller) localsByRemote(listed *inventory) (map[*artifact]*artifact, err
 		if a.Kind == Form && !a.form.identified() {
 			continue
 		}
-		remote, err := listed.counterpart(a)
+		remote, err := a.kind().counterpart(listed, a)
 		if err != nil && u.selection.Includes(a.paths...) {
 			return nil, err
 		}
@@ -77,52 +75,6 @@ func (u *puller) localsByRemote(listed *inventory) (map[*artifact]*artifact, err
 	return locals, nil
 }
 
-// newPlace names the files of an artifact that the project lacks. Its id is blank if no name will do.
-func (u *puller) newPlace(remote *artifact) *artifact {
-	a := &artifact{Ref: remote.Ref}
-	switch remote.Kind {
-	case Form:
-		return u.newFormPlace(remote)
-	case Process:
-		stem := strings.TrimLeft(ged.SafeName(remote.ID), ".")
-		for stem == "" || !u.claim(layout.ResourcesDir+"/"+stem+layout.DefinitionSuffix) {
-			stem += "_"
-		}
-		a.process = &processDetails{files: layout.ProcessFiles{Stem: stem}}
-		a.paths = []string{a.process.definitionPath(), a.process.picturePath(), layout.ScriptsDir + "/" + stem}
-	default:
-		// The file's name is the id, so it cannot be altered to suit the disk.
-		name := scriptDir(remote.Kind) + "/" + remote.ID + ".js"
-		for _, selected := range u.selection {
-			if layout.Within(selected, scriptDir(remote.Kind)) && path.Base(selected) == remote.ID+".js" {
-				name = selected
-			}
-		}
-		if a.paths = []string{name}; !usableName(remote.ID+".js") || !u.claim(name) {
-			a.ID, a.paths = "", []string{scriptDir(remote.Kind) + "/" + ged.SafeName(remote.ID+".js")}
-		}
-		a.scripts = []part{{name: remote.ID, path: name}}
-	}
-	return a
-}
-
-// newFormPlace reuses a folder of that name which no other form has claimed. That picks no form on a server,
-// and the pull still wants the files to agree.
-func (u *puller) newFormPlace(remote *artifact) *artifact {
-	title := strings.TrimLeft(ged.SafeName(remote.name), ".")
-	numbered := fmt.Sprintf("%d - %s", remote.form.id, title)
-	for _, a := range u.artifacts {
-		if a.Kind == Form && !a.form.identified() && (a.form.dir == title || a.form.dir == numbered) && u.claim(a.paths[0]+"/") {
-			return a
-		}
-	}
-	dir := cmp.Or(title, numbered+"form")
-	for !u.claim(layout.FormsDir + "/" + dir) {
-		dir, numbered = numbered, numbered+"_"
-	}
-	return &artifact{Ref: remote.Ref, paths: []string{layout.FormsDir + "/" + dir}, form: &formDetails{dir: dir}}
-}
-
 // claim reserves a path, ignoring letter case as Windows does.
 func (u *puller) claim(name string) bool {
 	taken := u.claimed[strings.ToLower(name)]
@@ -132,11 +84,3 @@ func (u *puller) claim(name string) bool {
 
 // usableName reports whether a name from a server is a file name on every system, and one that a scan finds again.
 func usableName(name string) bool { return ged.SafeName(name) == name && !layout.IsStray(name) }
-
-func (d *processDetails) definitionPath() string {
-	return cmp.Or(d.files.Definition, layout.ResourcesDir+"/"+d.files.Stem+layout.DefinitionSuffix)
-}
-
-func (d *processDetails) picturePath() string {
-	return cmp.Or(d.files.Picture, layout.ResourcesDir+"/"+d.files.Stem+layout.PictureSuffix)
-}

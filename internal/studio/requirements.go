@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
-	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
 )
@@ -34,9 +33,9 @@ func needsOf(definition *processxml.Definition) (needs []Ref) {
 	return needs
 }
 
-// verifyRequirements looks on the target for what the processes name. Fluig checks only groups, and
+// verify looks on the target for what the processes name. Fluig checks only groups, and
 // only at the release; the rest would fail in somebody's request.
-func (p *Plan) verifyRequirements(ctx context.Context) error {
+func (processes) verify(ctx context.Context, p *Plan) error {
 	var pairs []*pair
 	var needs []Ref
 	for _, step := range p.Steps {
@@ -121,36 +120,4 @@ func (s *Server) has(ctx context.Context, need Ref) (err error) {
 		return fluig.ErrNotFound
 	}
 	return err
-}
-
-// verifyNames refuses a new dataset or form whose dataset name is taken. That also finds a
-// form which Fluig's list leaves out, and which would otherwise be created a second time.
-func (p *Plan) verifyNames(ctx context.Context) error {
-	created := map[string]Ref{}
-	for _, step := range p.Steps {
-		if step.Action != Create || step.Kind != Dataset && step.Kind != Form {
-			continue
-		}
-		if other, twice := created[strings.ToLower(step.ID)]; twice {
-			p.obstruct("%s and %s would share one dataset name", other, step.Ref)
-		}
-		created[strings.ToLower(step.ID)] = step.Ref
-	}
-	if len(created) == 0 {
-		return nil
-	}
-	// The whole list, as a filter by id may mind letter case.
-	for info, err := range p.server.datasets.List(ctx, dataset.ListOptions{}) {
-		if err != nil {
-			return err
-		}
-		switch ref, taken := created[strings.ToLower(info.ID)]; {
-		case taken && ref.Kind == Form && info.Type != dataset.Custom:
-			p.obstruct("%s has the dataset %s but lists no such form, as happens when the form has approvers; in fluig.toml, put id = NUMBER under [forms.FOLDER.env.%s]",
-				p.Target, info.ID, p.Target)
-		case taken:
-			p.obstruct("%s cannot be created, because %s has the %s dataset %s", ref, p.Target, info.Type, info.ID)
-		}
-	}
-	return nil
 }

@@ -1,10 +1,10 @@
 package studio
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
@@ -13,15 +13,10 @@ import (
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
-const (
-	// maxInFlight bounds the requests that a server has to answer at once.
-	maxInFlight = 8
-	// fewDatasets is how many ids are asked for by name, which must fit in a URL. Beyond it, all are listed.
-	fewDatasets = 20
-)
+// maxInFlight bounds the requests that a server has to answer at once.
+const maxInFlight = 8
 
 // Server is one environment, seen as artifacts.
 type Server struct {
@@ -66,22 +61,11 @@ func inParallel[T any](ctx context.Context, items []T, visit func(ctx context.Co
 	return group.Wait()
 }
 
-// list reads the lists of the given kinds, which hold the scripts too. With wanted, it may leave out any other artifact.
-func (s *Server) list(ctx context.Context, kinds []Kind, wanted []*artifact) (*inventory, error) {
-	lists := make([][]*artifact, len(kinds))
-	err := inParallel(ctx, kinds, func(ctx context.Context, i int, kind Kind) (err error) {
-		switch kind {
-		case Dataset:
-			lists[i], err = s.listDatasets(ctx, wanted)
-		case Mechanism:
-			lists[i], err = s.listMechanisms(ctx)
-		case Form:
-			lists[i], err = s.listForms(ctx)
-		case Process:
-			lists[i], err = s.listProcesses(ctx)
-		case Event:
-			lists[i], err = s.listEvents(ctx)
-		}
+// list reads the lists of some kinds. Unless all is set, it may leave out whatever is not in known.
+func (s *Server) list(ctx context.Context, some []kind, known []*artifact, all bool) (*inventory, error) {
+	lists := make([][]*artifact, len(some))
+	err := inParallel(ctx, some, func(ctx context.Context, i int, k kind) (err error) {
+		lists[i], err = k.list(ctx, s, ofKind(k.name(), known), all)
 		return err
 	})
 	if err != nil {
@@ -90,79 +74,37 @@ func (s *Server) list(ctx context.Context, kinds []Kind, wanted []*artifact) (*i
 	return newInventory(s.env, slices.Concat(lists...)), nil
 }
 
-func scriptArtifact(kind Kind, id, code string) *artifact {
-	return &artifact{Ref: Ref{kind, id}, scripts: []part{{name: id, data: []byte(code)}}}
-}
-
-func (s *Server) listDatasets(ctx context.Context, wanted []*artifact) (found []*artifact, _ error) {
-	opts := dataset.ListOptions{Types: []dataset.Type{dataset.Custom}, Sources: true}
-	if datasets := ofKind(Dataset, wanted); len(datasets) <= fewDatasets {
-		for _, a := range datasets {
-			opts.IDs = append(opts.IDs, a.ID)
+// fill reads the contents of listed artifacts. It takes one kind at a time, as reading one form can use every slot.
+func (s *Server) fill(ctx context.Context, listed *inventory, artifacts []*artifact) error {
+	for _, k := range kinds {
+		if err := k.read(ctx, s, listed, ofKind(k.name(), artifacts)); err != nil {
+			return err
 		}
 	}
-	for info, err := range s.datasets.List(ctx, opts) {
-		if err != nil {
-			return nil, err
-		}
-		if info.Type == dataset.Custom && !info.Scratch() {
-			a := scriptArtifact(Dataset, info.ID, info.Source)
-			a.description, a.draft, a.inactive = info.Description, info.Draft, !info.Active
-			found = append(found, a)
-		}
-	}
-	return found, nil
+	return nil
 }
 
-func ofKind(kind Kind, artifacts []*artifact) []*artifact {
-	return slices.DeleteFunc(slices.Clone(artifacts), func(a *artifact) bool { return a.Kind != kind })
+func (s *Server) readEach(ctx context.Context, artifacts []*artifact, read func(context.Context, *artifact) error) error {
+	var done atomic.Int64
+	return inParallel(ctx, artifacts, func(ctx context.Context, _ int, a *artifact) error {
+		err := read(ctx, a)
+		s.report("reading "+s.env, int(done.Add(1)), len(artifacts))
+		return about(a.Ref, err)
+	})
 }
 
-func (s *Server) listMechanisms(ctx context.Context) (found []*artifact, _ error) {
-	mechanisms, err := s.admin.Mechanisms(ctx)
-	for _, m := range mechanisms {
-		a := scriptArtifact(Mechanism, m.ID, m.Code)
-		a.name, a.description = m.Name, m.Description
-		found = append(found, a)
+// fillAll reads every listed artifact, and then the forms that only a process has revealed.
+func (s *Server) fillAll(ctx context.Context, listed *inventory) error {
+	if err := s.fill(ctx, listed, listed.artifacts); err != nil {
+		return err
 	}
-	return found, err
+	return s.fill(ctx, listed, listed.artifacts)
 }
 
-func (s *Server) listEvents(ctx context.Context) (found []*artifact, _ error) {
-	events, err := s.admin.GlobalEvents(ctx)
-	for _, e := range events {
-		if a := scriptArtifact(Event, e.ID, e.Code); !isBlank(a.scripts[0]) {
-			found = append(found, a)
-		}
+// about names the artifact that an error is about.
+func about(ref Ref, err error) error {
+	if err == nil {
+		return nil
 	}
-	return found, err
-}
-
-func (s *Server) listForms(ctx context.Context) (found []*artifact, _ error) {
-	forms, err := s.forms.List(ctx)
-	for _, info := range forms {
-		found = append(found, formArtifact(info))
-	}
-	return found, err
-}
-
-func formArtifact(info form.Info) *artifact {
-	return &artifact{
-		Ref: Ref{Form, cmp.Or(info.Dataset, fmt.Sprintf("%d - %s", info.ID, info.Title))}, name: info.Title,
-		form: &formDetails{
-			dataset: info.Dataset, descriptor: info.Descriptor, id: info.ID, version: info.Version, parent: info.ParentID,
-			// A server that is a copy of this one has the form under the same id and title.
-			publications: []layout.Publication{{ID: info.ID, Title: info.Title, Dataset: info.Dataset}},
-		},
-	}
-}
-
-func (s *Server) listProcesses(ctx context.Context) (found []*artifact, _ error) {
-	for p, err := range s.processes.Processes(ctx, bpm.ProcessListOptions{}) {
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, &artifact{Ref: Ref{Process, p.ID}, process: &processDetails{}})
-	}
-	return found, nil
+	return fmt.Errorf("%s: %w", ref, err)
 }

@@ -70,7 +70,7 @@ func (s *serverSource) label() string { return s.server.env }
 func (s *serverSource) formByID(id string) *artifact { return s.listed.find(Ref{Form, id}) }
 
 func (s *serverSource) read(ctx context.Context) (chosen []*artifact, err error) {
-	if s.listed, err = s.server.list(ctx, kindsInOrder(), nil); err != nil {
+	if s.listed, err = s.server.list(ctx, kinds, nil, true); err != nil {
 		return nil, err
 	}
 	if len(s.names) == 0 {
@@ -91,14 +91,14 @@ func (s *serverSource) read(ctx context.Context) (chosen []*artifact, err error)
 }
 
 func (s *serverSource) named(name string) (*artifact, error) {
-	kinds, id := kindsInOrder(), name
-	if kind, rest, ok := strings.Cut(name, ":"); ok && slices.Contains(kinds, Kind(kind)) {
-		kinds, id = []Kind{Kind(kind)}, rest
+	candidates, id := s.listed.artifacts, name
+	if prefix, rest, ok := strings.Cut(name, ":"); ok && Kind(prefix).position() >= 0 {
+		candidates, id = ofKind(Kind(prefix), candidates), rest
 	}
 	var found []*artifact
 	var spelled []string
-	for _, a := range s.listed.artifacts {
-		if slices.Contains(kinds, a.Kind) && (a.ID == id || a.Kind == Form && (a.name == id || strconv.Itoa(a.form.id) == id)) {
+	for _, a := range candidates {
+		if a.ID == id || a.form != nil && (a.name == id || strconv.Itoa(a.form.id) == id) {
 			found, spelled = append(found, a), append(spelled, string(a.Kind)+":"+a.ID)
 		}
 	}

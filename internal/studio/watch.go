@@ -56,39 +56,41 @@ func (w *Watcher) Next(ctx context.Context, ticks <-chan time.Time) ([]string, e
 		}
 		maps.DeleteFunc(w.pending, func(name string, _ bool) bool { _, exists := now[name]; return !exists })
 		if w.seen = now; quiet && len(w.pending) > 0 {
-			return w.take(), nil
+			if saved, err := w.take(); saved != nil || err != nil {
+				return saved, err
+			}
 		}
 	}
 }
 
-func (w *Watcher) take() []string {
+// take returns the saved files that belong to an artifact. It returns nil if there is none.
+func (w *Watcher) take() ([]string, error) {
 	defer clear(w.pending)
 	if w.pending[layout.ManifestFile] {
-		return w.project.opts.Paths
+		return append([]string{}, w.project.opts.Paths...), nil
 	}
-	names := slices.Sorted(maps.Keys(w.pending))
-	for i, name := range names {
-		names[i] = path.Join(w.project.root, name)
-	}
-	return names
-}
-
-func (w *Watcher) stamps() (map[string]stamp, error) {
-	p := w.project
-	found, err := layout.Scan(p.files, p.root)
+	now, err := Open(w.project.files, w.project.opts)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	files := slices.Concat(found.Datasets, found.Events, found.Mechanisms)
-	for _, form := range found.Forms {
-		files = append(append(files, form.Files...), form.Events...)
+	for _, name := range slices.Sorted(maps.Keys(w.pending)) {
+		if slices.ContainsFunc(now.artifacts, func(a *artifact) bool { return a.holds(name) }) {
+			names = append(names, path.Join(now.root, name))
+		}
 	}
-	for _, file := range files {
-		names = append(names, file.Path)
-	}
-	for _, process := range found.Processes {
-		names = append(names, processPaths(process)...)
+	return names, nil
+}
+
+func (a *artifact) holds(name string) bool {
+	return slices.Contains(a.paths, name) || slices.ContainsFunc(slices.Concat(a.scripts, a.files), func(p part) bool { return p.path == name })
+}
+
+func (w *Watcher) stamps() (map[string]stamp, error) {
+	p := w.project
+	names, err := layout.FilesUnder(p.files, p.root, kindFolders()...)
+	if err != nil {
+		return nil, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !p.selection.Includes(name) })
 	stamps := map[string]stamp{}

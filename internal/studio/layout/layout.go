@@ -21,15 +21,6 @@ const (
 	PictureSuffix    = ".processimage.svg"
 )
 
-// Layout lists a project's files by what they are for. Paths are relative to the root, with slashes.
-type Layout struct {
-	Datasets, Events, Mechanisms []File
-	Forms                        []FormFolder
-	Processes                    []ProcessFiles
-	// Unplaced are scripts in workflow/scripts whose names do not say what event they are.
-	Unplaced []string
-}
-
 // File is a file and the name that a server knows it by.
 type File struct{ Name, Path string }
 
@@ -49,61 +40,52 @@ type ProcessFiles struct {
 	Scripts                      []File
 }
 
-// Scan lists the project at root. It reads no file.
-func Scan(files Tree, root string) (*Layout, error) {
-	l := &Layout{}
-	forms, processes := map[string]*FormFolder{}, map[string]*ProcessFiles{}
-	for _, dir := range []string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, DiagramsDir, ScriptsDir, ResourcesDir} {
-		names, err := filesUnder(files, root, dir)
-		if err != nil {
-			return nil, err
+// Scripts picks the scripts among some files.
+func Scripts(files []string) (scripts []File) {
+	for _, name := range files {
+		if id, ok := cutSuffix(baseName(name), ".js"); ok {
+			scripts = append(scripts, File{id, name})
 		}
-		for _, name := range names {
-			switch dir {
-			case DatasetsDir:
-				l.Datasets = appendScript(l.Datasets, name)
-			case EventsDir:
-				l.Events = appendScript(l.Events, name)
-			case MechanismsDir:
-				l.Mechanisms = appendScript(l.Mechanisms, name)
-			case FormsDir:
-				addFormFile(forms, name)
-			default:
-				l.addProcessFile(processes, dir, name)
-			}
-		}
+	}
+	return scripts
+}
+
+// Forms groups the files under forms by their folder.
+func Forms(files []string) (found []FormFolder) {
+	forms := map[string]*FormFolder{}
+	for _, name := range files {
+		addFormFile(forms, name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(forms)) {
 		if f := forms[name]; len(f.Files)+len(f.Events) > 0 {
-			l.Forms = append(l.Forms, *f)
+			found = append(found, *f)
 		}
 	}
-	for _, stem := range slices.Sorted(maps.Keys(processes)) {
-		l.Processes = append(l.Processes, *processes[stem])
-	}
-	return l, nil
+	return found
 }
 
-// filesUnder leaves out hidden folders, such as .svn.
-func filesUnder(files Tree, root, dir string) ([]string, error) {
-	entries, err := files.ReadDir(path.Join(root, dir))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	var names []string
-	for _, e := range entries {
-		name := dir + "/" + e.Name()
-		if !e.IsDir() {
-			names = append(names, name)
-		} else if !strings.HasPrefix(e.Name(), ".") && e.Name() != "node_modules" {
-			below, err := filesUnder(files, root, name)
-			if err != nil {
-				return nil, err
+// FilesUnder lists the files in some folders of the project at root, with paths from there.
+// It leaves out hidden folders, such as .svn.
+func FilesUnder(files Tree, root string, dirs ...string) (names []string, _ error) {
+	for _, dir := range dirs {
+		entries, err := files.ReadDir(path.Join(root, dir))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, e := range entries {
+			name := dir + "/" + e.Name()
+			if !e.IsDir() {
+				names = append(names, name)
+			} else if !strings.HasPrefix(e.Name(), ".") && e.Name() != "node_modules" {
+				below, err := FilesUnder(files, root, name)
+				if err != nil {
+					return nil, err
+				}
+				names = append(names, below...)
 			}
-			names = append(names, below...)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // baseName composes accents, which macOS may store apart from their letters.
@@ -115,13 +97,6 @@ func cutSuffix(name, suffix string) (string, bool) {
 		return name, false
 	}
 	return name[:cut], true
-}
-
-func appendScript(scripts []File, name string) []File {
-	if id, ok := cutSuffix(baseName(name), ".js"); ok {
-		return append(scripts, File{id, name})
-	}
-	return scripts
 }
 
 func addFormFile(forms map[string]*FormFolder, name string) {
@@ -136,7 +111,7 @@ func addFormFile(forms map[string]*FormFolder, name string) {
 		f.Metadata = name
 	case IsStray(base):
 	case Within(inside, EventsDir):
-		f.Events = appendScript(f.Events, name)
+		f.Events = append(f.Events, Scripts([]string{name})...)
 	default:
 		f.Files = append(f.Files, File{base, name})
 	}
@@ -152,28 +127,33 @@ func IsStray(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
 }
 
-func (l *Layout) addProcessFile(processes map[string]*ProcessFiles, dir, name string) {
-	if path.Dir(name) != dir {
-		return
-	}
+// Processes groups the files under workflow by their stem. It also returns the scripts whose names do not say what event they are.
+func Processes(files []string) (found []ProcessFiles, unplaced []string) {
+	processes := map[string]*ProcessFiles{}
 	group := func(stem string) *ProcessFiles {
 		processes[stem] = cmp.Or(processes[stem], &ProcessFiles{Stem: stem})
 		return processes[stem]
 	}
-	base := baseName(name)
-	if stem, ok := cutSuffix(base, DiagramSuffix); ok && dir == DiagramsDir {
-		group(stem).Diagram = name
-	} else if stem, ok := cutSuffix(base, DefinitionSuffix); ok && dir == ResourcesDir {
-		group(stem).Definition = name
-	} else if stem, ok := cutSuffix(base, PictureSuffix); ok && dir == ResourcesDir {
-		group(stem).Picture = name
-	} else if script, ok := cutSuffix(base, ".js"); ok && dir == ScriptsDir {
-		// A stem may hold dots; an event id may not.
-		if dot := strings.LastIndexByte(script, '.'); dot > 0 && dot < len(script)-1 {
-			p := group(script[:dot])
-			p.Scripts = append(p.Scripts, File{script[dot+1:], name})
-		} else {
-			l.Unplaced = append(l.Unplaced, name)
+	for _, name := range files {
+		dir, base := path.Dir(name), baseName(name)
+		if stem, ok := cutSuffix(base, DiagramSuffix); ok && dir == DiagramsDir {
+			group(stem).Diagram = name
+		} else if stem, ok := cutSuffix(base, DefinitionSuffix); ok && dir == ResourcesDir {
+			group(stem).Definition = name
+		} else if stem, ok := cutSuffix(base, PictureSuffix); ok && dir == ResourcesDir {
+			group(stem).Picture = name
+		} else if script, ok := cutSuffix(base, ".js"); ok && dir == ScriptsDir {
+			// A stem may hold dots; an event id may not.
+			if dot := strings.LastIndexByte(script, '.'); dot > 0 && dot < len(script)-1 {
+				p := group(script[:dot])
+				p.Scripts = append(p.Scripts, File{script[dot+1:], name})
+			} else {
+				unplaced = append(unplaced, name)
+			}
 		}
 	}
+	for _, stem := range slices.Sorted(maps.Keys(processes)) {
+		found = append(found, *processes[stem])
+	}
+	return found, unplaced
 }

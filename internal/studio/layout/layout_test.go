@@ -27,6 +27,8 @@ func equal[T any](t *testing.T, got, want T) {
 	}
 }
 
+var folders = []string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, DiagramsDir, ScriptsDir, ResourcesDir}
+
 func TestLocate(t *testing.T) {
 	files := tree("forms/Cliente [RH]/fluig.toml", "a/datasets/forms/x.js", "a/forms/F/events/e.js")
 	for name, want := range map[string][2]string{
@@ -40,15 +42,15 @@ func TestLocate(t *testing.T) {
 		"forms/Cliente [RH]/fluig.toml":    {"forms/Cliente [RH]", ""},
 		"forms/Cliente [RH]/datasets/x.js": {"forms/Cliente [RH]", "datasets/x.js"},
 	} {
-		root, selection, err := Locate(files, []string{name})
+		root, selection, err := Locate(files, folders, []string{name})
 		if got := [2]string{root, strings.Join(selection, ",")}; err != nil || got != want {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, _, err := Locate(files, []string{"a/datasets", "b/datasets"}); err == nil {
+	if _, _, err := Locate(files, folders, []string{"a/datasets", "b/datasets"}); err == nil {
 		t.Error("two projects were taken for one")
 	}
-	equal(t, RootsBelow(tree("x/y/datasets/a.js", "z/forms/F/events/e.js", ".git/events/a"), "."), []string{"z", "x/y"})
+	equal(t, RootsBelow(tree("x/y/datasets/a.js", "z/forms/F/events/e.js", ".git/events/a"), folders, "."), []string{"z", "x/y"})
 }
 
 func TestSelection(t *testing.T) {
@@ -58,7 +60,7 @@ func TestSelection(t *testing.T) {
 }
 
 func TestScan(t *testing.T) {
-	got, err := Scan(tree(
+	files := tree(
 		"p/datasets/ds a.js", "p/datasets/rh/ds_b.JS", "p/datasets/notes.txt", "p/datasets/._ds.js", "p/datasets/.svn/c.js",
 		"p/events/afterCreateUser.js", "p/mechanisms/m.js", "p/forms/README.md", "p/forms/Empty/.gitkeep",
 		"p/forms/Fe\u0301rias/a.html", "p/forms/Fe\u0301rias/img/b.png", "p/forms/Fe\u0301rias/events/util.js",
@@ -66,22 +68,21 @@ func TestScan(t *testing.T) {
 		"p/workflow/diagrams/v1.2 Compra.process", "p/workflow/diagrams/v1.2 Compra.process.xml",
 		"p/workflow/scripts/v1.2 Compra.servicetask4.js", "p/workflow/scripts/util.js",
 		"p/workflow/.resources/v1.2 Compra.ecm30.xml", "p/workflow/.resources/v1.2 Compra.processimage.svg", "p/workflow/.resources/prod.ws.cache",
-	), "p")
-	if err != nil {
-		t.Fatal(err)
+	)
+	under := func(dirs ...string) []string {
+		names, err := FilesUnder(files, "p", dirs...)
+		equal(t, err, nil)
+		return names
 	}
 	const form = "forms/Fe\u0301rias"
-	equal(t, got, &Layout{
-		Datasets:   []File{{"ds a", "datasets/ds a.js"}, {"ds_b", "datasets/rh/ds_b.JS"}},
-		Events:     []File{{"afterCreateUser", "events/afterCreateUser.js"}},
-		Mechanisms: []File{{"m", "mechanisms/m.js"}},
-		Forms: []FormFolder{{Name: "Férias", Path: form, Metadata: form + "/_metadata",
-			Files: []File{{"a.html", form + "/a.html"}, {"b.png", form + "/img/b.png"}}, Events: []File{{"util", form + "/events/util.js"}}}},
-		Processes: []ProcessFiles{{Stem: "v1.2 Compra", Diagram: "workflow/diagrams/v1.2 Compra.process",
-			Definition: "workflow/.resources/v1.2 Compra.ecm30.xml", Picture: "workflow/.resources/v1.2 Compra.processimage.svg",
-			Scripts: []File{{"servicetask4", "workflow/scripts/v1.2 Compra.servicetask4.js"}}}},
-		Unplaced: []string{"workflow/scripts/util.js"},
-	})
+	equal(t, Scripts(under(DatasetsDir)), []File{{"ds a", "datasets/ds a.js"}, {"ds_b", "datasets/rh/ds_b.JS"}})
+	equal(t, Forms(under(FormsDir)), []FormFolder{{Name: "Férias", Path: form, Metadata: form + "/_metadata",
+		Files: []File{{"a.html", form + "/a.html"}, {"b.png", form + "/img/b.png"}}, Events: []File{{"util", form + "/events/util.js"}}}})
+	processes, unplaced := Processes(under(DiagramsDir, ScriptsDir, ResourcesDir))
+	equal(t, processes, []ProcessFiles{{Stem: "v1.2 Compra", Diagram: "workflow/diagrams/v1.2 Compra.process",
+		Definition: "workflow/.resources/v1.2 Compra.ecm30.xml", Picture: "workflow/.resources/v1.2 Compra.processimage.svg",
+		Scripts: []File{{"servicetask4", "workflow/scripts/v1.2 Compra.servicetask4.js"}}}})
+	equal(t, unplaced, []string{"workflow/scripts/util.js"})
 }
 
 func TestParseMetadata(t *testing.T) {

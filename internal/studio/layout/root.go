@@ -27,8 +27,9 @@ type Tree interface {
 	ReadDir(name string) ([]fs.DirEntry, error)
 }
 
-func isLayoutFolder(name string) bool {
-	return slices.Contains([]string{DatasetsDir, EventsDir, MechanismsDir, FormsDir, workflowDir}, name)
+// startsAny reports whether name is the first part of one of the folders.
+func startsAny(folders []string, name string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return Within(folder, name) })
 }
 
 // Selection is the paths, relative to the root, that a command was narrowed to. Empty means everything.
@@ -47,11 +48,11 @@ func Within(name, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// Locate finds the root of the project that the paths are in. They need not exist yet.
-func Locate(files Tree, paths []string) (root string, selection Selection, err error) {
+// Locate finds the root of the project that the paths are in. They need not exist yet. folders are those that a project may have.
+func Locate(files Tree, folders, paths []string) (root string, selection Selection, err error) {
 	whole := false
 	for i, name := range paths {
-		dir, rest := split(files, path.Clean(filepath.ToSlash(name)))
+		dir, rest := split(files, folders, path.Clean(filepath.ToSlash(name)))
 		if i > 0 && dir != root {
 			return "", nil, fmt.Errorf("%s and %s are in different projects", paths[0], name)
 		}
@@ -65,7 +66,7 @@ func Locate(files Tree, paths []string) (root string, selection Selection, err e
 
 // split cuts name before a layout folder. A form has an events folder of its own and datasets are
 // grouped in folders of any name, so the outermost one counts, unless an inner one is plainly in a root.
-func split(files Tree, name string) (root, rest string) {
+func split(files Tree, folders []string, name string) (root, rest string) {
 	if path.Base(name) == ManifestFile {
 		return path.Dir(name), ""
 	}
@@ -75,7 +76,7 @@ func split(files Tree, name string) (root, rest string) {
 	}
 	parts := strings.Split(name, "/")
 	for i, part := range slices.Backward(parts) {
-		if isLayoutFolder(part) {
+		if startsAny(folders, part) {
 			root, rest = path.Clean(strings.Join(parts[:i], "/")), path.Join(parts[i:]...)
 			if isRoot(files, root) {
 				break
@@ -93,14 +94,14 @@ func isRoot(files Tree, dir string) bool {
 }
 
 // RootsBelow lists the projects up to three folders below dir, for a command that was run above them.
-func RootsBelow(files Tree, dir string) []string {
+func RootsBelow(files Tree, folders []string, dir string) []string {
 	var roots []string
 	level := []string{dir}
 	for range 4 {
 		var next []string
 		for _, candidate := range level {
 			entries, _ := files.ReadDir(candidate) // only a hint depends on it
-			if candidate != dir && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && isLayoutFolder(e.Name()) }) {
+			if candidate != dir && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && startsAny(folders, e.Name()) }) {
 				roots = append(roots, candidate)
 				continue
 			}

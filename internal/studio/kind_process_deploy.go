@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 )
 
 // lookBack is how many earlier versions a definition is compared with, to see whether it is stale.
 const lookBack = 10
 
-// processSteps imports a process and releases it. A draft that already holds the same is released as it is,
+// plan imports a process and releases it. A draft that already holds the same is released as it is,
 // which is how a deploy that was killed, or run with NoRelease, is finished.
-func (p *Plan) processSteps(ctx context.Context, step *Step) ([]*Step, error) {
+func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error) {
 	pair := step.pair
+	if _, promoted := p.source.(*serverSource); promoted && len(pair.source.process.released) == 0 {
+		p.obstruct("%s was never released in %s, so it is somebody's draft", pair.Ref, p.Source)
+	}
 	if pair.target == nil && pair.source.process.definition == nil {
 		p.obstruct("%s is not in %s, and cannot be created without its .ecm30.xml", pair.Ref, p.Target)
 		return nil, nil
@@ -40,7 +44,7 @@ func (p *Plan) processSteps(ctx context.Context, step *Step) ([]*Step, error) {
 	p.checkForm(step)
 	if p.opts.NoRelease {
 		p.warn("%s stays a draft; new requests do not use it until it is released", pair.Ref)
-		steps = steps[:len(steps)-1]
+		steps, pair.staysDraft = steps[:len(steps)-1], true
 	}
 	return steps, nil
 }
@@ -168,8 +172,42 @@ func (p *Plan) checkForm(step *Step) {
 
 // newForm returns the step that creates a form, if the plan has one.
 func (p *Plan) newForm(id string) *Step {
-	if form := p.source.formByID(id); form != nil {
-		return p.writes(form.Ref)
+	if f := p.source.formByID(id); f != nil {
+		return p.writes(f.Ref)
 	}
 	return nil
+}
+
+func (processes) apply(ctx context.Context, p *Plan, step *Step) ([]string, error) {
+	if step.Action != Release {
+		return p.importProcess(ctx, step)
+	}
+	if imported := p.writes(step.Ref); imported != nil {
+		step.Version = imported.Version
+	}
+	_, err := p.server.processes.Release(ctx, step.ID, step.Version)
+	return nil, err
+}
+
+// importProcess uses the route that adds a version. Studio's would overwrite a draft.
+func (p *Plan) importProcess(ctx context.Context, step *Step) (warnings []string, _ error) {
+	formID := step.pair.formID()
+	if created := p.newForm(step.pair.source.process.form); formID == 0 && created != nil {
+		formID = created.FormID
+	}
+	definition, err := step.pair.definition(formID)
+	if err == nil {
+		definition, err = definition.WithoutDatabaseIDs() // they may be those of another server's rows
+	}
+	if err != nil {
+		return nil, err
+	}
+	made, err := p.server.processes.Import(ctx, definition, bpm.PublishOptions{ProcessID: step.ID, Create: step.Action == Create, FormID: definition.FormID})
+	step.Version, step.FormID = made.Version, made.FormID
+	if err != nil || definition.Diagram == "" {
+		return made.Warnings, err
+	}
+	// This writes only if the import dropped the picture.
+	_, err = p.server.processes.SetDiagram(ctx, step.ID, made.Version, []byte(definition.Diagram))
+	return made.Warnings, err
 }
