@@ -119,7 +119,7 @@ func TestAProjectThatOnlyStudioHasTouched(t *testing.T) {
 	w.remove(manifest)
 	w.rename(page, formDir+"/férias.html")
 	w.rename(formDir, dir)
-	w.WriteFile(dir+"/.metadata", string(must(os.ReadFile("studio/testdata/two-servers.metadata"))))
+	w.WriteFile(dir+"/.metadata", string(must(os.ReadFile("layout/testdata/two-servers.metadata"))))
 	w.WriteFile(dir+"/servers.json", "a password")
 	w.WriteFile(dir+"/help.html", "<p>Not the main page")
 	w.edit(definition, "<formId>120<", "<formId>77<")
