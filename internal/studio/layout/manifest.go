@@ -18,7 +18,19 @@ const manifestVersion = 1
 
 // Manifest is fluig.toml: what the folders of a project cannot say. Every setting is optional.
 type Manifest struct {
-	Version    int                        `toml:"version"`
+	Version      int    `toml:"version"`
+	FluigVersion string `toml:"fluig_version,omitempty"` // decides the script dialect when no server is asked
+	Widgets      bool   `toml:"widgets,omitempty"`       // a deploy of the whole project includes widgets and layouts
+
+	Ignore    Patterns               `toml:"ignore,omitempty"`
+	Encodings map[string]string      `toml:"encodings,omitempty"` // of scripts, by path pattern
+	Rules     map[string]string      `toml:"rules,omitempty"`     // the level of a check rule, by its name
+	Vars      Vars                   `toml:"vars,omitempty"`
+	Env       map[string]EnvSettings `toml:"env,omitempty"`
+
+	Groups map[string]string `toml:"groups,omitempty"` // the description, by code, of those that a deploy creates
+	Roles  map[string]string `toml:"roles,omitempty"`
+
 	Datasets   map[string]ScriptSettings  `toml:"datasets,omitempty"`
 	Mechanisms map[string]ScriptSettings  `toml:"mechanisms,omitempty"`
 	Forms      map[string]FormSettings    `toml:"forms,omitempty"`     // by folder
@@ -40,7 +52,8 @@ type FormSettings struct {
 	Dataset    string `toml:"dataset,omitempty"`    // the same on every server, so it identifies the form
 	Descriptor string `toml:"descriptor,omitempty"` // the field that labels each record
 	Main       string `toml:"main,omitempty"`
-	Folder     string `toml:"folder,omitempty"` // path of the document folder in which to create it
+	Folder     string `toml:"folder,omitempty"`  // path of the document folder in which to create it
+	Storage    string `toml:"storage,omitempty"` // of a new form: StorageTables or StorageShared
 
 	Env map[string]FormPlace `toml:"env,omitempty"`
 }
@@ -55,6 +68,27 @@ type FormPlace struct {
 type ProcessSettings struct {
 	Files string `toml:"files,omitempty"` // the name its files start with, where that is not its id
 	Form  string `toml:"form,omitempty"`  // the form's dataset name, or its folder if it has none
+	// Source is the file that the definition comes from: SourceXML, SourceDiagram or SourceYAML.
+	Source string `toml:"source,omitempty"`
+}
+
+// The values of [ProcessSettings.Source].
+const (
+	SourceXML     = "xml"
+	SourceDiagram = "diagram"
+	SourceYAML    = "yaml"
+)
+
+// The values of [FormSettings.Storage].
+const (
+	StorageTables = "tables" // the form's records get tables of their own
+	StorageShared = "shared" // they go in the one table that such forms share
+)
+
+// EnvSettings is what differs in one environment.
+type EnvSettings struct {
+	Ignore Patterns `toml:"ignore,omitempty"` // added to the project's
+	Vars   Vars     `toml:"vars,omitempty"`   // used instead of the project's
 }
 
 // ManifestError is a fault in fluig.toml.
@@ -84,6 +118,9 @@ func ParseManifest(text string) (*Manifest, error) {
 		return nil, &ManifestError{1, strings.TrimPrefix(err.Error(), "toml: ")}
 	}
 	m.makeMaps()
+	if err := m.validate(); err != nil {
+		return nil, err
+	}
 	return m, nil
 }
 
@@ -98,6 +135,7 @@ func (m *Manifest) makeMaps() {
 	m.Version = manifestVersion
 	m.Datasets, m.Mechanisms = orEmpty(m.Datasets), orEmpty(m.Mechanisms)
 	m.Forms, m.Processes = orEmpty(m.Forms), orEmpty(m.Processes)
+	m.Groups, m.Roles = orEmpty(m.Groups), orEmpty(m.Roles)
 }
 
 func orEmpty[V any](m map[string]V) map[string]V {
@@ -142,6 +180,17 @@ func (m *Manifest) Marshal() ([]byte, error) {
 		out = append(out, comments[key]...)
 	}
 	return append(out, loose...), nil
+}
+
+// Line returns the line of a setting, such as Line("rules", "syntax"), or else of the nearest table that holds it.
+func (m *Manifest) Line(keys ...string) int {
+	wanted, line, longest := strings.Join(keys, "\x00")+"\x00", 1, 0
+	eachExpression([]byte(m.source), func(key string, offset int, _ []byte) {
+		if len(key) > longest && strings.HasPrefix(wanted, key+"\x00") {
+			line, longest = 1+strings.Count(m.source[:offset], "\n"), len(key)
+		}
+	})
+	return line
 }
 
 // eachExpression visits the tables, settings and comments of valid TOML. A comment on a line of its own has no key.
