@@ -8,6 +8,9 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/company"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
 )
 
 // FaultKind is a way for a request to go wrong.
@@ -87,36 +90,36 @@ func (f *Fault) strikes(req Request) bool {
 }
 
 // intercept answers in place of the route, and reports whether it did.
-func (c *call) intercept(f Fault) bool {
+func (s *Server) intercept(c *web.Call, f Fault) bool {
 	switch f.Kind {
 	case Expired401:
-		c.ExpireSessions()
-		c.unauthorized()
+		s.ExpireSessions()
+		c.Unauthorized()
 	case Expired500:
-		c.ExpireSessions()
-		c.legacyFail(http.StatusInternalServerError, loginFailed)
+		s.ExpireSessions()
+		c.LegacyFail(http.StatusInternalServerError, company.LoginFailed)
 	case ExpiredLoginPage:
-		c.ExpireSessions()
-		c.html(http.StatusOK, loginHTML)
+		s.ExpireSessions()
+		c.HTML(http.StatusOK, web.LoginHTML)
 	case ExpiredSAML:
-		c.ExpireSessions()
-		c.html(http.StatusOK, samlHTML)
+		s.ExpireSessions()
+		c.HTML(http.StatusOK, samlHTML)
 	case Unavailable:
-		c.html(http.StatusServiceUnavailable, "<html><body><h1>503 Service Unavailable</h1></body></html>")
+		c.HTML(http.StatusServiceUnavailable, "<html><body><h1>503 Service Unavailable</h1></body></html>")
 	case RateLimited:
-		c.w.Header().Set("Retry-After", strconv.Itoa(f.RetryAfter))
-		c.raw(http.StatusTooManyRequests, "text/plain", []byte("Too Many Requests"))
+		c.Writer.Header().Set("Retry-After", strconv.Itoa(f.RetryAfter))
+		c.Raw(http.StatusTooManyRequests, "text/plain", []byte("Too Many Requests"))
 	case BlockPage:
-		c.html(http.StatusForbidden, "<html><head><title>Web Filter Violation</title></head><body><h1>Web Page Blocked</h1>FortiGuard</body></html>")
+		c.HTML(http.StatusForbidden, "<html><head><title>Web Filter Violation</title></head><body><h1>Web Page Blocked</h1>FortiGuard</body></html>")
 	case HTMLPage:
-		c.html(http.StatusOK, "<!DOCTYPE html><html><head><title>Manutenção</title></head><body>Voltamos em instantes.</body></html>")
+		c.HTML(http.StatusOK, "<!DOCTYPE html><html><head><title>Manutenção</title></head><body>Voltamos em instantes.</body></html>")
 	case ServerError:
-		c.raw(http.StatusInternalServerError, "text/plain", []byte(javaTrace))
+		c.Raw(http.StatusInternalServerError, "text/plain", []byte(javaTrace))
 	case EchoError:
-		c.raw(http.StatusInternalServerError, "text/plain", fmt.Appendf(nil, "java.io.IOException: %s %s %s",
-			c.r.Header.Get("Authorization"), c.body, c.r.Header.Get("Cookie")))
+		c.Raw(http.StatusInternalServerError, "text/plain", fmt.Appendf(nil, "java.io.IOException: %s %s %s",
+			c.Request.Header.Get("Authorization"), c.Body, c.Request.Header.Get("Cookie")))
 	case Hang:
-		<-c.r.Context().Done()
+		<-c.Request.Context().Done()
 		panic(http.ErrAbortHandler)
 	case LostRequest:
 		panic(http.ErrAbortHandler)
@@ -127,17 +130,17 @@ func (c *call) intercept(f Fault) bool {
 }
 
 // send delivers the buffered answer, spoiled as kind says.
-func (c *call) send(w http.ResponseWriter, kind FaultKind) {
-	status, body := c.w.Code, c.w.Body.Bytes()
+func send(c *web.Call, w http.ResponseWriter, kind FaultKind) {
+	status, body := c.Writer.Code, c.Writer.Body.Bytes()
 	half := body[:len(body)/2]
 	if kind == LostAnswer || kind == CutBody && len(body) == 0 {
 		panic(http.ErrAbortHandler)
 	}
 	// A file's bytes have no form to break.
-	if kind == Malformed && status < http.StatusBadRequest && (json.Valid(body) || bytes.HasPrefix(body, []byte("<")) && c.w.Header().Get("Content-Disposition") == "") {
+	if kind == Malformed && status < http.StatusBadRequest && (json.Valid(body) || bytes.HasPrefix(body, []byte("<")) && c.Writer.Header().Get("Content-Disposition") == "") {
 		body = append(half, "\x01<]}"...)
 	}
-	maps.Copy(w.Header(), c.w.Header())
+	maps.Copy(w.Header(), c.Writer.Header())
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	if kind == CutBody {

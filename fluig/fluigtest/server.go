@@ -6,11 +6,20 @@
 package fluigtest
 
 import (
-	"net/http"
 	"net/http/httptest"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/company"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/adminapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/bpmapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/datasetapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/gedapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/rmapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/route/sessionapi"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
 )
 
 // The administrator of every stand-in.
@@ -20,45 +29,31 @@ const (
 	UserCode = "00001"
 )
 
-// companyID is the only tenant.
-const companyID = 1
+// The OAuth 1.0a application of every stand-in. It acts as the administrator.
+const (
+	OAuthConsumerKey    = web.ConsumerKey
+	OAuthConsumerSecret = web.ConsumerSecret
+	OAuthToken          = web.AccessToken
+	OAuthTokenSecret    = web.AccessSecret
+)
 
 // Server is a stand-in server. It is safe for concurrent use.
 type Server struct {
 	// URL is the base URL, set by [Start].
 	URL string
 
-	cfg     config
+	company *company.Company
+	latency time.Duration
+	router  func() *web.Router // built on the first request
 	traffic traffic
 
-	// What the domains registered. It does not change after New.
-	mux      *http.ServeMux
-	routes   map[string]route
-	services map[string]*soapService
-	natives  []func() []nativeDataset
-	globals  []func(*script)
-	tables   []sqlTable
-
-	// mu is held while a handler runs, so handlers use the fields below freely.
-	mu          sync.Mutex
-	state       *state
-	sessions    sessions
-	password    string
-	store       *store // nil when the state lives in memory only
-	dirty       bool   // the state or the sessions may have changed
-	sideEffects int    // writes made by scripts
-	rowCache    rowCache
+	mu   sync.Mutex  // held while anything uses the company
+	disk *store.Disk // nil when the state lives in memory only
 }
 
 type config struct {
-	voyager  bool // answer as Fluig 2.0
-	empty    bool // seed the directory only
-	latency  time.Duration
-	idOffset int
-	now      func() time.Time
-
-	scriptLimit    time.Duration
-	removeDatasets bool
+	company.Settings
+	latency time.Duration
 }
 
 // Option configures a [Server].
@@ -74,48 +69,33 @@ const (
 )
 
 // WithGeneration selects the answer shapes. The default is [V18].
-func WithGeneration(g Generation) Option { return func(c *config) { c.voyager = g == V20 } }
+func WithGeneration(g Generation) Option { return func(c *config) { c.Voyager = g == V20 } }
 
 // WithLatency delays every answer. Concurrent requests wait side by side.
 func WithLatency(d time.Duration) Option { return func(c *config) { c.latency = d } }
 
 // WithIDOffset shifts generated ids, so that two stand-ins give the same form
 // different ids, as two real servers do.
-func WithIDOffset(n int) Option { return func(c *config) { c.idOffset = n } }
+func WithIDOffset(n int) Option { return func(c *config) { c.IDOffset = n } }
 
 // WithEmptyCompany keeps the users, groups and roles, and leaves out the custom
 // datasets, forms and processes.
-func WithEmptyCompany() Option { return func(c *config) { c.empty = true } }
+func WithEmptyCompany() Option { return func(c *config) { c.Empty = true } }
 
 // WithClock replaces the clock that dates versions, requests and documents.
-func WithClock(now func() time.Time) Option { return func(c *config) { c.now = now } }
+func WithClock(now func() time.Time) Option { return func(c *config) { c.Now = now } }
 
 // WithScriptLimit sets how long a script may run. The default is 5 seconds.
-func WithScriptLimit(d time.Duration) Option { return func(c *config) { c.scriptLimit = d } }
+func WithScriptLimit(d time.Duration) Option { return func(c *config) { c.ScriptLimit = d } }
 
 // WithDatasetRemoval makes a dataset delete remove it. By default a delete only
 // deactivates: which of the two a real server does is not known.
-func WithDatasetRemoval() Option { return func(c *config) { c.removeDatasets = true } }
+func WithDatasetRemoval() Option { return func(c *config) { c.RemoveDatasets = true } }
 
 // New returns a stand-in that keeps its state in memory and listens nowhere.
 func New(opts ...Option) *Server {
 	s := unseeded(opts)
-	s.seed()
-	return s
-}
-
-func unseeded(opts []Option) *Server {
-	s := &Server{
-		cfg:      config{now: time.Now, scriptLimit: 5 * time.Second},
-		password: Password,
-		mux:      http.NewServeMux(),
-		routes:   map[string]route{},
-		services: map[string]*soapService{},
-	}
-	for _, opt := range opts {
-		opt(&s.cfg)
-	}
-	s.install()
+	s.company.Seed()
 	return s
 }
 
@@ -132,7 +112,21 @@ func Start(tb testing.TB, opts ...Option) *Server {
 	return s
 }
 
-// now is the server's time. Brazil has had no daylight saving time since 2019.
-func (s *Server) now() time.Time {
-	return s.cfg.now().In(time.FixedZone("BRT", -3*60*60))
+func unseeded(opts []Option) *Server {
+	cfg := config{Settings: company.Settings{Now: time.Now, ScriptLimit: 5 * time.Second}}
+	for _, opt := range opts {
+		opt(&cfg)
+	}
+	return &Server{company: company.New(cfg.Settings), latency: cfg.latency, router: sync.OnceValue(allRoutes)}
+}
+
+func allRoutes() *web.Router {
+	r := web.NewRouter()
+	sessionapi.Install(r)
+	datasetapi.Install(r)
+	bpmapi.Install(r)
+	gedapi.Install(r)
+	adminapi.Install(r)
+	rmapi.Install(r)
+	return r
 }

@@ -1,12 +1,12 @@
 package fluigtest
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 )
 
 // Request describes a request that reached the server.
@@ -29,11 +29,10 @@ func (r Request) String() string {
 
 // traffic has its own lock, so that it can be read while a script runs.
 type traffic struct {
-	mu              sync.Mutex
-	requests        []*Request
-	faults          []*Fault
-	inFlight, peak  int
-	logins, refused int
+	mu             sync.Mutex
+	requests       []*Request
+	faults         []*Fault
+	inFlight, peak int
 }
 
 func (t *traffic) do(f func()) {
@@ -62,17 +61,6 @@ func (t *traffic) begin(req *Request, keep bool) (fault Fault) {
 
 func (t *traffic) end() { t.do(func() { t.inFlight-- }) }
 
-// countLogin records one password check and returns its outcome.
-func (t *traffic) countLogin(accepted bool) bool {
-	t.do(func() {
-		t.logins++
-		if !accepted {
-			t.refused++
-		}
-	})
-	return accepted
-}
-
 // Requests returns what the server has received, in order of arrival. A server
 // made by [Open] may run for days, and keeps no such list.
 func (s *Server) Requests() (requests []Request) {
@@ -93,16 +81,10 @@ func (s *Server) Writes() []Request {
 }
 
 // Logins returns how many passwords were checked, by Fluig and RM together.
-func (s *Server) Logins() (n int) {
-	s.traffic.do(func() { n = s.traffic.logins })
-	return n
-}
+func (s *Server) Logins() int { return int(s.company.Logins.Load()) }
 
 // RefusedLogins returns how many of [Server.Logins] were wrong.
-func (s *Server) RefusedLogins() (n int) {
-	s.traffic.do(func() { n = s.traffic.refused })
-	return n
-}
+func (s *Server) RefusedLogins() int { return int(s.company.RefusedLogins.Load()) }
 
 // PeakInFlight returns the most requests that were being served at one time.
 func (s *Server) PeakInFlight() (n int) {
@@ -114,16 +96,11 @@ func (s *Server) PeakInFlight() (n int) {
 // digests prove that nothing was changed in between.
 func (s *Server) Snapshot() (sum string) {
 	s.control(func() {
-		data, err := json.Marshal(s.state)
+		data, err := json.Marshal(s.company.State)
 		if err != nil {
 			panic(err)
 		}
-		sum = digestOf(data)
+		sum = store.DigestOf(data)
 	})
 	return sum
-}
-
-func digestOf(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
 }

@@ -1,0 +1,35 @@
+package company
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
+)
+
+// DatasetSyncJob is the type of the job that synchronises a dataset.
+const DatasetSyncJob = 23
+
+// ScheduleJob stores a job under a new id.
+func (s *Company) ScheduleJob(j store.Job) {
+	j.ID = fmt.Sprintf("job-%d", s.nextID("job"))
+	s.State.Admin.Jobs = append(s.State.Admin.Jobs, &j)
+}
+
+// seedAdmin adds a nightly job for ds_fornecedores, the global events afterCreateUser and
+// afterDeactivateUser, the mechanism mec_gestor, and Ana as Márcia's substitute in January 2026.
+func (s *Company) seedAdmin() {
+	if s.Config.Empty {
+		return
+	}
+	s.ScheduleJob(store.Job{Description: "Sincronizar fornecedores", Expression: "0 0 2 * * ?", Dataset: "ds_fornecedores", Type: DatasetSyncJob})
+	admin := &s.State.Admin
+	admin.Events = []store.GlobalEvent{
+		{ID: "afterCreateUser", Code: "function afterCreateUser(user) {\n  log.info(\"Usuário criado: \" + user.getLogin());\n}\n"},
+		{ID: "afterDeactivateUser", Code: "function afterDeactivateUser(login) {\n  log.info(\"Usuário desativado: \" + login);\n}\n"},
+	}
+	admin.Mechanisms = []*store.Mechanism{{ID: "mec_gestor", Name: "Gestor da área", Description: "Atribui a tarefa ao gestor da área",
+		Code: "function resolve(process, colleague) {\n  var users = new java.util.ArrayList();\n  users.add(\"" + codeJoao + "\");\n  return users;\n}\n"}}
+	january := func(day int) time.Time { return time.Date(2026, time.January, day, 0, 0, 0, 0, s.Now().Location()) }
+	admin.Replacements = []*store.Replacement{{User: codeMarcia, Substitute: CodeAna, Reason: "Férias", Start: january(12), End: january(30), Workflow: true}}
+}

@@ -1,0 +1,40 @@
+package store
+
+import (
+	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
+)
+
+// adminState is what the control panel manages, apart from the directory.
+type adminState struct {
+	Jobs         []*Job
+	Events       []GlobalEvent
+	Mechanisms   []*Mechanism
+	Replacements []*Replacement
+}
+
+// Job is a scheduled job.
+type Job struct {
+	ID, Description, Expression, Dataset string
+	Type                                 int
+	LastRun                              time.Time `json:",omitzero"`
+}
+
+// GlobalEvent is a script that runs for the whole company.
+type GlobalEvent struct{ ID, Code string }
+
+// Mechanism is a script that chooses assignees.
+type Mechanism struct{ ID, Name, Description, Code string }
+
+// Replacement lets Substitute act for User. Both are user codes.
+type Replacement struct {
+	User, Substitute, Reason string
+	Start, End               time.Time
+	GED, Workflow            bool
+}
+
+// MechanismByID returns nil for an unknown id.
+func (s *State) MechanismByID(id string) *Mechanism {
+	return kit.FindFirst(s.Admin.Mechanisms, func(m *Mechanism) bool { return m.ID == id })
+}

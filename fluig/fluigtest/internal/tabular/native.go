@@ -1,0 +1,53 @@
+// Package tabular holds rows and columns: the results of datasets, their filters, and SQL over copies of them.
+package tabular
+
+import "strings"
+
+// Dataset types.
+const (
+	DatasetBuiltin   = "BUILTIN"
+	DatasetGenerated = "GENERATED"
+	DatasetCustom    = "CUSTOM"
+)
+
+// Result is what a dataset returns. Cells are strings, numbers, booleans or nil.
+type Result struct {
+	Columns []string
+	Rows    [][]any
+}
+
+// Constraint narrows a dataset run.
+type Constraint struct {
+	Field, Initial, Final string
+	Type                  string // MUST (the default), SHOULD or MUST_NOT
+	Like                  bool
+}
+
+// Query is one run of a dataset.
+type Query struct {
+	User        string // code
+	Fields      []string
+	Constraints []Constraint
+	Order       []string // "name" or "name;desc"
+}
+
+// Value returns the initial value of the first constraint on a field.
+func (q Query) Value(field string) (string, bool) {
+	for _, c := range q.Constraints {
+		if strings.EqualFold(c.Field, field) {
+			return c.Initial, true
+		}
+	}
+	return "", false
+}
+
+// Native is a dataset computed in Go: a built-in one, or that of a form.
+// The server applies fields, constraints, sqlLimit and order to its rows.
+type Native struct {
+	ID          string
+	Description string
+	FormID      int      // set for a form's dataset, which is GENERATED
+	Special     []string // constraints that rows interprets itself, such as tablename
+	Phantom     bool     // no match gives one row of empty strings
+	Rows        func(q Query) Result
+}
