@@ -10,7 +10,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 FUZZTIME ?= 2m
 BINARY ?= bin/fluig$(shell go env GOEXE)
 
-.PHONY: build test cover lint wire bench faults fuzz docs dist
+.PHONY: build test cover lint compat wire bench faults fuzz docs dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cli/fluig
@@ -27,6 +27,10 @@ cover:
 
 lint:
 	$(GOLANGCI_LINT) run $(PKG)
+
+compat:
+	go test ./internal/dev/compat
+	.ci/apidiff
 
 wire:
 	rm -rf "$(WIRE_DIR)" && mkdir -p "$(WIRE_DIR)"

@@ -12,6 +12,9 @@ import (
 	"github.com/go-fluig/go-fluig/internal/catalog"
 )
 
+// Tree returns every command with its flags.
+func Tree() *urfave.Command { return (&app{}).root([]string{"completion"}) }
+
 // root builds the command tree. Only the commands that args may name get their
 // flags, which keeps start-up short.
 func (a *app) root(args []string) *urfave.Command {

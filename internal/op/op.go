@@ -91,6 +91,8 @@ type Op struct {
 	Spec
 	// Fields describes the input, pipeline arguments such as env included.
 	Fields func() []Field
+	// Result is the Go type of what the handler returns.
+	Result reflect.Type
 	// Siblings are the operations whose commands a hint may name.
 	Siblings func() []*Op
 
@@ -109,6 +111,7 @@ type Op struct {
 func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out, error)) *Op {
 	return &Op{
 		Spec:     spec,
+		Result:   reflect.TypeFor[Out](),
 		Siblings: func() []*Op { return nil },
 		Fields:   sync.OnceValue(func() []Field { return withPipelineFields(spec, fieldsOf(reflect.TypeFor[In]())) }),
 		decode: func(args []byte) (any, error) {

@@ -1,0 +1,1 @@
+function resolve(process, colleague) { return new java.util.ArrayList(); }

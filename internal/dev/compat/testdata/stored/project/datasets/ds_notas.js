@@ -1,0 +1,1 @@
+function createDataset() { return DatasetBuilder.newDataset(); }
