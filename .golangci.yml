@@ -4,6 +4,7 @@ linters:
   enable:
     - bodyclose
     - errorlint
+    - exhaustive
     - nilerr
     - revive
     - unconvert
@@ -20,6 +21,10 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    exhaustive:
+      default-signifies-exhaustive: true
+      # These are open sets, of which a switch picks a few.
+      ignore-enum-types: "fluig\\.Code$|reflect\\.Kind$|jsontext\\.Kind$|token\\.Token$"
     staticcheck:
       # Messages start with names such as Fluig and RM.
       checks: [all, -ST1005]

@@ -53,7 +53,7 @@ func (s *Service) SetDiagram(ctx context.Context, processID string, version int,
 	if processxml.SameScript(def.Diagram, string(svg)) {
 		return result, nil
 	}
-	change := versionChange("update", "process diagram", processID, def.Version)
+	change := versionChange("update", fluig.KindProcessDiagram, processID, def.Version)
 	change.Before, change.After, change.Warnings = def.Diagram, string(svg), result.Warnings
 	if err := s.client.Propose(ctx, change); err != nil {
 		return DiagramChange{}, err

@@ -69,7 +69,7 @@ func (p patch) result() EventsPatch {
 
 // change holds the old code, since the server will keep none. Several scripts get a heading each.
 func (p patch) change() fluig.Change {
-	c := versionChange("update", "process scripts", p.def.ID, p.def.Version)
+	c := versionChange("update", fluig.KindProcessScripts, p.def.ID, p.def.Version)
 	c.Details["events"], c.Warnings = eventIDs(p.changed), p.warnings
 	for _, e := range p.changed {
 		old, _ := p.def.Event(e.ID)

@@ -168,7 +168,7 @@ func (m *move) readCard(ctx context.Context) (err error) {
 }
 
 func (m *move) change() fluig.Change {
-	change := m.SendOptions.change("move", "request", strconv.Itoa(m.before.ID))
+	change := m.SendOptions.change("move", fluig.KindRequest, strconv.Itoa(m.before.ID))
 	change.Details["process"], change.Details["from"] = m.before.ProcessID, m.step.String()
 	if m.AsManager {
 		change.Details["asManager"] = true

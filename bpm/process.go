@@ -164,7 +164,7 @@ func (s *Service) CreateProcess(ctx context.Context, p NewProcess) (Version, err
 		return Version{}, errProcessExists(p.ID)
 	}
 	details := map[string]any{"description": p.Description, "category": p.Category, "formId": p.FormID}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "create", Kind: "process", ID: p.ID, Details: details}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "create", Kind: fluig.KindProcess, ID: p.ID, Details: details}); err != nil {
 		return Version{}, err
 	}
 	sent := s.send(ctx, fluig.Request{Method: http.MethodPost, Path: api + "/processes", JSON: p})

@@ -177,7 +177,7 @@ func storageWarnings(events []processxml.Event) []string {
 
 // change describes the publish: the scripts as text to diff, and the rest in words.
 func (p *publish) change() fluig.Change {
-	c := fluig.Change{Action: "create", Kind: "process", ID: p.ProcessID, Warnings: p.Warnings}
+	c := fluig.Change{Action: "create", Kind: fluig.KindProcess, ID: p.ProcessID, Warnings: p.Warnings}
 	c.Details = map[string]any{"release": p.opts.Release, "formId": p.FormID}
 	if p.base == nil {
 		c.Details["states"], c.Details["scripts"] = len(p.def.States), len(p.def.Events)

@@ -65,7 +65,7 @@ func (s *Service) proposeDeploy(ctx context.Context, p *publish, replaceDraft bo
 			WithHint("import the XML instead, which adds a version beside it, or repeat with %s", hint.Arg("replace-draft").InGo("DeployOptions.ReplaceDraft"))
 	}
 	change := p.change()
-	change.Action, change.Kind, change.Details["version"] = "update", "process version", latest.Number
+	change.Action, change.Kind, change.Details["version"] = "update", fluig.KindProcessVersion, latest.Number
 	change.Before, change.After = string(p.base.Bytes()), string(p.def.Bytes())
 	return s.client.Propose(ctx, change)
 }

@@ -23,7 +23,7 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 	if err != nil {
 		return Outcome{}, err
 	}
-	change := opts.change("start", "request of", processID)
+	change := opts.change("start", fluig.KindNewRequest, processID)
 	if len(opts.Fields) > 0 {
 		change.Details["fields"] = opts.Fields
 	}

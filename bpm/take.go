@@ -63,7 +63,7 @@ func (s *Service) Take(ctx context.Context, id int, branch Branch) (Outcome, err
 	if !step.Assignee.IsPool() {
 		return Outcome{}, fluig.Errorf(fluig.ErrRefused, "request %d is in %s; only a task in a pool can be taken", id, step)
 	}
-	change := fluig.Change{Action: "take", Kind: "request", ID: strconv.Itoa(id), Warnings: []string{takeWarning},
+	change := fluig.Change{Action: "take", Kind: fluig.KindRequest, ID: strconv.Itoa(id), Warnings: []string{takeWarning},
 		Details: map[string]any{"process": before.ProcessID, "from": step.String()}}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Outcome{}, err
@@ -101,7 +101,7 @@ func (s *Service) Cancel(ctx context.Context, id int, reason string) (Outcome, e
 	if err != nil {
 		return Outcome{}, err
 	}
-	change := fluig.Change{Action: "cancel", Kind: "request", ID: strconv.Itoa(id), Warnings: []string{"a canceled request cannot be reopened"},
+	change := fluig.Change{Action: "cancel", Kind: fluig.KindRequest, ID: strconv.Itoa(id), Warnings: []string{"a canceled request cannot be reopened"},
 		Details: map[string]any{"process": before.ProcessID, "requester": before.Requester.String(), "from": joinText(before.Steps, "; "), "reason": reason}}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Outcome{}, err

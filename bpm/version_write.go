@@ -88,7 +88,7 @@ func (s *Service) Release(ctx context.Context, processID string, version int) (V
 }
 
 func (s *Service) proposeRelease(ctx context.Context, versions Versions, v Version) error {
-	change := versionChange("release", "process", v.ProcessID, v.Number)
+	change := versionChange("release", fluig.KindProcess, v.ProcessID, v.Number)
 	inUse := versions.InUse().Number
 	change.Details["replaces"] = inUse
 	if v.Number < inUse {
@@ -124,7 +124,7 @@ func (s *Service) Withdraw(ctx context.Context, processID string, version int) (
 		if versions[0].Number == v.Number {
 			return nil, fluig.Errorf(fluig.ErrRefused, "%s is the first, so there is none to go back to", name).WithHint(needsEarlier)
 		}
-		change := versionChange("withdraw", "process", processID, v.Number)
+		change := versionChange("withdraw", fluig.KindProcess, processID, v.Number)
 		if v.InUse {
 			change.Details["returnsTo"] = versions.last(func(old Version) bool { return old.Number < v.Number && !old.Draft }).Number
 		} else {
@@ -171,7 +171,7 @@ func (s *Service) DeleteVersion(ctx context.Context, processID string, version i
 		if err != nil {
 			return nil, err
 		}
-		change := versionChange("delete", "process version", processID, v.Number)
+		change := versionChange("delete", fluig.KindProcessVersion, processID, v.Number)
 		change.Before = string(def.Bytes())
 		if len(versions) == 1 {
 			change.Warnings = []string{"the process is deleted with its only version"}

@@ -124,7 +124,7 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 
 // scriptChange describes going from one script to another, with what an undo would need.
 func scriptChange(action string, current, wanted Info) fluig.Change {
-	change := fluig.Change{Action: action, Kind: "dataset", ID: cmp.Or(current.ID, wanted.ID), Before: current.Source, After: wanted.Source, Details: map[string]any{}}
+	change := fluig.Change{Action: action, Kind: fluig.KindDataset, ID: cmp.Or(current.ID, wanted.ID), Before: current.Source, After: wanted.Source, Details: map[string]any{}}
 	if wanted.ID != "" {
 		change.Details["description"] = wanted.Description
 	}

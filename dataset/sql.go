@@ -116,7 +116,7 @@ func (s *Service) runSQL(ctx context.Context, sql SQL, statement sqlguard.Statem
 		Source: sqlScript, Input: args, Writes: writes,
 		Constants: map[string]any{"sql": statement.Text, "datasource": datasource, "writes": writes, "maxRows": sql.MaxRows, "seconds": secondsLeft(ctx)},
 		Change: fluig.Change{
-			Action: action, Kind: "sql", ID: datasource,
+			Action: action, Kind: fluig.KindSQL, ID: datasource,
 			Details:  map[string]any{"sql": statement.Text, "parameters": args, "maxRows": sql.MaxRows},
 			Warnings: []string{"the statement, without its parameters, stays in Fluig's dataset history"},
 		},

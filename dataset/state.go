@@ -24,7 +24,7 @@ func (s *Service) SetActive(ctx context.Context, id string, active bool) (Receip
 	if active {
 		verb, v1Verb, outcome = "enable", "active", Activated
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: verb, Kind: "dataset", ID: id}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: verb, Kind: fluig.KindDataset, ID: id}); err != nil {
 		return Receipt{}, err
 	}
 	err = s.command(ctx, http.MethodPost, fluig.Path("/dataset/api/v2/datasets/%v/%v", verb, id))
@@ -56,7 +56,7 @@ func (s *Service) Convert(ctx context.Context, id string) (Receipt, error) {
 	case info.Type != Generated:
 		return Receipt{}, fluig.Errorf(fluig.ErrInvalid, "dataset %q is %s, and only a GENERATED one can be converted", id, info.Type)
 	}
-	change := fluig.Change{Action: "convert", Kind: "dataset", ID: id, Warnings: []string{"a conversion cannot be reversed"}}
+	change := fluig.Change{Action: "convert", Kind: fluig.KindDataset, ID: id, Warnings: []string{"a conversion cannot be reversed"}}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Receipt{}, err
 	}

@@ -105,7 +105,7 @@ func (s *Service) Sweep(ctx context.Context, opts SweepOptions) (Swept, error) {
 	if len(leftovers) == 0 {
 		return swept, nil
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "delete", Kind: "scratch datasets", ID: strings.Join(leftovers, ", ")}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "delete", Kind: fluig.KindScratchDatasets, ID: strings.Join(leftovers, ", ")}); err != nil {
 		return Swept{}, err
 	}
 	var failures []error

@@ -10,9 +10,9 @@ import (
 
 // Change describes a write that has passed its checks and is about to be sent.
 type Change struct {
-	Action string // "create", "update" or "delete", or a verb such as "move" or "release"
-	Kind   string // what it acts on, such as "dataset" or "request"
-	ID     string // which one
+	Action string     // "create", "update" or "delete", or a verb such as "move" or "release"
+	Kind   ChangeKind // what it acts on, such as [KindDataset]
+	ID     string     // which one
 
 	Before, After string         // its text, when a diff says it best
 	Details       map[string]any // other facts that a person would review

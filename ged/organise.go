@@ -58,7 +58,7 @@ func (s *Service) Mkdir(ctx context.Context, parentID int, name string) (Documen
 		}
 	}
 	details := map[string]any{"folderId": parentID, "folder": parent.Name}
-	change := fluig.Change{Action: "create", Kind: "folder", ID: name, Details: details}
+	change := fluig.Change{Action: "create", Kind: fluig.KindFolder, ID: name, Details: details}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Document{}, err
 	}
@@ -77,7 +77,7 @@ func (s *Service) Rename(ctx context.Context, id int, name string) (Document, er
 	if err != nil || doc.Name == name {
 		return doc, err
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "rename", Kind: "document", ID: strconv.Itoa(id), Before: doc.Name, After: name}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "rename", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Before: doc.Name, After: name}); err != nil {
 		return Document{}, err
 	}
 	err = s.client.JSON(ctx, fluig.Request{
@@ -110,7 +110,7 @@ func (s *Service) Move(ctx context.Context, id, folderID int) (Document, error) 
 		return Document{}, err
 	}
 	details := map[string]any{"name": doc.Name, "fromFolderId": doc.ParentID, "folderId": folderID, "folder": folder.Name}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "move", Kind: "document", ID: strconv.Itoa(id), Details: details}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "move", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Details: details}); err != nil {
 		return Document{}, err
 	}
 	var answer struct {

@@ -44,7 +44,7 @@ func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Docum
 }
 
 func (s *Service) deletion(ctx context.Context, doc Document, opts DeleteOptions) (fluig.Change, error) {
-	change := fluig.Change{Action: "delete", Kind: "document", ID: strconv.Itoa(doc.ID),
+	change := fluig.Change{Action: "delete", Kind: fluig.KindDocument, ID: strconv.Itoa(doc.ID),
 		Details: map[string]any{"name": doc.Name, "kind": doc.Kind, "folderId": doc.ParentID}}
 	switch doc.Kind {
 	case KindForm, KindCard, KindUnlisted:
@@ -81,7 +81,7 @@ func (s *Service) Restore(ctx context.Context, id int) (Document, error) {
 	if err := wire.CheckID("document", id); err != nil {
 		return Document{}, err
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "restore", Kind: "document", ID: strconv.Itoa(id)}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "restore", Kind: fluig.KindDocument, ID: strconv.Itoa(id)}); err != nil {
 		return Document{}, err
 	}
 	_, err := wire.Write(ctx, s.client, documentService, "restoreDocument", []soap.Part{

@@ -34,7 +34,7 @@ func (s *Service) Upload(ctx context.Context, folderID int, name string, content
 		return Document{}, err
 	}
 	details := map[string]any{"folderId": folderID, "folder": folder.Name, "bytes": size}
-	change := fluig.Change{Action: "create", Kind: "document", ID: name, Details: details}
+	change := fluig.Change{Action: "create", Kind: fluig.KindDocument, ID: name, Details: details}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Document{}, err
 	}
@@ -132,7 +132,7 @@ func (s *Service) Replace(ctx context.Context, doc Document, content []byte) (Do
 		return Document{}, fluig.Errorf(fluig.ErrConflict, "document %d (%q) went from version %d to %d meanwhile", doc.ID, doc.Name, doc.Version, current.Version)
 	}
 	details := map[string]any{"name": current.Name, "version": current.Version, "bytes": len(content)}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "update", Kind: "document", ID: strconv.Itoa(doc.ID), Details: details}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "update", Kind: fluig.KindDocument, ID: strconv.Itoa(doc.ID), Details: details}); err != nil {
 		return Document{}, err
 	}
 	_, err = wire.Write(ctx, s.client, documentService, "updateSimpleDocument", soap.Auth(

@@ -88,7 +88,7 @@ func (s *Service) DeleteRecord(ctx context.Context, d DataServer, key string) (R
 	if err != nil {
 		return Record{}, err
 	}
-	change := fluig.Change{Action: "delete", Kind: "rm record", ID: d.Name + " " + key, Before: before.XML, Details: map[string]any{"context": d.Context}}
+	change := fluig.Change{Action: "delete", Kind: fluig.KindRMRecord, ID: d.Name + " " + key, Before: before.XML, Details: map[string]any{"context": d.Context}}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Record{}, err
 	}
@@ -127,7 +127,7 @@ func (s *Service) Execute(ctx context.Context, process, params string) error {
 	if _, err := parseXML(params); err != nil {
 		return fluig.Errorf(fluig.ErrInvalid, "the parameters are not well-formed XML: %w", err)
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "run", Kind: "rm process", ID: process, After: params}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "run", Kind: fluig.KindRMProcess, ID: process, After: params}); err != nil {
 		return err
 	}
 	result, err := s.sendDirectly(ctx, call{service: "wsProcess", operation: "ExecuteWithXmlParams", writes: true,

@@ -43,7 +43,7 @@ func (s *Service) SaveRecord(ctx context.Context, d DataServer, xml string, opts
 		return Saved{}, fluig.Errorf(fluig.ErrInvalid, "the record is not well-formed XML: %w", err)
 	}
 	w := &save{link: link{Service: s}, server: d, sent: root.tables(), opts: opts}
-	change := fluig.Change{Action: "save", Kind: "rm record", ID: d.Name, After: xml, Details: map[string]any{"context": d.Context}}
+	change := fluig.Change{Action: "save", Kind: fluig.KindRMRecord, ID: d.Name, After: xml, Details: map[string]any{"context": d.Context}}
 	if change.Warnings, err = w.losses(); err != nil {
 		return Saved{}, err
 	}

@@ -44,7 +44,7 @@ func (s *Service) Schema(ctx context.Context, d DataServer) (Schema, error) {
 		return Schema{}, err
 	}
 	if !s.direct() {
-		change := fluig.Change{Action: "read", Kind: "rm schema", ID: d.Name, Details: map[string]any{"context": d.Context},
+		change := fluig.Change{Action: "read", Kind: fluig.KindRMSchema, ID: d.Name, Details: map[string]any{"context": d.Context},
 			Warnings: []string{"this saves and removes a scratch dataset in Fluig"}}
 		if err := s.client.Propose(ctx, change); err != nil {
 			return Schema{}, err

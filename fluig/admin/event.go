@@ -16,7 +16,6 @@ import (
 
 const (
 	eventAPI  = legacyAPI + "/globalevent"
-	eventKind = "global event"
 	eventLock = "global-events"
 )
 
@@ -72,7 +71,7 @@ func (s *Service) GlobalEvents(ctx context.Context) ([]GlobalEvent, error) {
 
 // GlobalEvent returns one global event, or [fluig.ErrNotFound].
 func (s *Service) GlobalEvent(ctx context.Context, id string) (GlobalEvent, error) {
-	if err := required("the id of the "+eventKind, id); err != nil {
+	if err := required("the id of the "+fluig.KindGlobalEvent, id); err != nil {
 		return GlobalEvent{}, err
 	}
 	list, err := s.readEvents(ctx)
@@ -81,7 +80,7 @@ func (s *Service) GlobalEvent(ctx context.Context, id string) (GlobalEvent, erro
 	}
 	code, ok := list.code[id]
 	if !ok {
-		return GlobalEvent{}, notFound(eventKind, id, nil)
+		return GlobalEvent{}, notFound(fluig.KindGlobalEvent, id, nil)
 	}
 	return GlobalEvent{id, code}, nil
 }
@@ -92,7 +91,7 @@ func (s *Service) GlobalEvent(ctx context.Context, id string) (GlobalEvent, erro
 //
 // Fluig API: POST /ecm/api/rest/ecm/globalevent/saveEventList
 func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved, error) {
-	save, err := newSaved(eventKind, event.ID, event.Code)
+	save, err := newSaved(fluig.KindGlobalEvent, event.ID, event.Code)
 	if err != nil {
 		return save, err
 	}
@@ -103,7 +102,7 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved
 	defer unlock()
 	before, err := s.readEvents(ctx)
 	if err == nil {
-		err = checkSpelling(eventKind, event.ID, before.code)
+		err = checkSpelling(fluig.KindGlobalEvent, event.ID, before.code)
 	}
 	if err != nil {
 		return save, err
@@ -117,7 +116,7 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved
 	if err != nil {
 		return save, err
 	}
-	if err := s.client.Propose(ctx, save.change(eventKind, event.Code)); err != nil {
+	if err := s.client.Propose(ctx, save.change(fluig.KindGlobalEvent, event.Code)); err != nil {
 		return save, err
 	}
 	if err := s.checkEventsUnchanged(ctx, before); err != nil {
@@ -192,7 +191,7 @@ func (s *Service) DeleteGlobalEvent(ctx context.Context, id string) (GlobalEvent
 		return event, err
 	}
 	req := fluig.Request{Method: http.MethodDelete, Path: eventAPI + "/deleteGlobalEvent", Query: url.Values{"eventName": {id}}}
-	return event, s.write(ctx, fluig.Change{Action: "delete", Kind: eventKind, ID: id, Before: event.Code}, req, func(ctx context.Context) (bool, error) {
+	return event, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindGlobalEvent, ID: id, Before: event.Code}, req, func(ctx context.Context) (bool, error) {
 		list, err := s.readEvents(ctx)
 		_, listed := list.code[id]
 		return !listed, err

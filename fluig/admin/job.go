@@ -16,7 +16,6 @@ import (
 
 const (
 	jobAPI  = legacyAPI + "/jobscheduler"
-	jobKind = "job"
 	jobPage = 100
 )
 
@@ -97,7 +96,7 @@ func (s *Service) Job(ctx context.Context, id string) (Job, error) {
 	if i := indexOfJob(jobs, id); i >= 0 {
 		return jobs[i], nil
 	}
-	return nil, notFound(jobKind, id, nil)
+	return nil, notFound(fluig.KindJob, id, nil)
 }
 
 func indexOfJob(jobs []Job, id string) int {
@@ -130,7 +129,7 @@ func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 		return nil, err
 	}
 	change := fluig.Change{
-		Action: "create", Kind: jobKind, ID: job.Description,
+		Action: "create", Kind: fluig.KindJob, ID: job.Description,
 		Details: map[string]any{"expression": job.Expression, "jobType": job.Type, "datasetId": job.DatasetID},
 	}
 	if job.DatasetID != "" && len(before) > 0 {
@@ -202,7 +201,7 @@ func (s *Service) DeleteJob(ctx context.Context, id string) (Job, error) {
 		Method: http.MethodDelete, Path: jobAPI + "/deleteJob/", ContentType: "application/json;charset=UTF-8",
 		JSON: map[string][]jobReference{"toDelete": {reference}},
 	}
-	return job, s.write(ctx, fluig.Change{Action: "delete", Kind: jobKind, ID: id, Before: string(row)}, req, func(ctx context.Context) (bool, error) {
+	return job, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindJob, ID: id, Before: string(row)}, req, func(ctx context.Context) (bool, error) {
 		jobs, err := s.Jobs(ctx, JobListOptions{})
 		if indexOfJob(jobs, id) >= 0 {
 			return false, errors.New("the job is still listed, and that list can be stale after a delete")
@@ -220,7 +219,7 @@ func (s *Service) RunJob(ctx context.Context, id string) (Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "run", Kind: jobKind, ID: id, Details: job}); err != nil {
+	if err := s.client.Propose(ctx, fluig.Change{Action: "run", Kind: fluig.KindJob, ID: id, Details: job}); err != nil {
 		return nil, err
 	}
 	return job, s.client.JSON(ctx, fluig.Request{Effect: fluig.Write, Method: http.MethodPost, Path: jobAPI + "/runJob", JSON: reference}, nil)

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	mechanismAPI  = legacyAPI + "/mechanism"
-	mechanismKind = "mechanism"
+	mechanismAPI = legacyAPI + "/mechanism"
 
 	// The server's keys spell it Mecanism, and its routes Mechanism.
 	mechanismKey  = "attributionMecanismPK"
@@ -76,7 +75,7 @@ func (s *Service) Mechanisms(ctx context.Context) ([]Mechanism, error) {
 func (s *Service) Mechanism(ctx context.Context, id string) (Mechanism, error) {
 	entries, err := s.readMechanisms(ctx)
 	if err == nil && entries[id] == nil {
-		err = notFound(mechanismKind, id, nil)
+		err = notFound(fluig.KindMechanism, id, nil)
 	}
 	return entries[id].mechanism(), err
 }
@@ -86,13 +85,13 @@ func (s *Service) Mechanism(ctx context.Context, id string) (Mechanism, error) {
 //
 // Fluig API: POST /ecm/api/rest/ecm/mechanism/createAttributionMechanism or updateAttributionMechanism
 func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (Saved, error) {
-	save, err := newSaved(mechanismKind, m.ID, m.Code)
+	save, err := newSaved(fluig.KindMechanism, m.ID, m.Code)
 	if err != nil {
 		return save, err
 	}
 	entries, err := s.readMechanisms(ctx)
 	if err == nil {
-		err = checkSpelling(mechanismKind, m.ID, entries)
+		err = checkSpelling(fluig.KindMechanism, m.ID, entries)
 	}
 	if err != nil {
 		return save, err
@@ -111,7 +110,7 @@ func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (Saved, error)
 	}
 	entry["name"], entry["description"], entry[mechanismCode] = m.Name, m.Description, m.Code
 	save.Previous = old.Code
-	change := save.change(mechanismKind, m.Code)
+	change := save.change(fluig.KindMechanism, m.Code)
 	change.Details = map[string]any{"name": m.Name, "description": m.Description}
 	if !save.Created {
 		change.Details["previousName"], change.Details["previousDescription"] = old.Name, old.Description
@@ -146,7 +145,7 @@ func (s *Service) DeleteMechanism(ctx context.Context, id string) (Mechanism, er
 		return m, err
 	}
 	change := fluig.Change{
-		Action: "delete", Kind: mechanismKind, ID: id, Before: m.Code,
+		Action: "delete", Kind: fluig.KindMechanism, ID: id, Before: m.Code,
 		Details:  map[string]any{"previousName": m.Name, "previousDescription": m.Description},
 		Warnings: []string{"processes that use this mechanism can no longer assign those tasks"},
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
-const replacementKind = "replacement"
-
 // Person names a user in a replacement.
 type Person struct {
 	Code  string `json:"code"`
@@ -122,7 +120,7 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 	if err != nil {
 		return terms, err
 	}
-	change := fluig.Change{Action: "create", Kind: replacementKind, ID: user + "/" + substitute, Details: map[string]any{"terms": wanted.terms()}}
+	change := fluig.Change{Action: "create", Kind: fluig.KindReplacement, ID: user + "/" + substitute, Details: map[string]any{"terms": wanted.terms()}}
 	if exists {
 		change.Action, change.Details["previousTerms"] = "update", current.terms()
 		if change.Warnings, err = s.checkRewrite(ctx, user, substitute); err != nil {
@@ -164,7 +162,7 @@ func (s *Service) DeleteReplacement(ctx context.Context, user, substitute string
 	if err != nil {
 		return ReplacementTerms{}, err
 	}
-	change := fluig.Change{Action: "delete", Kind: replacementKind, ID: user + "/" + substitute, Details: map[string]any{"previousTerms": current.terms()}}
+	change := fluig.Change{Action: "delete", Kind: fluig.KindReplacement, ID: user + "/" + substitute, Details: map[string]any{"previousTerms": current.terms()}}
 	parts := soap.Auth(soap.Value("colleagueId", current.User), soap.Value("replacementId", current.Substitute))
 	return current.terms(), s.writeReplacement(ctx, change, parts, func(ctx context.Context) (bool, error) {
 		_, exists, err := s.readReplacement(ctx, current.User, current.Substitute)
@@ -234,7 +232,7 @@ func (s *Service) userCode(ctx context.Context, login string) (string, error) {
 	req := fluig.Request{Effect: fluig.Read, Path: "/portal/api/rest/wcmservice/rest/user/findUserByLogin", Query: url.Values{"login": {login}}}
 	err := s.client.JSON(ctx, req, &answer)
 	if err == nil && answer.Content.UserCode == "" {
-		err = notFound(userKind, login, nil)
+		err = notFound(fluig.KindUser, login, nil)
 	}
 	return answer.Content.UserCode, err
 }

@@ -13,11 +13,7 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
-const (
-	groupKind = "group"
-	roleKind  = "role"
-	adminRole = "admin"
-)
+const adminRole = "admin"
 
 var errNoIdentifier = errors.New("it has no login or code")
 
@@ -37,12 +33,12 @@ type Teams struct {
 // Groups manages the groups.
 //
 // Fluig API: /admin/api/v1/groups
-func (s *Service) Groups() Teams { return Teams{s, groupKind} }
+func (s *Service) Groups() Teams { return Teams{s, fluig.KindGroup} }
 
 // Roles manages the roles.
 //
 // Fluig API: /admin/api/v1/roles
-func (s *Service) Roles() Teams { return Teams{s, roleKind} }
+func (s *Service) Roles() Teams { return Teams{s, fluig.KindRole} }
 
 func (t Teams) collection() string { return adminAPI + "/" + t.kind + "s" }
 
@@ -76,7 +72,7 @@ func (t Teams) Create(ctx context.Context, code, description string) (Team, erro
 		return Team{}, cmp.Or[error](err, fluig.Errorf(fluig.ErrConflict, "%s %s already exists", t.kind, code))
 	}
 	team := Team{Code: code, Description: cmp.Or(description, code)} // a group without one crashes the server
-	if t.kind == groupKind {
+	if t.kind == fluig.KindGroup {
 		team.Type = "user"
 	}
 	change := fluig.Change{Action: "create", Kind: t.kind, ID: code, After: team.Description}
@@ -120,7 +116,7 @@ func (t Teams) Delete(ctx context.Context, code string) (DeletedTeam, error) {
 	if err != nil {
 		return DeletedTeam{}, err
 	}
-	if t.kind == roleKind && (team.Code == adminRole || team.Code == "user") {
+	if t.kind == fluig.KindRole && (team.Code == adminRole || team.Code == "user") {
 		return DeletedTeam{}, fluig.Errorf(fluig.ErrRefused, "role %s belongs to Fluig, and deleting it would lock people out", team.Code)
 	}
 	members, err := t.logins(ctx, code)
@@ -196,7 +192,7 @@ func (t Teams) setMember(ctx context.Context, code, login string, member bool) (
 	req := fluig.Request{Method: http.MethodPost, Path: t.path(team.Code) + "/users", JSON: map[string]string{"login": user.Login}}
 	if !member {
 		change.Action, req = "remove", fluig.Request{Method: http.MethodDelete, Path: req.Path + fluig.Path("/%v", user.Login)}
-		if t.kind == roleKind && team.Code == adminRole {
+		if t.kind == fluig.KindRole && team.Code == adminRole {
 			if err := t.service.refuseSelf(ctx, user, "taking the admin role from"); err != nil {
 				return false, err
 			}

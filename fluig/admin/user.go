@@ -12,10 +12,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-const (
-	userKind    = "user"
-	stateActive = "ACTIVE"
-)
+const stateActive = "ACTIVE"
 
 // User is an account. Roles and Groups are filled only for a single user.
 type User struct {
@@ -62,7 +59,7 @@ func (s *Service) User(ctx context.Context, login string) (User, error) {
 	req := fluig.Request{Effect: fluig.Read, Path: userPath(login), Query: url.Values{"expand": {"roles", "groups"}}}
 	switch err := s.client.JSON(ctx, req, &user); {
 	case isMissing(err):
-		return user, notFound(userKind, login, err)
+		return user, notFound(fluig.KindUser, login, err)
 	case err == nil && user.Login == "":
 		return user, s.client.BadAnswer(req, errNoIdentifier)
 	default:
@@ -102,7 +99,7 @@ func (s *Service) CreateUser(ctx context.Context, u NewUser) (User, error) {
 		return User{}, cmp.Or[error](err, fluig.Errorf(fluig.ErrConflict, "user %s already exists", u.Login))
 	}
 	u.Code = cmp.Or(u.Code, u.Login)
-	change := fluig.Change{Action: "create", Kind: userKind, ID: u.Login, Details: map[string]any{"code": u.Code, "profile": u.Profile}}
+	change := fluig.Change{Action: "create", Kind: fluig.KindUser, ID: u.Login, Details: map[string]any{"code": u.Code, "profile": u.Profile}}
 	user, err := s.writeUser(ctx, change, fluig.Request{Method: http.MethodPost, Path: adminAPI + "/users", JSON: u}, func(User) bool { return true })
 	if failure, ok := errors.AsType[*fluig.Error](err); ok && strings.Contains(failure.Message, u.Password) { // a refusal may quote the request
 		err = fluig.Errorf(failure.Code, "%s", strings.ReplaceAll(failure.Message, u.Password, "***")).WithHint("%s", failure.Hint)
@@ -121,7 +118,7 @@ func (s *Service) UpdateUser(ctx context.Context, login string, profile Profile)
 	if err != nil || profile.shownBy(user) && (profile.Email == "" || profile.Email == user.Email) {
 		return user, err
 	}
-	change := fluig.Change{Action: "update", Kind: userKind, ID: user.Login, Details: map[string]any{
+	change := fluig.Change{Action: "update", Kind: fluig.KindUser, ID: user.Login, Details: map[string]any{
 		"profile": profile, "previousProfile": Profile{user.FirstName, user.LastName, user.Email},
 	}}
 	return s.writeUser(ctx, change, fluig.Request{Method: http.MethodPut, Path: userPath(user.Login), JSON: profile}, profile.shownBy)
@@ -136,7 +133,7 @@ func (s *Service) SetUserActive(ctx context.Context, login string, active bool) 
 	if err != nil || user.Active() == active {
 		return user, err
 	}
-	change := fluig.Change{Action: "activate", Kind: userKind, ID: user.Login}
+	change := fluig.Change{Action: "activate", Kind: fluig.KindUser, ID: user.Login}
 	if !active {
 		if err := s.refuseSelf(ctx, user, "deactivating"); err != nil {
 			return user, err

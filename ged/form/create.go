@@ -124,7 +124,7 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("the folder already has a form with this title: %v", before))
 	}
 	change := fluig.Change{
-		Action: "create", Kind: "form", ID: f.Title, After: changedText(f, Form{}), Warnings: saved.Warnings,
+		Action: "create", Kind: fluig.KindForm, ID: f.Title, After: changedText(f, Form{}), Warnings: saved.Warnings,
 		Details: map[string]any{"folderId": f.ParentID, "dataset": f.Dataset, "mainFile": f.Main, "changes": saved.Changes},
 	}
 	if err := s.client.Propose(ctx, change); err != nil {

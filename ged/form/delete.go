@@ -33,7 +33,7 @@ func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Info,
 	if err != nil {
 		return Info{}, err
 	}
-	change := fluig.Change{Action: "delete", Kind: "form", ID: strconv.Itoa(id), Details: map[string]any{"title": info.Title, "dataset": info.Dataset}}
+	change := fluig.Change{Action: "delete", Kind: fluig.KindForm, ID: strconv.Itoa(id), Details: map[string]any{"title": info.Title, "dataset": info.Dataset}}
 	if len(cards.Items) > 0 {
 		if !opts.WithCards {
 			return Info{}, fluig.Errorf(fluig.ErrConflict, "form %d (%q) has cards, which would go with it; nothing was deleted", id, info.Title)

@@ -55,7 +55,7 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("file %s came empty and is saved so; version %d keeps whatever it holds", name, current.Version))
 	}
 	if err := s.client.Propose(ctx, fluig.Change{
-		Action: "update", Kind: "form", ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
+		Action: "update", Kind: fluig.KindForm, ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
 		Details:  map[string]any{"title": current.Title, "version": current.Version, "newVersion": !opts.KeepVersion, "changes": saved.Changes},
 		Warnings: saved.Warnings,
 	}); err != nil {

@@ -38,7 +38,7 @@ func cardChange(action string, before, after Card) fluig.Change {
 	if before.ID != 0 {
 		id = strconv.Itoa(before.ID)
 	}
-	return fluig.Change{Action: action, Kind: "card", ID: fmt.Sprintf("%d/%s", before.FormID, id), Before: cellText(before.Cells()), After: cellText(after.Cells())}
+	return fluig.Change{Action: action, Kind: fluig.KindCard, ID: fmt.Sprintf("%d/%s", before.FormID, id), Before: cellText(before.Cells()), After: cellText(after.Cells())}
 }
 
 func write(method, path string, cells map[string]string) fluig.Request {

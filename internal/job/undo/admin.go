@@ -37,7 +37,7 @@ func globalEvents() handler {
 			event, err := s.admin.GlobalEvent(ctx, it.Key)
 			return &scriptState{Code: event.Code}, err
 		},
-		put: func(ctx context.Context, s *server, it *item, want, _ *scriptState) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, want, _ *scriptState) (shortfall, error) {
 			if want == nil {
 				return exactly(s.admin.DeleteGlobalEvent(ctx, it.Key))
 			}
@@ -52,7 +52,7 @@ func mechanisms() handler {
 			m, err := s.admin.Mechanism(ctx, it.Key)
 			return &scriptState{m.Name, m.Description, m.Code}, err
 		},
-		put: func(ctx context.Context, s *server, it *item, want, _ *scriptState) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, want, _ *scriptState) (shortfall, error) {
 			if want == nil {
 				return exactly(s.admin.DeleteMechanism(ctx, it.Key))
 			}
@@ -74,7 +74,7 @@ func jobs() handler {
 			_, err := s.admin.Job(ctx, it.Key)
 			return &present{}, err
 		},
-		put: func(ctx context.Context, s *server, it *item, _, _ *present) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, _, _ *present) (shortfall, error) {
 			return exactly(s.admin.DeleteJob(ctx, it.Key))
 		},
 	}
@@ -91,14 +91,14 @@ func users() handler {
 			u, err := s.admin.User(ctx, it.Key)
 			return &userState{admin.Profile{FirstName: u.FirstName, LastName: u.LastName, Email: u.Email}, u.Active()}, err
 		},
-		put: func(ctx context.Context, s *server, it *item, want, now *userState) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, want, now *userState) (shortfall, error) {
 			if want == nil {
 				_, err := s.admin.SetUserActive(ctx, it.Key, false)
-				return nearly{Deactivated, "Fluig never deletes a user"}, err
+				return shortfall{Deactivated, "Fluig never deletes a user"}, err
 			}
 			if now == nil || now.Profile != want.Profile {
 				if _, err := s.admin.UpdateUser(ctx, it.Key, want.Profile); err != nil {
-					return nearly{}, err
+					return shortfall{}, err
 				}
 			}
 			return exactly(s.admin.SetUserActive(ctx, it.Key, want.Active))
@@ -122,7 +122,7 @@ func (of teamsOf) logins(ctx context.Context, s *server, code string) (logins []
 	return logins, err
 }
 
-func teams(of teamsOf) handler {
+func (of teamsOf) teams() handler {
 	return kind[teamState]{
 		get: func(ctx context.Context, s *server, it *item) (*teamState, error) {
 			team, err := of(s.admin).Get(ctx, it.Key)
@@ -132,7 +132,7 @@ func teams(of teamsOf) handler {
 			}
 			return state, err
 		},
-		put: func(ctx context.Context, s *server, it *item, want, now *teamState) (_ nearly, err error) {
+		put: func(ctx context.Context, s *server, it *item, want, now *teamState) (_ shortfall, err error) {
 			switch {
 			case want == nil:
 				return exactly(of(s.admin).Delete(ctx, it.Key))
@@ -142,18 +142,18 @@ func teams(of teamsOf) handler {
 				_, err = of(s.admin).SetDescription(ctx, it.Key, want.Description)
 			}
 			if err != nil {
-				return nearly{}, err
+				return shortfall{}, err
 			}
 			for _, login := range want.Members {
 				_, failed := of(s.admin).AddMember(ctx, it.Key, login)
 				err = errors.Join(err, failed)
 			}
-			return nearly{}, err
+			return shortfall{}, err
 		},
 	}
 }
 
-func members(of teamsOf) handler {
+func (of teamsOf) members() handler {
 	return kind[present]{
 		explains: always,
 		get: func(ctx context.Context, s *server, it *item) (*present, error) {
@@ -163,7 +163,7 @@ func members(of teamsOf) handler {
 			}
 			return &present{}, nil
 		},
-		put: func(ctx context.Context, s *server, it *item, want, _ *present) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, want, _ *present) (shortfall, error) {
 			code, login := it.pair()
 			if want == nil {
 				return exactly(of(s.admin).RemoveMember(ctx, code, login))
@@ -182,16 +182,16 @@ type replacementState struct {
 func replacements() handler {
 	return kind[replacementState]{
 		get: getReplacement,
-		put: func(ctx context.Context, s *server, it *item, want, _ *replacementState) (nearly, error) {
+		put: func(ctx context.Context, s *server, it *item, want, _ *replacementState) (shortfall, error) {
 			user, substitute := it.pair()
 			if want == nil {
 				return exactly(s.admin.DeleteReplacement(ctx, user, substitute))
 			}
 			if len(want.Processes) > 0 {
-				return nearly{}, fmt.Errorf("it covered only %s, which only the portal can set", strings.Join(want.Processes, ", "))
+				return shortfall{}, fmt.Errorf("it covered only %s, which only the portal can set", strings.Join(want.Processes, ", "))
 			}
 			_, err := s.admin.SetReplacement(ctx, user, substitute, want.ReplacementTerms)
-			return nearly{Failed, fmt.Sprintf("its terms are back, but only the portal can set its reason, %q", want.Reason)}, err
+			return shortfall{Failed, fmt.Sprintf("its terms are back, but only the portal can set its reason, %q", want.Reason)}, err
 		},
 	}
 }

@@ -71,18 +71,18 @@ func (c *cardState) cells(numbers []int) map[string]string {
 	return cells
 }
 
-func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (nearly, error) {
+func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (shortfall, error) {
 	formID, cardID := cardIDs(it)
 	if want == nil {
 		return exactly(s.forms.DeleteCard(ctx, formID, cardID))
 	}
 	if now == nil {
 		card, err := s.forms.CreateCard(ctx, formID, want.cells(nil))
-		return nearly{Recreated, fmt.Sprintf("its values are now card %d; whatever referred to card %d does not follow", card.ID, cardID)}, err
+		return shortfall{Recreated, fmt.Sprintf("its values are now card %d; whatever referred to card %d does not follow", card.ID, cardID)}, err
 	}
 	card, err := matchRowCount(ctx, s, formID, cardID, want.Rows)
 	if err != nil {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	cells, present := want.cells(rowNumbers(card)), card.Cells()
 	for cell := range present {
@@ -91,7 +91,7 @@ func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (ne
 		}
 	}
 	if maps.DeleteFunc(cells, func(cell, value string) bool { return present[cell] == value }); len(cells) == 0 {
-		return nearly{}, nil
+		return shortfall{}, nil
 	}
 	return exactly(s.forms.UpdateCard(ctx, formID, cardID, cells))
 }

@@ -57,26 +57,26 @@ func draftOf(ctx context.Context, s *server, id string) (string, error) {
 	return "", nil
 }
 
-func putDataset(ctx context.Context, s *server, it *item, want, now *datasetState) (nearly, error) {
+func putDataset(ctx context.Context, s *server, it *item, want, now *datasetState) (shortfall, error) {
 	if want == nil {
 		_, err := s.datasets.Delete(ctx, it.Key)
 		if !now.Active && fluig.CodeOf(err) == fluig.ErrNotDone {
 			err = nil // it is as deleted as this server makes it
 		}
-		return nearly{Deactivated, "this server does not remove datasets, so it is still listed, with its script"}, err
+		return shortfall{Deactivated, "this server does not remove datasets, so it is still listed, with its script"}, err
 	}
 	if now == nil || now.Source != want.Source || now.Description != want.Description {
 		if _, err := s.datasets.Save(ctx, it.Key, want.Source, dataset.SaveOptions{Description: want.Description}); err != nil {
-			return nearly{}, err
+			return shortfall{}, err
 		}
 	}
 	if now == nil && !want.Active || now != nil && now.Active != want.Active {
 		if _, err := s.datasets.SetActive(ctx, it.Key, want.Active); err != nil {
-			return nearly{}, err
+			return shortfall{}, err
 		}
 	}
 	if want.HasDraft {
-		return nearly{Failed, "the published script is back, but not the unpublished draft"}, nil
+		return shortfall{Failed, "the published script is back, but not the unpublished draft"}, nil
 	}
-	return nearly{}, nil
+	return shortfall{}, nil
 }

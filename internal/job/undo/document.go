@@ -55,7 +55,7 @@ func (s *server) document(ctx context.Context, it *item) (ged.Document, error) {
 	return doc, err
 }
 
-func putDocument(ctx context.Context, s *server, it *item, want, now *documentState) (nearly, error) {
+func putDocument(ctx context.Context, s *server, it *item, want, now *documentState) (shortfall, error) {
 	id := number(it.Key)
 	if want == nil {
 		if doc, err := s.documents.Describe(ctx, id); err == nil && doc.Kind == ged.KindForm { // one that came back from the bin
@@ -65,11 +65,11 @@ func putDocument(ctx context.Context, s *server, it *item, want, now *documentSt
 	}
 	if now == nil {
 		if _, err := s.documents.Restore(ctx, id); err != nil {
-			return nearly{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
+			return shortfall{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
 		}
 	}
 	if _, err := s.documents.Rename(ctx, id, want.Name); err != nil {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	return exactly(s.documents.Move(ctx, id, want.Folder))
 }
@@ -83,8 +83,8 @@ type contentState struct {
 func contents() handler {
 	return kind[contentState]{
 		get: getContent, put: putContent,
-		steady:   func(c contentState) contentState { return contentState{Content: c.Content} },
-		explains: func(it *item, _, now *contentState) bool { return fmt.Sprint(len(now.Content)) == it.detail("bytes") },
+		essential: func(c contentState) contentState { return contentState{Content: c.Content} },
+		explains:  func(it *item, _, now *contentState) bool { return fmt.Sprint(len(now.Content)) == it.detail("bytes") },
 		split: func(c *contentState) []File {
 			if c.Omitted != "" {
 				return []File{properties(c)}
@@ -128,16 +128,16 @@ func download(ctx context.Context, s *server, doc ged.Document) ([]byte, error) 
 	return content, err
 }
 
-func putContent(ctx context.Context, s *server, it *item, want, now *contentState) (nearly, error) {
+func putContent(ctx context.Context, s *server, it *item, want, now *contentState) (shortfall, error) {
 	if want == nil || now == nil {
-		return nearly{}, errors.New("the document is gone")
+		return shortfall{}, errors.New("the document is gone")
 	}
 	if want.Omitted != "" {
-		return nearly{Failed, "no copy was stored: " + want.Omitted}, nil
+		return shortfall{Failed, "no copy was stored: " + want.Omitted}, nil
 	}
 	doc, err := s.documents.Describe(ctx, number(it.Key))
 	if err != nil {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	return exactly(s.documents.Replace(ctx, doc, want.Content))
 }

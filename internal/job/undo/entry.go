@@ -37,7 +37,7 @@ type header struct {
 
 // item is one thing on the server that a call wrote to, once or several times.
 type item struct {
-	Kind string `json:"kind"` // a key of kinds, unless it is irreversible
+	Kind string `json:"kind"` // a key of kinds, or contentKind
 	Key  string `json:"key"`
 	// New marks a creation whose id the server chooses. Until that is learnt, Key is only a name.
 	New          bool            `json:"new,omitempty"`

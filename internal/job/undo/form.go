@@ -18,7 +18,7 @@ const firstVersion = 1000
 func forms() handler {
 	return kind[form.Form]{
 		get: getForm, put: putForm, find: findForm, explains: explainsForm,
-		steady: func(f form.Form) form.Form {
+		essential: func(f form.Form) form.Form {
 			f.Version, f.ParentID = 0, 0
 			return f
 		},
@@ -47,14 +47,14 @@ func getForm(ctx context.Context, s *server, it *item) (*form.Form, error) {
 	return &f, nil
 }
 
-func putForm(ctx context.Context, s *server, it *item, want, now *form.Form) (nearly, error) {
+func putForm(ctx context.Context, s *server, it *item, want, now *form.Form) (shortfall, error) {
 	id := number(it.Key)
 	if want == nil {
 		return exactly(s.forms.Delete(ctx, id, form.DeleteOptions{Dataset: now.Dataset}))
 	}
 	if now == nil {
 		if _, err := s.documents.Restore(ctx, id); err != nil {
-			return nearly{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
+			return shortfall{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
 		}
 	}
 	// A version that was overwritten is mended in place, as cards and requests stay on theirs.

@@ -14,12 +14,12 @@ import (
 // keepNeeded spares what the call created for a process version that could not be
 // taken back, and what that needs in turn. Removing it would leave the process broken.
 func keepNeeded(steps []*step, version *step) {
-	if version.Kind != versionKind || !slices.Contains([]Outcome{Failed, Deactivated, ChangedSince}, version.Outcome) {
+	if version.Kind != fluig.KindProcessVersion || !slices.Contains([]Outcome{Failed, Deactivated, ChangedSince}, version.Outcome) {
 		return
 	}
 	// A version that was imported and released is two steps, and the last decides.
 	for _, later := range steps[slices.Index(steps, version)+1:] {
-		if later.Kind == versionKind && later.ID == version.ID {
+		if later.Kind == fluig.KindProcessVersion && later.ID == version.ID {
 			return
 		}
 	}
@@ -39,18 +39,18 @@ func keepNeeded(steps []*step, version *step) {
 
 func (s *step) needs(other *step) bool {
 	if s.now == nil { // it could not be seen, so nothing that a process uses is safe to remove
-		return slices.Contains([]string{"dataset", "mechanism", "form"}, other.Kind)
+		return slices.Contains([]string{fluig.KindDataset, fluig.KindMechanism, fluig.KindForm}, other.Kind)
 	}
 	switch other.Kind {
-	case "dataset", "mechanism":
+	case fluig.KindDataset, fluig.KindMechanism:
 		return s.mentions(other.ID)
-	case "form":
+	case fluig.KindForm:
 		f, _ := decode[form.Form](other.now) // read has just encoded it
 		def := s.definition()
 		return def != nil && def.FormID == number(other.ID) || f != nil && s.mentions(f.Dataset)
-	case "folder":
+	case fluig.KindFolder:
 		return s.folder() == number(other.ID)
-	case versionKind:
+	case fluig.KindProcessVersion:
 		processID, _ := other.item.pair()
 		def := s.definition()
 		return def != nil && slices.Contains(def.Requirements().Subprocesses, processID)
@@ -67,7 +67,7 @@ func (s *step) mentions(name string) bool {
 
 // definition is nil for anything but a process version.
 func (s *step) definition() *processxml.Definition {
-	if v, _ := decode[versionState](s.now); s.Kind == versionKind {
+	if v, _ := decode[versionState](s.now); s.Kind == fluig.KindProcessVersion {
 		if def, err := processxml.Parse([]byte(v.XML)); err == nil {
 			return def
 		}
@@ -78,10 +78,10 @@ func (s *step) definition() *processxml.Definition {
 // folder is 0 for what lies in none.
 func (s *step) folder() int {
 	switch s.Kind {
-	case "form":
+	case fluig.KindForm:
 		f, _ := decode[form.Form](s.now)
 		return f.ParentID
-	case "folder":
+	case fluig.KindFolder:
 		doc, _ := decode[documentState](s.now)
 		return doc.Folder
 	}
@@ -90,7 +90,7 @@ func (s *step) folder() int {
 
 // foreseeRelease lets a dry run show a release that Fluig will not withdraw.
 func (s *step) foreseeRelease(ctx context.Context, server *server) {
-	if s.Kind != versionKind || s.now == nil {
+	if s.Kind != fluig.KindProcessVersion || s.now == nil {
 		return
 	}
 	now, _ := decode[versionState](s.now)

@@ -27,7 +27,7 @@ func versions() handler {
 			return err == nil && want.Draft == now.Draft && diff.Empty()
 		},
 		// An export counts the open requests, which says nothing of the definition.
-		steady: func(v versionState) versionState {
+		essential: func(v versionState) versionState {
 			v.XML = withoutElements(v.XML, "openInstances", "favorito", "rowId")
 			return v
 		},
@@ -64,7 +64,7 @@ func compareVersions(want, now *versionState) (*processxml.Definition, processxm
 	return def, processxml.Diff(present, def), nil
 }
 
-func putVersion(ctx context.Context, s *server, it *item, want, now *versionState) (nearly, error) {
+func putVersion(ctx context.Context, s *server, it *item, want, now *versionState) (shortfall, error) {
 	processID, key := it.pair()
 	version := number(key)
 	if now == nil {
@@ -72,50 +72,50 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 	}
 	if !now.Draft && (want == nil || want.Draft) {
 		if _, err := s.processes.Withdraw(ctx, processID, version); err != nil {
-			return nearly{}, fmt.Errorf("it stays released: %w", err)
+			return shortfall{}, fmt.Errorf("it stays released: %w", err)
 		}
 	}
 	if want == nil {
 		return deleteUnused(ctx, s, processID, version)
 	}
 	if err := putDefinition(ctx, s, version, want, now); err != nil || want.Draft || !now.Draft {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	return exactly(s.processes.Release(ctx, processID, version))
 }
 
 // deleteUnused keeps a version that has requests, since what deleting it does to them is unknown.
-func deleteUnused(ctx context.Context, s *server, processID string, version int) (nearly, error) {
+func deleteUnused(ctx context.Context, s *server, processID string, version int) (shortfall, error) {
 	const stays = "it stays as a draft, which new requests do not use"
 	filter := bpm.Filter{ProcessIDs: []string{processID}, Versions: []int{version}}
 	requests, err := fluig.Collect(s.processes.Requests(ctx, bpm.RequestListOptions{Filter: filter, Limit: 1}))
 	if len(requests) > 0 {
-		return nearly{Deactivated, fmt.Sprintf("%s, because request %d was started on it", stays, requests[0].ID)}, nil
+		return shortfall{Deactivated, fmt.Sprintf("%s, because request %d was started on it", stays, requests[0].ID)}, nil
 	}
 	if err == nil {
 		_, err = s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true})
 	}
 	if err != nil {
-		return nearly{}, fmt.Errorf("%s: %w", stays, err)
+		return shortfall{}, fmt.Errorf("%s: %w", stays, err)
 	}
-	return nearly{}, nil
+	return shortfall{}, nil
 }
 
-func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (nearly, error) {
+func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (shortfall, error) {
 	def, err := processxml.Parse([]byte(want.XML))
 	if err != nil {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	_, err = s.processes.Versions(ctx, processID)
 	gone := fluig.CodeOf(err) == fluig.ErrNotFound
 	if err != nil && !gone {
-		return nearly{}, err
+		return shortfall{}, err
 	}
 	made, err := s.processes.Import(ctx, def, bpm.PublishOptions{ProcessID: processID, Create: gone, Release: !want.Draft, FormID: def.FormID})
 	if made.Version == version {
-		return nearly{}, err
+		return shortfall{}, err
 	}
-	return nearly{Recreated, fmt.Sprintf("it is now version %d", made.Version)}, err
+	return shortfall{Recreated, fmt.Sprintf("it is now version %d", made.Version)}, err
 }
 
 // putDefinition mends a version in place.

@@ -11,17 +11,17 @@ import (
 )
 
 // nameVersion gives an item the key "process/version". A new version gets the lowest number that it can have.
-func nameVersion(ctx context.Context, s *server, it *item) error {
+func nameVersion(ctx context.Context, s *server, it *item) ([]*item, error) {
 	version := number(it.detail("version"))
 	if it.New = it.did("create", "import"); it.New {
 		all, err := s.processes.Versions(ctx, it.Key)
 		if err != nil && fluig.CodeOf(err) != fluig.ErrNotFound {
-			return err
+			return nil, err
 		}
 		version = all.Latest().Number + 1
 	}
-	it.Kind, it.Key = versionKind, it.Key+"/"+strconv.Itoa(version)
-	return nil
+	it.Kind, it.Key = fluig.KindProcessVersion, it.Key+"/"+strconv.Itoa(version)
+	return nil, nil
 }
 
 func findVersion(ctx context.Context, s *server, it *item) (string, error) {

@@ -183,7 +183,7 @@ func (s *step) restore(ctx context.Context, server *server) (err error) {
 	if s.now, err = h.read(ctx, server, it); err != nil {
 		return err
 	}
-	var near nearly
+	var near shortfall
 	if !h.same(it.Before, s.now) {
 		if near, err = h.restore(ctx, server, it, s.now); err != nil {
 			return err

@@ -41,12 +41,12 @@ func newServer(client *fluig.Client) *server {
 type kind[S any] struct {
 	// get may fail with [fluig.ErrNotFound].
 	get func(context.Context, *server, *item) (*S, error)
-	put func(ctx context.Context, s *server, it *item, want, now *S) (nearly, error)
+	put func(ctx context.Context, s *server, it *item, want, now *S) (shortfall, error)
 
 	// The rest is optional.
 
-	// steady leaves out what a restore does not bring back, such as a version counter.
-	steady func(S) S
+	// essential leaves out what a restore does not bring back, such as a version counter.
+	essential func(S) S
 	// equal is for states that can differ as text and still be the same.
 	equal func(want, now S) bool
 	// explains reports whether the item's writes account for the present state.
@@ -60,8 +60,8 @@ type kind[S any] struct {
 	split func(*S) []File
 }
 
-// nearly is the outcome of a restore that knows it may not be exact.
-type nearly struct {
+// shortfall is what to report if an item still differs after a restore that had no error.
+type shortfall struct {
 	outcome Outcome
 	note    string
 }
@@ -69,7 +69,7 @@ type nearly struct {
 // handler is a [kind] whose states are JSON.
 type handler interface {
 	read(context.Context, *server, *item) (json.RawMessage, error)
-	restore(ctx context.Context, s *server, it *item, now json.RawMessage) (nearly, error)
+	restore(ctx context.Context, s *server, it *item, now json.RawMessage) (shortfall, error)
 	locate(context.Context, *server, *item) (string, error)
 	digest(state json.RawMessage) string
 	same(before, now json.RawMessage) bool
@@ -98,10 +98,10 @@ func (k kind[S]) read(ctx context.Context, s *server, it *item) (json.RawMessage
 	return json.Marshal(state)
 }
 
-func (k kind[S]) restore(ctx context.Context, s *server, it *item, now json.RawMessage) (nearly, error) {
+func (k kind[S]) restore(ctx context.Context, s *server, it *item, now json.RawMessage) (shortfall, error) {
 	want, err := decode[S](it.Before)
 	if err != nil {
-		return nearly{}, fmt.Errorf("what was stored is damaged: %w", err)
+		return shortfall{}, fmt.Errorf("what was stored is damaged: %w", err)
 	}
 	present, _ := decode[S](now) // read has just encoded it
 	return k.put(ctx, s, it, want, present)
@@ -115,8 +115,8 @@ func (k kind[S]) locate(ctx context.Context, s *server, it *item) (string, error
 }
 
 func (k kind[S]) digest(state json.RawMessage) string {
-	if s, err := decode[S](state); s != nil && err == nil && k.steady != nil {
-		state, _ = json.Marshal(k.steady(*s))
+	if s, err := decode[S](state); s != nil && err == nil && k.essential != nil {
+		state, _ = json.Marshal(k.essential(*s))
 	}
 	sum := sha256.Sum256(state)
 	return hex.EncodeToString(sum[:])
@@ -187,4 +187,4 @@ func number(text string) int {
 }
 
 // exactly is the result of a put that made one library call.
-func exactly[T any](_ T, err error) (nearly, error) { return nearly{}, err }
+func exactly[T any](_ T, err error) (shortfall, error) { return shortfall{}, err }
