@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/xmltree"
 )
 
 // Assignment says who gets a task. The zero value means no mechanism.
@@ -27,12 +29,12 @@ func ParseAssignment(mechanism, configuration string) Assignment {
 	if configuration == "" {
 		return Assignment{Mechanism: mechanism}
 	}
-	root, _ := parseTree([]byte(configuration))
+	root, _ := xmltree.Parse([]byte(configuration))
 	return readAssignment(mechanism, root)
 }
 
 func rowAssignment(row *element) Assignment {
-	return ParseAssignment(row.value("engineAllocationId"), row.value("engineAllocationConfiguration"))
+	return ParseAssignment(row.Value("engineAllocationId"), row.Value("engineAllocationConfiguration"))
 }
 
 func readAssignment(mechanism string, config *element) Assignment {
@@ -42,20 +44,20 @@ func readAssignment(mechanism string, config *element) Assignment {
 	}
 	a := Assignment{
 		Mechanism:    mechanism,
-		Role:         config.value("Role"),
-		Group:        config.value("Group"),
-		User:         cmp.Or(config.value("User"), config.value("Colleague")),
-		FormField:    config.value("FormField"),
-		BaseActivity: config.value("BaseActivity"),
-		Returns:      config.value("Returns"),
+		Role:         config.Value("Role"),
+		Group:        config.Value("Group"),
+		User:         cmp.Or(config.Value("User"), config.Value("Colleague")),
+		FormField:    config.Value("FormField"),
+		BaseActivity: config.Value("BaseActivity"),
+		Returns:      config.Value("Returns"),
 	}
-	if config == nil || config.name != "AssociatedController" {
+	if config == nil || config.Name != "AssociatedController" {
 		return a
 	}
-	a.Join = config.attr("ConditionAssociated")
-	for _, part := range config.children {
-		inner := cmp.Or(part.child("AssignmentController"), part.child("AssociatedController"))
-		a.Parts = append(a.Parts, readAssignment(part.attr("TypeAssociated"), inner))
+	a.Join = config.Attr("ConditionAssociated")
+	for _, part := range config.Children {
+		inner := cmp.Or(part.Child("AssignmentController"), part.Child("AssociatedController"))
+		a.Parts = append(a.Parts, readAssignment(part.Attr("TypeAssociated"), inner))
 	}
 	return a
 }
@@ -103,11 +105,11 @@ type Requirements struct {
 
 // Requirements collects what the manager, states, gateway branches and attachment permissions refer to.
 func (d *Definition) Requirements() Requirements {
-	r := Requirements{Volume: d.root.value(rowProcess, "volumeId")}
+	r := Requirements{Volume: d.root.Value(rowProcess, "volumeId")}
 	r.add(d.Manager)
 	for _, row := range d.allRows() {
 		r.add(rowAssignment(row))
-		r.Calendars = append(r.Calendars, row.value("periodId"))
+		r.Calendars = append(r.Calendars, row.Value("periodId"))
 	}
 	for _, s := range d.States {
 		if s.Kind == KindSubprocess && s.Subprocess != d.ID {

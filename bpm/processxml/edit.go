@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/xmltree"
 )
 
 const (
@@ -39,7 +41,7 @@ func (d *Definition) WithEvents(events ...Event) (*Definition, error) {
 		seen[e.ID] = true
 		if row := current[e.ID]; row == nil {
 			added.WriteString(d.eventRow(e))
-		} else if row.value("eventDescription") != e.Code {
+		} else if row.Value("eventDescription") != e.Code {
 			edits = append(edits, d.setField(row, "eventDescription", e.Code))
 		}
 	}
@@ -55,11 +57,11 @@ func (d *Definition) WithEvents(events ...Event) (*Definition, error) {
 
 // eventList finds the list that holds the scripts, or the empty one that would.
 func (d *Definition) eventList() (*element, error) {
-	lists := d.root.children
-	if list, ok := find(lists, func(e *element) bool { return e.name == "list" && e.child(rowEvent) != nil }); ok {
+	lists := d.root.Children
+	if list, ok := find(lists, func(e *element) bool { return e.Name == "list" && e.Child(rowEvent) != nil }); ok {
 		return list, nil
 	}
-	if len(lists) <= eventListIndex || lists[eventListIndex].name != "list" || len(lists[eventListIndex].children) > 0 {
+	if len(lists) <= eventListIndex || lists[eventListIndex].Name != "list" || len(lists[eventListIndex].Children) > 0 {
 		return nil, errors.New("the process XML has no list for scripts as the root's seventh child: export it again")
 	}
 	return lists[eventListIndex], nil
@@ -67,7 +69,7 @@ func (d *Definition) eventList() (*element, error) {
 
 // eventRow writes only the fields that every release knows: Fluig 1.8 refuses an unknown one.
 func (d *Definition) eventRow(e Event) string {
-	company := cmp.Or(d.root.value(rowProcess, "processDefinitionPK", "companyId"), "1")
+	company := cmp.Or(d.root.Value(rowProcess, "processDefinitionPK", "companyId"), "1")
 	return fmt.Sprintf(`
     <WorkflowProcessEvent>
       <workflowProcessEventPK>
@@ -77,19 +79,19 @@ func (d *Definition) eventRow(e Event) string {
         <eventId>%s</eventId>
       </workflowProcessEventPK>
       <eventDescription>%s</eventDescription>
-    </WorkflowProcessEvent>`, escape(company), escape(d.ID), d.Version, escape(e.ID), escape(e.Code))
+    </WorkflowProcessEvent>`, xmltree.Escape(company), xmltree.Escape(d.ID), d.Version, xmltree.Escape(e.ID), xmltree.Escape(e.Code))
 }
 
 // WithFormID binds the version to another form. Form ids differ between servers. Zero unbinds it.
 func (d *Definition) WithFormID(id int) (*Definition, error) {
-	version := d.root.child(rowVersion)
+	version := d.root.Child(rowVersion)
 	switch {
 	case id < 0:
 		return nil, fmt.Errorf("form id %d is negative", id)
 	case id == d.FormID:
 		return d, nil
 	case id == 0:
-		return d.apply([]splice{d.remove(version.child("formId"))})
+		return d.apply([]splice{d.remove(version.Child("formId"))})
 	}
 	return d.apply([]splice{d.setField(version, "formId", strconv.Itoa(id))})
 }
@@ -102,7 +104,7 @@ func (d *Definition) WithDiagram(svg string) (*Definition, error) {
 	if err := checkText("the diagram", svg); err != nil {
 		return nil, err
 	}
-	return d.apply([]splice{d.setField(d.root.child(rowVersion), "processDiagram", svg)})
+	return d.apply([]splice{d.setField(d.root.Child(rowVersion), "processDiagram", svg)})
 }
 
 // WithID renames the process in every row. Scripts and calls to subprocesses are left alone.
@@ -112,9 +114,9 @@ func (d *Definition) WithID(id string) (*Definition, error) {
 	}
 	var edits []splice
 	for _, row := range d.allRows() {
-		for _, f := range row.fields() {
-			if (f.name == "processId" || f.name == "processCode") && f.text != id {
-				edits = append(edits, d.setContent(f, escape(id)))
+		for _, f := range fields(row) {
+			if (f.Name == "processId" || f.Name == "processCode") && f.Text != id {
+				edits = append(edits, d.setContent(f, xmltree.Escape(id)))
 			}
 		}
 	}
@@ -126,7 +128,7 @@ func (d *Definition) WithID(id string) (*Definition, error) {
 func (d *Definition) WithoutDatabaseIDs() (*Definition, error) {
 	var edits []splice
 	for _, row := range append(d.rows(rowService), d.rows(rowRule)...) {
-		if id := row.child("id"); id != nil {
+		if id := row.Child("id"); id != nil {
 			edits = append(edits, d.remove(id))
 		}
 	}
@@ -134,32 +136,32 @@ func (d *Definition) WithoutDatabaseIDs() (*Definition, error) {
 }
 
 func (d *Definition) setField(row *element, name, text string) splice {
-	if field := row.child(name); field != nil {
-		return d.setContent(field, escape(text))
+	if field := row.Child(name); field != nil {
+		return d.setContent(field, xmltree.Escape(text))
 	}
-	return d.appendTo(row, "<"+name+">"+escape(text)+"</"+name+">")
+	return d.appendTo(row, "<"+name+">"+xmltree.Escape(text)+"</"+name+">")
 }
 
 func (d *Definition) setContent(e *element, markup string) splice {
-	if e.selfClosing() {
-		tag := d.src[e.start+len("<") : e.end]
+	if e.SelfClosing() {
+		tag := d.src[e.Start+len("<") : e.End]
 		name := tag[:bytes.IndexAny(tag, " \t\r\n/")] // as written, with any prefix
-		return splice{e.end - len("/>"), e.end, ">" + markup + "</" + string(name) + ">"}
+		return splice{e.End - len("/>"), e.End, ">" + markup + "</" + string(name) + ">"}
 	}
-	return splice{e.innerStart, e.innerEnd, markup}
+	return splice{e.InnerStart, e.InnerEnd, markup}
 }
 
 func (d *Definition) appendTo(parent *element, markup string) splice {
-	if len(parent.children) == 0 {
+	if len(parent.Children) == 0 {
 		return d.setContent(parent, markup+"\n  ")
 	}
-	end := parent.children[len(parent.children)-1].end
+	end := parent.Children[len(parent.Children)-1].End
 	return splice{end, end, markup}
 }
 
 // remove drops an element with the white space before it.
 func (d *Definition) remove(e *element) splice {
-	return splice{from: len(bytes.TrimRight(d.src[:e.start], " \t\r\n")), to: e.end}
+	return splice{from: len(bytes.TrimRight(d.src[:e.Start], " \t\r\n")), to: e.End}
 }
 
 func (d *Definition) apply(edits []splice) (*Definition, error) {
@@ -173,11 +175,6 @@ func (d *Definition) apply(edits []splice) (*Definition, error) {
 		at = e.to
 	}
 	return Parse(append(out, d.src[at:]...))
-}
-
-// escape writes text as the server does. A literal CR would be lost to XML's line end rules.
-func escape(text string) string {
-	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&quot;", "'", "&apos;", "\r", "&#xd;").Replace(text)
 }
 
 // Validate reports an id or code that a definition cannot hold.
@@ -203,7 +200,7 @@ func checkText(what, text string) error {
 		return fmt.Errorf("%s is not valid UTF-8", what)
 	}
 	for i, r := range text {
-		if r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF {
+		if xmltree.Forbidden(r) {
 			line := 1 + strings.Count(unixLines(text[:i]), "\n")
 			return fmt.Errorf(`%s has the character %U on line %d, which XML cannot carry: remove it, or write \u%04X in a string`, what, r, line, r)
 		}

@@ -1,7 +1,6 @@
 package processxml
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -16,27 +15,26 @@ type reader struct {
 }
 
 func (r *reader) int(row *element, path ...string) int {
-	return number(r, row.child(path...), strconv.Atoi)
+	return number(r, row.Child(path...), strconv.Atoi)
 }
 
 func (r *reader) float(row *element, name string) float64 {
-	return number(r, row.child(name), func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
+	return number(r, row.Child(name), func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
 }
 
 func number[T int | float64](r *reader, e *element, parse func(string) (T, error)) T {
-	text := strings.TrimSpace(e.value())
+	text := strings.TrimSpace(e.Value())
 	if text == "" {
 		return 0
 	}
 	n, err := parse(text)
 	if err != nil && r.err == nil {
-		line := 1 + bytes.Count(r.def.src[:e.start], []byte("\n"))
-		r.err = fmt.Errorf("the process XML has %.40q in <%s> on line %d, where a number belongs", text, e.name, line)
+		r.err = fmt.Errorf("the process XML has %.40q in <%s> on line %d, where a number belongs", text, e.Name, e.Line)
 	}
 	return n
 }
 
-func flag(row *element, name string) bool { return strings.TrimSpace(row.value(name)) == "true" }
+func flag(row *element, name string) bool { return strings.TrimSpace(row.Value(name)) == "true" }
 
 func (r *reader) states() []State {
 	attempts := map[int]int{}
@@ -56,12 +54,12 @@ func (r *reader) states() []State {
 func (r *reader) state(row *element) State {
 	s := State{
 		Sequence:    r.int(row, "processStatePK", "sequence"),
-		Name:        row.value("stateName"),
-		Description: row.value("stateDescription"),
-		Instruction: row.value("instruction"),
+		Name:        row.Value("stateName"),
+		Description: row.Value("stateDescription"),
+		Instruction: row.Value("instruction"),
 		Assignment:  rowAssignment(row),
-		Deadline:    Deadline{Seconds: r.int(row, "deadlineTime"), Field: row.value("deadlineFieldName"), Calendar: row.value("periodId")},
-		Subprocess:  row.value("subProcessId"),
+		Deadline:    Deadline{Seconds: r.int(row, "deadlineTime"), Field: row.Value("deadlineFieldName"), Calendar: row.Value("periodId")},
+		Subprocess:  row.Value("subProcessId"),
 		AttachedTo:  r.int(row, "parentSequence"),
 		X:           r.int(row, "positionX"),
 		Y:           r.int(row, "positionY"),
@@ -81,10 +79,10 @@ func (r *reader) links() []Link {
 			Sequence:    r.int(row, "processLinkPK", "linkSequence"),
 			From:        r.int(row, "initialStateSequence"),
 			To:          r.int(row, "finalStateSequence"),
-			Name:        row.value("name"),
-			Label:       row.value("actionLabel"),
+			Name:        row.Value("name"),
+			Label:       row.Value("actionLabel"),
 			CanReturn:   flag(row, "returnPermited"),
-			ReturnLabel: row.value("returnLabel"),
+			ReturnLabel: row.Value("returnLabel"),
 			Automatic:   flag(row, "automaticLink"),
 			Default:     flag(row, "defaultLink"),
 		})
@@ -107,7 +105,7 @@ func (r *reader) conditions() []Condition {
 		if r.int(row, "conditionType") == byRules {
 			c.Rules = rules[[2]int{c.Gateway, c.Order}]
 		} else {
-			c.Expression = row.value("condition")
+			c.Expression = row.Value("condition")
 		}
 		conditions = append(conditions, c)
 	}
@@ -124,9 +122,9 @@ func (r *reader) rules() map[[2]int][]Rule {
 		branch := [2]int{r.int(row, "sequence"), r.int(row, "expressionOrder")}
 		rules[branch] = append(rules[branch], Rule{
 			Order:     r.int(row, "ruleOrder"),
-			Field:     row.value("field"),
+			Field:     row.Value("field"),
 			Operator:  Operator(r.int(row, "operator")),
-			Value:     row.value("value"),
+			Value:     row.Value("value"),
 			ValueType: r.int(row, "valueType"),
 		})
 	}
@@ -139,7 +137,7 @@ func (r *reader) rules() map[[2]int][]Rule {
 func (r *reader) events() []Event {
 	events := []Event{}
 	for id, row := range r.def.currentEvents() {
-		events = append(events, Event{ID: id, Code: row.value("eventDescription")})
+		events = append(events, Event{ID: id, Code: row.Value("eventDescription")})
 	}
 	slices.SortFunc(events, func(a, b Event) int { return strings.Compare(a.ID, b.ID) })
 	return events

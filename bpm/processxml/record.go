@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/xmltree"
 )
 
 // fieldAssignment stands for a mechanism and its configuration, which change together.
@@ -24,7 +26,7 @@ type record struct {
 func (d *Definition) records() []*record {
 	var records []*record
 	for _, row := range d.allRows() {
-		if row.name != rowEvent {
+		if row.Name != rowEvent {
 			records = append(records, newRecord(row))
 		}
 	}
@@ -33,9 +35,9 @@ func (d *Definition) records() []*record {
 
 func newRecord(row *element) *record {
 	r := &record{fields: map[string]string{}}
-	for _, f := range row.fields() {
-		if !rewritten(row.name, f.name) {
-			r.fields[f.name] = content(f)
+	for _, f := range fields(row) {
+		if !rewritten(row.Name, f.Name) {
+			r.fields[f.Name] = content(f)
 		}
 	}
 	r.foldAssignment("engineAllocationId", "engineAllocationConfiguration")
@@ -44,8 +46,8 @@ func newRecord(row *element) *record {
 	for _, name := range keyFields(row) {
 		key = append(key, name+"="+r.fields[name])
 	}
-	r.key = strings.Join(append([]string{row.name}, key...), " ")
-	r.describe(row.name)
+	r.key = strings.Join(append([]string{row.Name}, key...), " ")
+	r.describe(row.Name)
 	return r
 }
 
@@ -65,7 +67,7 @@ func rewritten(row, field string) bool {
 
 // keyFields names the fields that identify a row.
 func keyFields(row *element) []string {
-	switch row.name {
+	switch row.Name {
 	case rowService:
 		return []string{"sequence"}
 	case rowRule:
@@ -78,10 +80,10 @@ func keyFields(row *element) []string {
 		return []string{"stateSequence", "name", "operator"}
 	}
 	var names []string
-	if key, ok := find(row.children, isKey); ok {
-		for _, f := range key.children {
-			if !rewritten(row.name, f.name) {
-				names = append(names, f.name)
+	if key, ok := find(row.Children, isKey); ok {
+		for _, f := range key.Children {
+			if !rewritten(row.Name, f.Name) {
+				names = append(names, f.Name)
 			}
 		}
 	}
@@ -96,7 +98,7 @@ func (r *record) foldAssignment(mechanismField, configField string) {
 	if mechanism == "" {
 		return
 	}
-	root, err := parseTree([]byte(config))
+	root, err := xmltree.Parse([]byte(config))
 	if err == nil {
 		config = markup(root)
 	}
@@ -133,11 +135,11 @@ func (r *record) describe(row string) {
 
 // content returns an element's text, or its children in a form that ignores their order and spacing.
 func content(e *element) string {
-	if len(e.children) == 0 {
-		return e.text
+	if len(e.Children) == 0 {
+		return e.Text
 	}
-	parts := make([]string, len(e.children))
-	for i, c := range e.children {
+	parts := make([]string, len(e.Children))
+	for i, c := range e.Children {
 		parts[i] = markup(c)
 	}
 	slices.Sort(parts)
@@ -145,10 +147,10 @@ func content(e *element) string {
 }
 
 func markup(e *element) string {
-	attrs := make([]string, len(e.attrs))
-	for i, a := range e.attrs {
+	attrs := make([]string, len(e.Attrs))
+	for i, a := range e.Attrs {
 		attrs[i] = fmt.Sprintf(" %s=%q", a.Name.Local, a.Value)
 	}
 	slices.Sort(attrs)
-	return "<" + e.name + strings.Join(attrs, "") + ">" + content(e) + "</" + e.name + ">"
+	return "<" + e.Name + strings.Join(attrs, "") + ">" + content(e) + "</" + e.Name + ">"
 }
