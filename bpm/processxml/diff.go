@@ -74,7 +74,8 @@ func (c Change) String() string {
 
 // Diff compares the server's definition with the one to publish. It ignores what a server rewrites:
 // versions, the tenant, database ids, life-cycle flags, the order of rows and fields, absent against
-// empty, and text that is the same by [SameScript]. Pictures are compared only if both have one.
+// empty, the numbers of the links that Studio invents between link events, and text that is the same
+// by [SameScript]. Pictures are compared only if both have one.
 func Diff(server, local *Definition) Difference {
 	var d Difference
 	if server.ID != local.ID {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/internal/base/xmltree"
@@ -24,13 +25,54 @@ type record struct {
 }
 
 func (d *Definition) records() []*record {
+	types := map[string]string{}
+	for _, s := range d.States {
+		types[strconv.Itoa(s.Sequence)] = s.BPMNType
+	}
 	var records []*record
+	jumps := map[string]bool{}
 	for _, row := range d.allRows() {
-		if row.Name != rowEvent {
-			records = append(records, newRecord(row))
+		if row.Name == rowEvent {
+			continue
 		}
+		r := newRecord(row)
+		// Studio invents the links between link events: one for each way in, numbered anew on every save.
+		if from, to := r.fields["initialStateSequence"], r.fields["finalStateSequence"]; row.Name == rowLink &&
+			types[from] == "INTERMEDIATE_EVENT_LINK" && types[to] == "INTERMEDIATE_EVENT_LINK_RECEIVE" {
+			delete(r.fields, "linkSequence")
+			r.key = strings.Join([]string{"jump", from, to, strconv.FormatBool(flag(row, "automaticLink"))}, " ")
+			if jumps[r.key] {
+				continue
+			}
+			jumps[r.key] = true
+		}
+		records = append(records, r)
 	}
 	return records
+}
+
+// dropMeaningless removes the fields that Studio and a server fill in differently, to no effect.
+func (r *record) dropMeaningless(row string) {
+	f := r.fields
+	switch row {
+	case rowCondition:
+		if f["conditionType"] == "1" { // the rules decide
+			delete(f, "condition")
+		}
+	case rowState:
+		if agreement, whole := strings.CutSuffix(f["agreementPercentage"], ".0"); whole {
+			f["agreementPercentage"] = agreement
+		}
+		code, _ := strconv.Atoi(f["bpmnType"])
+		switch kind, name := classify(code, 0, false); {
+		case name == "", kind == KindStart, kind == KindTask, kind == KindService:
+		case kind == KindEnd:
+			delete(f, "stateType") // 0 in older releases of Studio, and 6 elsewhere
+			fallthrough
+		default:
+			delete(f, "selectColleague") // nobody is chosen here
+		}
+	}
 }
 
 func newRecord(row *element) *record {
@@ -40,6 +82,7 @@ func newRecord(row *element) *record {
 			r.fields[f.Name] = content(f)
 		}
 	}
+	r.dropMeaningless(row.Name)
 	r.foldAssignment("engineAllocationId", "engineAllocationConfiguration")
 	r.foldAssignment("managerEngineAllocationId", "managerEngineAllocationConfiguration")
 	var key []string
@@ -57,7 +100,7 @@ func rewritten(row, field string) bool {
 	case "version", "processVersion", "companyId", "tenantId", "processId", "processCode",
 		"id", "formMapId", "rowId", "jobName", "editionMode", "blockedVersion",
 		"creationDate", "authorName", "openInstances", "favorito", "formIdV2", "processCategoryId",
-		"processStates", "destinationStates":
+		"processStates", "destinationStates", "triggerSequence":
 		return true
 	case "active", "formId", "processDiagram":
 		return row == rowVersion
