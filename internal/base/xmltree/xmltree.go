@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -89,8 +90,9 @@ func Forbidden(r rune) bool {
 	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xFFFE || r == 0xFFFF
 }
 
-// Parse reads one well-formed document in UTF-8, whatever its declaration says.
-func Parse(src []byte) (*Element, error) {
+// Parse reads one well-formed document in UTF-8, whatever its declaration says. It leaves out the
+// elements with the names in skip.
+func Parse(src []byte, skip ...string) (*Element, error) {
 	dec := xml.NewDecoder(bytes.NewReader(src))
 	dec.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	b := builder{open: []*Element{{}}}
@@ -103,6 +105,12 @@ func Parse(src []byte) (*Element, error) {
 		}
 		if err != nil {
 			return nil, err
+		}
+		if start, ok := token.(xml.StartElement); ok && len(b.open) > 1 && slices.Contains(skip, start.Name.Local) {
+			if err := dec.Skip(); err != nil {
+				return nil, err
+			}
+			continue
 		}
 		if err := b.add(token, from, int(dec.InputOffset())); err != nil {
 			line, _ := dec.InputPos()
