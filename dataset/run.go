@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func (r *Result) Phantom() bool { return r.last.phantom }
 func (s *Service) fetch(ctx context.Context, p plan, req fluig.Request, sink answer.Sink) (strays []string, err error) {
 	resp, err := s.client.Do(ctx, req)
 	if err != nil {
-		return nil, err
+		return nil, p.explainCrash(err)
 	}
 	defer resp.Body.Close()
 
@@ -113,13 +114,25 @@ func (s *Service) fetch(ctx context.Context, p plan, req fluig.Request, sink ans
 	return summary.Strays, err
 }
 
+// explainCrash names a likely cause: many scripts paste a constraint's value into their SQL.
+func (p plan) explainCrash(err error) error {
+	quoted := slices.IndexFunc(p.Constraints, func(c Constraint) bool { return strings.Contains(c.Initial+c.Final, "'") })
+	if failed, ok := errors.AsType[*fluig.Error](err); ok && quoted >= 0 && failed.Status == http.StatusInternalServerError {
+		return failed.WithHint("the value for %q holds a ', which breaks a script that pastes values into SQL", p.Constraints[quoted].Field)
+	}
+	return err
+}
+
 func (s *Service) messageText(message jsontext.Value) string {
 	var text string
-	var nested struct{ Message string }
+	var nested struct{ Message, Type string }
 	if json.Unmarshal(message, &text) != nil {
 		if text = string(message); json.Unmarshal(message, &nested) == nil && nested.Message != "" {
 			text = nested.Message
 		}
+	}
+	if nested.Type == "INFO" { // how the public API reports a success
+		return ""
 	}
 	return servertext.Clean(s.client.Redact(text))
 }

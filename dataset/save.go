@@ -149,7 +149,7 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 		if got.Draft && change.Before == wanted.Source {
 			return false, err // with the same script, only the draft's going shows the save
 		}
-		return sameScript(wanted.Source, got.Source) && servertext.StoredAs(wanted.Description, got.Description), err
+		return sameScript(wanted.Source, got.Source) && sameScript(wanted.Description, got.Description), err
 	})
 	if err != nil {
 		return Receipt{}, err

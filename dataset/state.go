@@ -92,10 +92,12 @@ func (s *Service) Delete(ctx context.Context, id string) (Receipt, error) {
 		return Receipt{}, err
 	}
 	err = soapService.Do(ctx, s.client, soap.Call{Effect: fluig.Write, Operation: "deleteDataset", Parts: soapParts(soap.Value("name", id))}, nil)
+	// On a server that only deactivates, nothing changes in a disabled dataset, so its answer is the only proof.
+	accepted := err == nil
 	var after Info
 	err = fluig.Settle(ctx, "deleting dataset "+id, err, func(ctx context.Context) (done bool, err error) {
 		after, err = s.find(ctx, id, false)
-		return after.ID != id || before.Active && !after.Active, err
+		return after.ID != id || (before.Active || accepted) && !after.Active, err
 	})
 	if err != nil {
 		return Receipt{}, err

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // checkedRows is how many rows are compared with the filters and order. A script
@@ -92,6 +93,15 @@ func (s *stream) Row(cells []jsontext.Value) error {
 }
 
 func (s *stream) check(cells []jsontext.Value) {
+	for _, c := range s.conditions {
+		if c.column >= 0 && c.Initial != c.Final && servertext.IsDayFirstDate(cellText(cells[c.column])) {
+			s.warn("%s", servertext.DayFirstWarning("the range on", c.Field))
+		}
+	}
+	if s.order.column >= 0 && servertext.IsDayFirstDate(cellText(cells[s.order.column])) {
+		s.warn("%s", servertext.DayFirstWarning("the order by", s.plan.Order))
+		s.order.column = -1
+	}
 	if field := s.conditions.brokenBy(cells); field != "" {
 		s.warn("the dataset seems to ignore the filter on %q: row %d does not match it, and no row was left out here", field, s.rows)
 		s.conditions = nil
@@ -109,10 +119,15 @@ func (s *stream) warnOfStrays(names []string) {
 }
 
 func (s *stream) finish() {
+	for _, c := range s.plan.Constraints {
+		if c.Initial != c.Final && (servertext.IsDayFirstDate(c.Initial) || servertext.IsDayFirstDate(c.Final)) {
+			s.warn("%s", servertext.DayFirstWarning("the range on", c.Field))
+		}
+	}
 	if s.phantom {
 		s.warn("the only row is empty, which is how some datasets say that nothing matched (a phantom row)")
 	}
-	if p := s.plan; p.Post && p.Limit == 0 && !p.hasSQLLimit() && s.rows == defaultCap {
+	if p := s.plan; p.PageSize == 0 && p.Limit == 0 && !p.hasSQLLimit() && s.rows == defaultCap {
 		s.warn("exactly %d rows came back, which may be a cap of the server's; set a higher limit to check", defaultCap)
 	}
 }

@@ -3,8 +3,13 @@ package fluig
 import (
 	"bytes"
 	"io"
+	"mime"
 	"net/http"
 	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
@@ -24,6 +29,11 @@ type answer struct {
 func readHead(resp *http.Response, req Request) (*answer, error) {
 	ans, body := &answer{Response: resp}, resp.Body
 	err := ans.readUpTo(sniffSize)
+	if charset := ans.otherCharset(req); err == nil && charset != nil {
+		body = readCloser{charset.NewDecoder().Reader(io.MultiReader(bytes.NewReader(ans.head), body)), body}
+		resp.Body, resp.ContentLength, ans.head = body, -1, nil
+		err = ans.readUpTo(sniffSize)
+	}
 	if err == nil && (!ans.succeeded() || ans.isHTML()) {
 		err = ans.readUpTo(pageSize)
 	} else if err == nil && req.PasswordBody != nil {
@@ -33,11 +43,29 @@ func readHead(resp *http.Response, req Request) (*answer, error) {
 		_ = body.Close()
 		return nil, err
 	}
-	resp.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(ans.head), body), body}
+	resp.Body = readCloser{io.MultiReader(bytes.NewReader(ans.head), body), body}
 	return ans, nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+// otherCharset returns the charset that the answer declares, or nil if it needs no decoding here.
+// A download stays as bytes, and XML that names its own encoding is decoded by its parser.
+func (a *answer) otherCharset(req Request) encoding.Encoding {
+	mediaType, parameters, _ := mime.ParseMediaType(a.Header.Get("Content-Type"))
+	charset, err := htmlindex.Get(parameters["charset"])
+	if err != nil || charset == unicode.UTF8 {
+		return nil
+	}
+	isText := strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "json") || strings.HasSuffix(mediaType, "xml")
+	isFile := a.succeeded() && (req.FileName != "" || a.Header.Get("Content-Disposition") != "")
+	if !isText || isFile || xmlEncoding().Match(a.start()) {
+		return nil
+	}
+	return charset
 }
 
 func (a *answer) readUpTo(size int) error {
@@ -47,8 +75,9 @@ func (a *answer) readUpTo(size int) error {
 }
 
 var (
-	htmlStart = lazy.Regexp(`(?i)^<(!doctype html|html|head|body|form)[\s>]`)
-	loginPage = lazy.Regexp(`(?i)<form[^>]*(SAMLRequest|receiveSSORequest|fluigidentity\.com|j_security_check)` +
+	xmlEncoding = lazy.Regexp(`^<\?xml[^>]*encoding`)
+	htmlStart   = lazy.Regexp(`(?i)^<(!doctype html|html|head|body|form)[\s>]`)
+	loginPage   = lazy.Regexp(`(?i)<form[^>]*(SAMLRequest|receiveSSORequest|fluigidentity\.com|j_security_check)` +
 		`|name\s*=\s*["']?(SAMLRequest|j_username)\b|<title[^>]*>\s*Login`)
 	blockPage       = lazy.Regexp(`(?i)FortiGuard|Web Filter Violation|Web Page Blocked`)
 	refusedPassword = lazy.Regexp(`(<faultstring[^>]*>|<result>|<webServiceMessage>|<item>ERROR:?</item>\s*<item>)[^<]*(UT010031|Login e senha inv)`)

@@ -89,6 +89,7 @@ func New(config Config, opts ...Option) (*Client, error) {
 	}
 	known := &secrets{}
 	known.add(config.Password, config.JWT, config.OAuth.ConsumerSecret, config.OAuth.Token, config.OAuth.TokenSecret, config.RM.Password)
+	known.add(config.headerSecrets()...)
 
 	c := &Client{readOnly: config.ReadOnly}
 	var err error

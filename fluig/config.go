@@ -3,6 +3,7 @@ package fluig
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"net/netip"
 	"net/url"
 	"regexp"
@@ -33,6 +34,12 @@ type Config struct {
 	IPs      []string // FLUIG_IPS: other addresses of Host
 	CAFile   string   // FLUIG_CA_FILE: PEM certificates to trust besides the system's
 	StateDir string   // FLUIG_STATE_DIR: sessions and refusals; the user's state directory if empty
+
+	// Header (FLUIG_HEADERS) goes with every request to Host, for a firewall that demands it.
+	Header http.Header
+	// DemoLicense (FLUIG_DEMO_LICENSE) lets a login switch the server to its demonstration
+	// licence when the server accepts the password but rejects the session.
+	DemoLicense bool
 
 	Datasource    string // FLUIG_DATASOURCE: JNDI name of Fluig's database
 	ScratchPrefix string // FLUIG_SCRATCH_PREFIX: start of the names of temporary datasets
@@ -109,6 +116,7 @@ func (c Config) withDefaults() Config {
 func (c Config) validate() error {
 	problems := append(c.hostProblems("FLUIG_HOST", c.Host), c.credentialProblems()...)
 	problems = append(problems, c.rmProblems()...)
+	problems = append(problems, c.headerProblems()...)
 	for _, ip := range c.IPs {
 		if _, err := netip.ParseAddr(ip); err != nil {
 			problems = append(problems, fmt.Sprintf("%s holds %q, which is not an IP address", c.variable("FLUIG_IPS"), ip))

@@ -36,6 +36,7 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 		c.Company = env.positive("FLUIG_COMPANY")
 	}
 	c.IPs = strings.Fields(strings.ReplaceAll(env.text("FLUIG_IPS"), ",", " "))
+	c.Header, c.DemoLicense = env.headers("FLUIG_HEADERS"), env.flag(c.variable("FLUIG_DEMO_LICENSE"), false)
 	c.CAFile, c.StateDir = env.shared("FLUIG_CA_FILE"), strings.TrimSpace(getenv("FLUIG_STATE_DIR"))
 	c.Datasource, c.ScratchPrefix = env.shared("FLUIG_DATASOURCE"), env.shared("FLUIG_SCRATCH_PREFIX")
 	c.RM = RMConfig{

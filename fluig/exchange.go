@@ -65,7 +65,7 @@ func (a *account) exchange(ctx context.Context, req Request, s *session, passwor
 		return nil, req.doubt(a.transportError(ctx, req, err))
 	}
 	a.log.DebugContext(ctx, "request", "request", req.String(), "status", resp.StatusCode, "duration", time.Since(start))
-	if s != nil && s.absorb(resp) {
+	if s != nil && !a.config.usesOAuth() && s.absorb(resp) {
 		a.secrets.addCookies(s.cookies())
 		a.saveSession(s)
 	}
@@ -98,8 +98,11 @@ func (a *account) build(ctx context.Context, req Request, s *session, password s
 		}
 		hr.Body, hr.GetBody, hr.ContentLength = &sentBody{ReadCloser: closer}, nil, req.StreamSize
 	}
-	maps.Copy(hr.Header, req.Header)
 	hr.Header.Set("User-Agent", "go-fluig")
+	for name, values := range a.config.Header {
+		hr.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	maps.Copy(hr.Header, req.Header)
 	hr.Header.Set("Accept", cmp.Or(req.Accept, "application/json"))
 	if req.ContentType != "" {
 		hr.Header.Set("Content-Type", req.ContentType)
@@ -121,6 +124,7 @@ func (a *account) authenticate(hr *http.Request, req Request, s *session, passwo
 		}
 		now := strconv.FormatInt(time.Now().Unix(), 10)
 		hr.Header.Set("Authorization", a.config.OAuth.authorization(hr.Method, hr.URL, form, now, rand.Text()))
+		return // a session cookie could win over the signature, and it expires
 	case a.config.JWT != "":
 		hr.Header.Set("Authorization", "Bearer "+a.config.JWT)
 	}

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
@@ -33,6 +35,12 @@ func (a *account) failure(req Request, ans *answer) error {
 	default:
 		e.describe(req, parseComplaint(body))
 	}
+	switch {
+	case status == http.StatusForbidden && e.Code != ErrBlocked && !ans.startsLikeJSON() && !ans.isSOAP() && !a.basic:
+		e.Hint = a.userName() + " may lack the permission, or " + a.firewallHint()
+	case e.Code == ErrForbidden:
+		e.Hint = "the login is valid, but " + a.userName() + " lacks the permission"
+	}
 	// A gateway or a filter may have dropped only the answer.
 	if status < http.StatusBadRequest || status == http.StatusBadGateway || status == http.StatusGatewayTimeout || (e.Code == ErrWebPage && status >= 500) {
 		return req.doubt(e)
@@ -40,12 +48,28 @@ func (a *account) failure(req Request, ans *answer) error {
 	return e
 }
 
+// userName names the user behind the calls. It sends no request.
+func (a *account) userName() string {
+	name := a.config.User
+	if s, _ := a.sessions.get(); s != nil && (name == "" || a.config.usesOAuth()) { // OAuth keys act as their application user
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if name = ""; s.Identity != nil {
+			name = s.Identity.Code
+		}
+	}
+	if name == "" {
+		return "the user behind the " + a.config.Credential() + " credential"
+	}
+	return "user " + name
+}
+
 func (e *Error) describe(req Request, c complaint) {
 	e.ServerCode = c.code
 	e.Message = cmp.Or(c.text, fmt.Sprintf("%s (HTTP %d on %s)", cmp.Or(c.code, http.StatusText(e.Status)), e.Status, req))
 	switch {
 	case e.Status == http.StatusUnauthorized, e.Status == http.StatusForbidden, strings.Contains(c.code, "AccessDenied"):
-		e.Code, e.Hint = ErrForbidden, "the login is valid, but this user lacks the permission"
+		e.Code = ErrForbidden
 	case e.Status == http.StatusNotFound:
 		e.Code = ErrNotFound
 	case e.Status < http.StatusInternalServerError, c.deliberate:
@@ -77,7 +101,7 @@ func parseComplaint(body []byte) complaint {
 	}
 	asText := func(v any) string { s, _ := v.(string); return servertext.Clean(s) }
 	nested, _ := fields.Message.(map[string]any)
-	c := complaint{code: asText(fields.Code)}
+	c := complaint{code: cmp.Or(asText(fields.Code), asText(nested["errorCode"]))}
 	c.text = cmp.Or(asText(nested["message"]), asText(fields.Message), asText(fields.DetailedMessage))
 	if c.code == "" {
 		c.text = cmp.Or(c.text, asText(fields.Content))
@@ -96,12 +120,49 @@ func (a *account) refusalInside(req Request, body []byte) error {
 	_ = json.Unmarshal(body, &envelope) // an array has no message, and bad JSON is reported by the caller
 	text, _ := envelope.Message.(string)
 	if nested, ok := envelope.Message.(map[string]any); ok {
-		text, _ = nested["message"].(string)
+		if text, _ = nested["message"].(string); nested["type"] == "INFO" {
+			text = ""
+		}
 	}
 	if text = servertext.Clean(a.secrets.mask(text)); text == "" {
-		return nil
+		return a.failedItems(body)
 	}
 	return &Error{Code: ErrRefused, Message: text, Status: http.StatusOK}
+}
+
+// failedItems reads the answer to a bulk action, whose message is OK even when every item failed.
+func (a *account) failedItems(body []byte) error {
+	if !bytes.Contains(body, []byte(`"failCount"`)) {
+		return nil
+	}
+	var answer struct{ Content map[string]json.RawMessage }
+	var failed, succeeded Int
+	if json.Unmarshal(body, &answer) != nil || json.Unmarshal(answer.Content["failCount"], &failed) != nil || failed == 0 {
+		return nil //nolint:nilerr // it is not a bulk action
+	}
+	_ = json.Unmarshal(answer.Content["successCount"], &succeeded) // without it, the items are counted
+	var failures []string
+	listed := 0
+	for _, name := range slices.Sorted(maps.Keys(answer.Content)) {
+		var items []map[string]any
+		_ = json.Unmarshal(answer.Content[name], &items) // each action has its own name for the list
+		for _, item := range items {
+			if status, isResult := item["status"]; isResult {
+				if listed++; status != "SUCCESS" {
+					text, _ := json.Marshal(item)
+					failures = append(failures, string(text))
+				}
+			}
+		}
+	}
+	code, message := ErrPartial, fmt.Sprintf("%d of the items failed, and the others may have been done", failed)
+	if succeeded == 0 && listed == len(failures) && (listed > 0 || answer.Content["successCount"] != nil) {
+		code, message = ErrRefused, fmt.Sprintf("every item failed (%d)", failed)
+	}
+	if len(failures) > 0 {
+		message += ": " + servertext.Clean(a.secrets.mask(strings.Join(failures, "; ")))
+	}
+	return &Error{Code: code, Message: message, Status: http.StatusOK}
 }
 
 var titleTag = lazy.Regexp(`(?is)<title[^>]*>(.*?)</title>`)

@@ -15,6 +15,9 @@ func (a *account) login(ctx context.Context, s *session) error {
 	switch {
 	case a.config.usesPassword():
 		err := a.loginWithPassword(ctx, s)
+		if err == nil && a.config.DemoLicense {
+			err = a.useDemoLicense(ctx, s)
+		}
 		a.forgetRefusedPassword(err)
 		return err
 	case a.config.CookieCommand != "":
@@ -49,7 +52,7 @@ func (a *account) loginWithPassword(ctx context.Context, s *session) error {
 	case slices.ContainsFunc(s.cookies(), cookie.opensSession):
 		a.lockout.prove()
 		return nil
-	case ans.isBlockPage(), status > http.StatusForbidden && !ans.showsExpiry():
+	case ans.isBlockPage(), status >= http.StatusForbidden && !ans.showsExpiry(): // a 403 can come from a firewall
 		return a.failure(req, ans)
 	}
 	refused := Errorf(ErrAuth, "the server refused the login of %s", a.config.User)
@@ -58,6 +61,35 @@ func (a *account) loginWithPassword(ctx context.Context, s *session) error {
 	}
 	refused.Status = ans.StatusCode
 	return a.lockout.record(password, refused)
+}
+
+// useDemoLicense does nothing unless the server rejects the session that it just opened.
+//
+// Fluig API: POST /portal/api/servlet/license.do?demo=true
+func (a *account) useDemoLicense(ctx context.Context, s *session) error {
+	if alive, err := a.alive(ctx, s); err != nil || alive {
+		return nil //nolint:nilerr // the next request shows whether the session works
+	}
+	req := Request{Effect: Run, Method: http.MethodPost, Path: "/portal/api/servlet/license.do?demo=true", Accept: "*/*"}
+	ans, err := a.exchange(ctx, req, s, "")
+	if err != nil {
+		return err
+	}
+	_ = ans.Body.Close()
+	s.Cookies = nil // old cookies would make a refused login look accepted
+	return a.loginWithPassword(ctx, s)
+}
+
+// sessionRejected explains why a request failed although its credential was just accepted or renewed.
+func (a *account) sessionRejected(ctx context.Context, req Request, s *session) error {
+	if a.config.usesPassword() && !a.config.DemoLicense {
+		if alive, err := a.alive(ctx, s); err == nil && !alive {
+			return Errorf(ErrAuth, "the server accepted the password of %s, but rejects the session that it opened", a.config.User).
+				WithHint("a server with no licence does this; to switch it to its demonstration licence at login, set %s=1", a.config.variable("FLUIG_DEMO_LICENSE"))
+		}
+	}
+	return Errorf(ErrAuth, "the server did not accept the %s for %s", a.config.Credential(), req).
+		WithHint("check that it is current, and that the user may use this route")
 }
 
 // loginWithCookieCommand latches any failure, as each run may prompt a person.

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/google/go-querystring/query"
 
@@ -151,7 +152,14 @@ func (c *Client) JSON(ctx context.Context, req Request, out any) error {
 	if out == nil && (len(bytes.TrimSpace(body)) == 0 || json.Valid(body)) {
 		return nil
 	}
-	if !json.Valid(body) || bytes.Equal(bytes.TrimSpace(body), []byte("null")) {
+	// encoding/json would put U+FFFD in place of a bad byte, and that text could then be saved back.
+	valid := json.Valid(body)
+	if !valid || !utf8.Valid(body) {
+		if err := servertext.UnreadableJSON(body); err != nil {
+			return c.BadAnswer(req, err)
+		}
+	}
+	if !valid || bytes.Equal(bytes.TrimSpace(body), []byte("null")) {
 		return c.BadAnswer(req, fmt.Errorf("not JSON data: %q", servertext.Shorten(c.Redact(string(body[:min(len(body), 4096)])), 80)))
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))

@@ -63,8 +63,7 @@ func (a *account) send(ctx context.Context, req Request) (*http.Response, error)
 		}
 		a.sessions.discard(s)
 		if renewed || a.config.JWT != "" || a.config.usesOAuth() {
-			return nil, Errorf(ErrAuth, "the server did not accept the %s for %s", a.config.Credential(), req).
-				WithHint("check that it is current, and that the user may use this route")
+			return nil, a.sessionRejected(ctx, req, s)
 		}
 	}
 }
@@ -176,14 +175,22 @@ func (a *account) redirectToFollow(req Request, ans *answer) string {
 	if err != nil || !ans.isRedirect() || req.Effect != Read || (req.Method != "" && req.Method != http.MethodGet) || origin(target) != origin(a.base) {
 		return ""
 	}
-	path, _ := strings.CutPrefix(target.RequestURI(), a.base.EscapedPath())
-	return path
+	path, underBase := strings.CutPrefix(target.RequestURI(), a.base.EscapedPath()+"/")
+	if !underBase {
+		return ""
+	}
+	return "/" + path
 }
 
-// redirectElsewhere returns the other origin that an answer points to, if it does.
+// redirectElsewhere returns the address outside the base URL that an answer points to, if it does.
 func (a *account) redirectElsewhere(ans *answer) string {
-	if target, err := ans.Location(); err == nil && origin(target) != origin(a.base) {
+	switch target, err := ans.Location(); {
+	case err != nil:
+	case origin(target) != origin(a.base):
 		return origin(target)
+	case !strings.HasPrefix(target.EscapedPath(), a.base.EscapedPath()+"/"):
+		path, _, _ := strings.Cut(target.EscapedPath(), ";") // a session id may follow
+		return origin(target) + path
 	}
 	return ""
 }

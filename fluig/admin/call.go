@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // MaxCallAnswerSize is the largest answer that [Service.Call] returns, in bytes.
@@ -97,7 +98,7 @@ func (s *Service) callRequest(call Call) (fluig.Request, error) {
 	return req, nil
 }
 
-const secretNames = `[\w.-]*(?:password|passwd|senha|tokenAccess|accessToken|tokenSecret|consumerSecret)`
+const secretNames = `[\w.-]*(?:password|passwd|senha|tokenAccess|accessToken|tokenSecret|consumerSecret|clientSecret|refreshToken|userPass|passwordConfirmation)`
 
 // secretValues matches the value of a secret field in JSON, in JSON quoted inside JSON, in XML, and in a form or query.
 var secretValues = sync.OnceValue(func() []*regexp.Regexp {
@@ -110,6 +111,7 @@ var secretValues = sync.OnceValue(func() []*regexp.Regexp {
 })
 
 func (s *Service) mask(text string) string {
+	text = servertext.MaskRegistry(text)
 	for _, pattern := range secretValues() {
 		text = pattern.ReplaceAllString(text, "${1}***")
 	}

@@ -52,6 +52,7 @@ func forbiddenRoute(path string) string {
 		{"/j_security_check/", guessesPassword},
 		{"/license.do/", "it changes the server's licence"},
 		{"/api/public/2.0/users/getcurrent/", "it returns the user's password and tokens"},
+		{"/ecmservices/downloadlog/", "it returns the headers sent to every registered service, with their secrets"},
 		{"/api/public/wcm/oauth/", "it generates OAuth keys"},
 	} {
 		if strings.Contains(path, rule.part) {

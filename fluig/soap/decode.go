@@ -40,8 +40,7 @@ func (f *Fault) asError(c *fluig.Client, status int) error {
 	return &fluig.Error{Code: code, Env: c.Config().Name, Message: clean.Error(), Status: status, ServerCode: f.Code, Err: clean}
 }
 
-// decode reads the whole envelope, so that a cut one is never taken for an answer.
-func decode(envelope []byte, operation string, out any) error {
+func newDecoder(envelope []byte) *xml.Decoder {
 	decoder := xml.NewDecoder(bytes.NewReader(envelope))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		encoding, err := htmlindex.Get(label)
@@ -50,12 +49,17 @@ func decode(envelope []byte, operation string, out any) error {
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}
+	return decoder
+}
+
+// decode reads the whole envelope, so that a cut one is never taken for an answer.
+func decode(envelope []byte, operation string, out any) error {
 	var document struct {
 		Body body `xml:"Body"`
 	}
 	document.Body = body{want: operation + "Response", out: out}
-	if err := decoder.Decode(&document); err != nil {
-		return fmt.Errorf("malformed XML: %w", err)
+	if err := newDecoder(envelope).Decode(&document); err != nil {
+		return cmp.Or(servertext.UnreadableXML(newDecoder(envelope)), fmt.Errorf("malformed XML: %w", err))
 	}
 	if document.Body.fault != nil {
 		return document.Body.fault

@@ -5,10 +5,10 @@ import (
 	"encoding/base64"
 	"encoding/xml"
 	"fmt"
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Part is an element of a request. Names are code; values are always escaped.
@@ -68,20 +68,31 @@ func text[T Scalar](value T) string {
 }
 
 // checkParts refuses text that XML cannot carry, which the encoder would silently replace.
-func checkParts(parts []Part) error {
-	for _, p := range parts {
-		at := strings.IndexFunc(p.text, func(r rune) bool {
-			return (r < ' ' && r != '\t' && r != '\n' && r != '\r') || r == 0xFFFE || r == 0xFFFF
-		})
-		if at >= 0 || !utf8.ValidString(p.text) {
-			return fluig.Errorf(fluig.ErrInvalid, "a value of <%s> holds a control character or invalid UTF-8, which XML cannot carry", p.name).
-				WithHint("remove that character")
+func checkParts(parent Part) error {
+	for i, p := range parent.children {
+		if bad := servertext.NotXML(p.text); bad != "" {
+			return fluig.Errorf(fluig.ErrInvalid, "%s holds %s; SOAP cannot send that", parent.describe(i), bad).WithHint("remove that character")
 		}
-		if err := checkParts(p.children); err != nil {
+		if err := checkParts(p); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// describe names a child as its user knows it. An <item> has no name of its own.
+func (p Part) describe(child int) string {
+	name := p.children[child].name
+	switch {
+	case name == "item" && p.name == "item": // a pair of a field and its value
+		return fmt.Sprintf("field %q", p.children[0].text)
+	case name == "item":
+		return "a value of <" + p.name + ">"
+	}
+	if i := slices.IndexFunc(p.children, func(sibling Part) bool { return sibling.name == "eventId" }); i >= 0 {
+		return fmt.Sprintf("event %q", p.children[i].text)
+	}
+	return "<" + name + ">"
 }
 
 func (s Service) envelope(call Call, known map[SessionValue]string) []byte {

@@ -59,7 +59,7 @@ func (s Service) Do(ctx context.Context, c *fluig.Client, call Call, out any) er
 func (s Service) request(ctx context.Context, c *fluig.Client, call Call) (fluig.Request, error) {
 	req := fluig.Request{Effect: call.Effect, Method: http.MethodPost, Path: s.Path, Accept: "text/xml", ContentType: "text/xml; charset=utf-8",
 		Header: http.Header{"Soapaction": {`"` + s.ActionPrefix + cmp.Or(call.Action, call.Operation) + `"`}}}
-	if err := checkParts(call.Parts); err != nil {
+	if err := checkParts(Group(call.Operation, call.Parts...)); err != nil {
 		return req, err
 	}
 	if s.ActionPrefix != "" {

@@ -188,6 +188,9 @@ func (w *window) eachRow(rows *rowScanner, visit func(text []byte) error) error 
 	}
 	for ; ; first = false {
 		text, err := w.scan(item)
+		if err != nil && rows.unreadable != "" {
+			return fmt.Errorf("column %q has a value that cannot be read, such as a control character or a byte that is not UTF-8: %w", rows.unreadable, err)
+		}
 		if err != nil || !more {
 			return err
 		}

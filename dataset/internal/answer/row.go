@@ -23,6 +23,8 @@ type rowScanner struct {
 	strays   []string // members that no column names
 	cells    []jsontext.Value
 	layout   []gap
+
+	unreadable string // the column whose value stopped the scan
 }
 
 // gap is the text from the end of one value to the start of the next.
@@ -92,6 +94,9 @@ func (s *rowScanner) scan(b []byte, i int) int {
 			end = scanValue(b, i)
 		}
 		if end < 0 {
+			if end == malformed && known.column >= 0 {
+				s.unreadable = s.columns[known.column]
+			}
 			return end
 		}
 		if known.column >= 0 {

@@ -13,6 +13,7 @@ const maxMessageLength = 1000
 
 var (
 	stackFrames = lazy.Regexp(`(?s)(\s+at [\w$.<>/]+\([^)]*\)|\n\s*at [\w$]+\.|\s+Caused by:).*`)
+	lineBreak   = lazy.Regexp(`(?i)<br\s*/?>`)
 	markup      = lazy.Regexp(`(?is)<(script|style)\b.*?</(script|style)>|</?(a|b|i|p|u|br|hr|em|li|ul|ol|div|span|font|strong|h[1-6]|pre|table|tr|td)\b[^<>]*>`)
 )
 
@@ -22,8 +23,17 @@ func Clean(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = markup().ReplaceAllString(stackFrames().ReplaceAllString(text, ""), " ")
-	return Shorten(html.UnescapeString(text), maxMessageLength)
+	var joined strings.Builder
+	for _, line := range lineBreak().Split(stackFrames().ReplaceAllString(text, ""), -1) {
+		if line = strings.TrimSpace(html.UnescapeString(markup().ReplaceAllString(line, " "))); line == "" {
+			continue
+		}
+		if done := joined.String(); done != "" && !strings.ContainsAny(done[len(done)-1:], ".,:;!?") {
+			joined.WriteByte(';')
+		}
+		joined.WriteString(" " + line)
+	}
+	return Shorten(joined.String(), maxMessageLength)
 }
 
 // Shorten returns text on one line of at most limit characters.

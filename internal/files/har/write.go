@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 var secretPlaces = sync.OnceValue(func() []*regexp.Regexp {
@@ -23,6 +25,7 @@ var secretPlaces = sync.OnceValue(func() []*regexp.Regexp {
 
 // Mask hides the values in the places where Fluig's protocols carry secrets.
 func Mask(text string) string {
+	text = servertext.MaskRegistry(text)
 	if lower := strings.ToLower(text); !strings.Contains(lower, "password") && !strings.Contains(lower, "token") {
 		return text // the patterns are slow on a long body
 	}
