@@ -236,3 +236,25 @@ func BenchmarkDecode(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkJSONText does the least that a decoder built on jsontext would: it reads each name and
+// cell, and neither finds the cell's column nor keeps it.
+func BenchmarkJSONText(b *testing.B) {
+	body := sample(100_000)
+	b.SetBytes(int64(len(body)))
+	for b.Loop() {
+		// Hiding the reader's type makes it stream, as it must from a server.
+		decoder := jsontext.NewDecoder(struct{ io.Reader }{bytes.NewReader(body)}, jsontext.AllowDuplicateNames(true))
+		var err error
+		for err == nil {
+			if decoder.PeekKind() == '"' {
+				_, err = decoder.ReadValue()
+			} else {
+				_, err = decoder.ReadToken()
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			b.Fatal(err)
+		}
+	}
+}
