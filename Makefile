@@ -4,6 +4,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 # The vendor's specifications are not ours to publish, so the checker lives beside the checkout.
 WIRECHECK ?= ../shared/tools/wirecheck
 PEER_TOOLS ?= ../shared/protocol/tools.json
+RECORDINGS ?= ../shared/spec/recorded
 WIRE_DIR := $(CURDIR)/.cache/wire
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
@@ -34,7 +35,8 @@ compat:
 
 wire:
 	rm -rf "$(WIRE_DIR)" && mkdir -p "$(WIRE_DIR)"
-	FLUIG_WIRE_DIR="$(WIRE_DIR)" FLUIG_PEER_TOOLS="$(abspath $(PEER_TOOLS))" go test -count=1 -short -skip "TestFaults|TestWriteGuards|TestScripts" $(PKG)
+	FLUIG_WIRE_DIR="$(WIRE_DIR)" FLUIG_PEER_TOOLS="$(abspath $(PEER_TOOLS))" FLUIG_RECORDINGS="$(abspath $(RECORDINGS))" \
+		go test -count=1 -short -skip "TestFaults|TestWriteGuards|TestScripts" $(PKG)
 	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
 
 bench: build
