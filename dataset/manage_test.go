@@ -247,9 +247,8 @@ func TestStates(t *testing.T) {
 
 	f = withDataset(t)
 	want(dataset.Deactivated)(f.Delete(ctx, "ds_x"))
-	_, err := f.Delete(ctx, "ds_x")
-	testkit.WantError(t, err, fluig.ErrNotDone)
+	want(dataset.Deactivated)(f.Delete(ctx, "ds_x")) // already disabled
 	f.reply(listRoute, http.StatusNotFound, "")
-	_, err = f.SetActive(ctx, "ds_x", true)
+	_, err := f.SetActive(ctx, "ds_x", true)
 	testkit.WantError(t, err, fluig.ErrUnknownOutcome, "does not say")
 }

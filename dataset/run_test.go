@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
@@ -254,7 +255,10 @@ func TestIgnoredFilterWarning(t *testing.T) {
 		{"9", []string{"a between 2 and 10"}, false, false},
 		{"11", []string{"a between 2 and 10"}, false, true},
 		{"2026-01-31 08:00", []string{"a between 2026-01-01 and 2026-01-31"}, false, false},
-		{"15/01/2026", []string{"a between 2026-01-01 and 2026-01-31"}, false, false},
+		{"15/01/2026", []string{"a between 2026-01-01 and 2026-01-31"}, false, true},
+		{"20/12/2025", []string{"a between 01/01/2026 and 31/01/2026"}, false, true},
+		{"x", []string{"parameter between 01/01/2026 and 31/01/2026"}, false, true},
+		{"15/01/2026", []string{"a=15/01/2026"}, false, false},
 		{"2026-01-15", []string{"a=15/01/2026"}, false, false},
 		{"2026-02-01", []string{"a between 2026-01-01 and 2026-01-31"}, false, true},
 		{"RJ", []string{"a=SP", "a=RJ"}, true, false},
@@ -287,7 +291,7 @@ func TestIgnoredOrderWarning(t *testing.T) {
 		{"Casa|bola|Água", false, ""},
 		{"Dalva|D'Ávila|de Sá", false, ""},
 		{"b||a|", true, ""},
-		{"31/01/2026|01/02/2026", false, ""},
+		{"01/02/2026 08:00|31/01/2026 09:00", false, `the order by "A" may be wrong`},
 	} {
 		f := newFixture(t)
 		f.reply(searchRoute, http.StatusOK, tableOf(strings.Split(tt.cells, "|")...))
@@ -295,5 +299,29 @@ func TestIgnoredOrderWarning(t *testing.T) {
 		_, err := column(result, "a")
 		testkit.NoError(t, err)
 		wantWarning(t, result.Warnings(), tt.warning)
+	}
+}
+
+func TestExactly300RowsMayBeACut(t *testing.T) {
+	for rows, warning := range map[int]string{299: "", 300: "exactly 300 rows", 301: ""} {
+		f := newFixture(t)
+		f.reply(searchRoute, http.StatusOK, tableOf(strings.Split(strings.Repeat("|x", rows)[1:], "|")...))
+		result := f.Run(t.Context(), "ds", dataset.Query{})
+		_, err := column(result, "a")
+		testkit.NoError(t, err)
+		wantWarning(t, result.Warnings(), warning)
+	}
+}
+
+func TestFailedRunNamesItsLikelyCause(t *testing.T) {
+	f := newFixture(t)
+	f.reply(postRoute, http.StatusOK, "{\"content\":{\"columns\":[\"a\",\"obs\"],\"values\":[{\"a\":\"1\",\"obs\":\"A\xe7\xe3o\"}]}}")
+	_, err := column(f.Run(t.Context(), "ds", dataset.Query{Post: true}), "a")
+	testkit.WantError(t, err, fluig.ErrBadAnswer, `column "obs"`)
+
+	f.reply(searchRoute, http.StatusInternalServerError, `{"code":"java.sql.SQLException"}`)
+	_, err = column(f.Run(t.Context(), "ds", dataset.Query{Filters: where(t, "nome=D'Ávila")}), "a")
+	if failed, ok := errors.AsType[*fluig.Error](err); !ok || !strings.Contains(failed.Hint, `"nome" holds a '`) {
+		t.Errorf("got %#v", err)
 	}
 }

@@ -84,7 +84,8 @@ type Document struct {
 	Version  int    `json:"version"`
 	ParentID int    `json:"parentId"`
 
-	Size      int64      `json:"size"` // bytes; Fluig rounds it, which shows from about 8 MiB
+	Size      int64      `json:"size"`               // bytes; Fluig rounds it, which shows from about 8 MiB
+	FileName  string     `json:"fileName,omitempty"` // of the stored file; Name is a title and often has no extension
 	MediaType string     `json:"mediaType,omitempty"`
 	Publisher string     `json:"publisherId,omitempty"` // user code
 	Modified  fluig.Time `json:"modified,omitzero"`     // may be only the day

@@ -54,6 +54,7 @@ type listingRow struct {
 	DocumentID, Version, ParentDocumentID      fluig.Int
 	DocumentType                               fluig.Text
 	DocumentDescription, PublisherID, MimeType string
+	PhysicalFileName                           string
 	Size                                       float64 // MiB
 	LastModifiedDate                           fluig.Time
 }
@@ -62,7 +63,7 @@ func (r listingRow) document() Document {
 	return Document{
 		ID: int(r.DocumentID), Name: r.DocumentDescription, Kind: kindOf(string(r.DocumentType)), Version: int(r.Version),
 		ParentID: int(r.ParentDocumentID), Size: int64(math.Round(r.Size * (1 << 20))), MediaType: r.MimeType,
-		Publisher: r.PublisherID, Modified: r.LastModifiedDate,
+		FileName: r.PhysicalFileName, Publisher: r.PublisherID, Modified: r.LastModifiedDate,
 	}
 }
 
@@ -217,7 +218,7 @@ func idsNamed(docs []Document, name string) []int {
 	for _, doc := range docs {
 		if doc.Name == name {
 			exact = append(exact, doc.ID)
-		} else if strings.EqualFold(SafeName(doc.Name), SafeName(name)) {
+		} else if strings.EqualFold(SafeName(doc.Name), SafeName(name)) || strings.EqualFold(doc.LocalName(), SafeName(name)) {
 			alike = append(alike, doc.ID)
 		}
 	}

@@ -1,6 +1,7 @@
 package ged
 
 import (
+	"mime"
 	"path"
 	"strconv"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 const (
@@ -36,6 +39,33 @@ func SafeName(name string) string {
 		name = shorten("_" + name)
 	}
 	return name
+}
+
+// LocalName is the name to save a document under: its [SafeName], with the extension of the stored
+// file when the name does not already end in it. "Contract 12.056" becomes "Contract 12.056.pdf".
+func (d Document) LocalName() string {
+	name, extension := SafeName(d.Name), path.Ext(d.FileName)
+	if d.Kind != KindFile || !fileExtension().MatchString(extension) || strings.HasSuffix(strings.ToLower(name), strings.ToLower(extension)) {
+		return name
+	}
+	return SafeName(name + extension)
+}
+
+var (
+	fileExtension = lazy.Regexp(`^\.[0-9]?[A-Za-z][A-Za-z0-9]{0,9}$`)
+	// Fluig may leave the name unquoted, spaces and all, which package mime refuses.
+	dispositionName = lazy.Regexp(`(?i)filename\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;]*))`)
+)
+
+// fileNameIn returns the name in a Content-Disposition header.
+func fileNameIn(disposition string) string {
+	if _, parameters, err := mime.ParseMediaType(disposition); err == nil {
+		return parameters["filename"]
+	}
+	if match := dispositionName().FindStringSubmatch(disposition); match != nil {
+		return strings.TrimSpace(match[1] + match[2])
+	}
+	return ""
 }
 
 // DistinctName is the safe name of a document if that is not taken, and otherwise

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
 )
@@ -51,7 +52,7 @@ func (s *Service) Open(ctx context.Context, doc Document) (*Content, error) {
 	}
 	//nolint:bodyclose // the Content owns it
 	resp, err := s.client.Do(ctx, fluig.Request{
-		Effect: fluig.Read, Path: fluig.Path(api+"/documents/%v/stream", doc.ID), Accept: "*/*", FileName: SafeName(doc.Name),
+		Effect: fluig.Read, Path: fluig.Path(api+"/documents/%v/stream", doc.ID), Accept: "*/*", FileName: doc.LocalName(),
 	})
 	if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.ServerCode == "NoSuchFileException" {
 		return nil, fluig.Errorf(fluig.ErrServer, "document %d (%q) exists, but its file is gone from the server's storage volume", doc.ID, doc.Name).
@@ -104,6 +105,12 @@ type Downloaded struct {
 
 // Download streams a document's file to w. After an error, w may hold part of it.
 func (s *Service) Download(ctx context.Context, id int, w io.Writer, opts TransferOptions) (Downloaded, error) {
+	return s.DownloadAs(ctx, id, func(_ string, copyTo func(io.Writer) error) error { return copyTo(w) }, opts)
+}
+
+// DownloadAs is [Service.Download] for a caller that names its file after the document. The extension
+// arrives with the content, so save gets the [Document.LocalName] and a function that streams the file.
+func (s *Service) DownloadAs(ctx context.Context, id int, save func(name string, copyTo func(io.Writer) error) error, opts TransferOptions) (Downloaded, error) {
 	doc, err := s.Get(ctx, id)
 	if err != nil {
 		return Downloaded{}, err
@@ -113,13 +120,19 @@ func (s *Service) Download(ctx context.Context, id int, w io.Writer, opts Transf
 		return Downloaded{}, err
 	}
 	defer content.Close()
-	written, err := io.Copy(w, opts.watch(content, content.Size))
-	if err == nil && written == 0 { // also the answer for what is not a file
-		if doc, err = s.Describe(ctx, id); err == nil {
-			err = checkEmpty(doc)
+	doc.FileName = strings.ToValidUTF8(fileNameIn(content.ContentDisposition), "_")
+	got := Downloaded{Document: doc, ContentType: content.ContentType, ContentDisposition: content.ContentDisposition}
+	err = save(doc.LocalName(), func(w io.Writer) (err error) {
+		if got.Bytes, err = io.Copy(w, opts.watch(content, content.Size)); err != nil || got.Bytes > 0 {
+			return err
 		}
-	}
-	return Downloaded{doc, written, content.ContentType, content.ContentDisposition}, err
+		// An empty answer is also what comes for a document that is not a file.
+		if got.Document, err = s.Describe(ctx, id); err != nil {
+			return err
+		}
+		return checkEmpty(got.Document)
+	})
+	return got, err
 }
 
 func checkEmpty(doc Document) error {

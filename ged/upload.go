@@ -115,7 +115,7 @@ func (s *Service) holds(ctx context.Context, doc Document, content io.Reader) (b
 	return bytes.Equal(theirs.Sum(nil), ours.Sum(nil)), err
 }
 
-// Replace gives a file new content, and keeps its id and name. It refuses if the
+// Replace gives a file new content, and keeps its id, its name and the stored file's name. It refuses if the
 // server no longer has the version that doc names.
 //
 // Fluig API: ECMDocumentService updateSimpleDocument
@@ -131,13 +131,20 @@ func (s *Service) Replace(ctx context.Context, doc Document, content []byte) (Do
 	if current.Version != doc.Version {
 		return Document{}, fluig.Errorf(fluig.ErrConflict, "document %d (%q) went from version %d to %d meanwhile", doc.ID, doc.Name, doc.Version, current.Version)
 	}
+	if doc.FileName == "" { // only a listing has the stored file's name
+		listed, err := s.Describe(ctx, doc.ID)
+		if err != nil {
+			return Document{}, err
+		}
+		doc.FileName = listed.FileName
+	}
 	details := map[string]any{"name": current.Name, "version": current.Version, "bytes": len(content)}
 	if err := s.client.Propose(ctx, fluig.Change{Action: "update", Kind: fluig.KindDocument, ID: strconv.Itoa(doc.ID), Details: details}); err != nil {
 		return Document{}, err
 	}
 	_, err = wire.Write(ctx, s.client, documentService, "updateSimpleDocument", soap.Auth(
 		soap.Value("documentId", doc.ID), soap.Value("publisherId", soap.UserCode), soap.Value("documentDescription", current.Name),
-		soap.Group("Attachments", wire.Attachment(SafeName(current.Name), content, true))))
+		soap.Group("Attachments", wire.Attachment(cmp.Or(doc.FileName, SafeName(current.Name)), content, true))))
 	err = fluig.Settle(ctx, fmt.Sprintf("replacing document %d", doc.ID), err, func(ctx context.Context) (done bool, err error) {
 		if current, err = s.Get(ctx, doc.ID); err != nil {
 			return false, err

@@ -107,7 +107,7 @@ func (s *Service) sendDirectly(ctx context.Context, c call) (string, error) {
 // sendThroughFluig announces nothing: its caller has proposed the whole operation.
 func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
 	config := l.client.Config().RM
-	site := map[string]any{"service": config.Service}
+	site := map[string]any{"service": config.Service, "javaPackage": usualPackage}
 	if config.LoginDataset != "" {
 		login := strings.Split(config.LoginDataset, ":")
 		if len(login) != 3 || slices.Contains(login, "") {
@@ -129,6 +129,9 @@ func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
 	return result, err
 }
 
+// usualPackage holds the classes that Fluig generates for RM's services, unless the registry names another.
+const usualPackage = "com.totvs"
+
 var errLoginRefused = errors.New("RM refused the login")
 
 func (l *link) runScript(ctx context.Context, c call, site map[string]any) (string, error) {
@@ -139,6 +142,12 @@ func (l *link) runScript(ctx context.Context, c call, site map[string]any) (stri
 		Input: map[string]any{"method": strings.ToLower(c.operation[:1]) + c.operation[1:], "args": c.values},
 	}, &reply)
 	l.warnings = append(l.warnings, warnings...)
+	if err == nil && reply.Stage == "connect" && site["javaPackage"] == usualPackage { // nothing has reached RM yet
+		if other := l.packageOf(ctx, config.Service); other != "" && other != usualPackage {
+			site["javaPackage"] = other
+			return l.runScript(ctx, c, site)
+		}
+	}
 	message := l.firstLine(reply.Error)
 	_, fault, faulted := strings.Cut(message, "SOAPFaultException: ")
 	switch {

@@ -17,7 +17,7 @@ function run(input, site) {
 // RM's password is read on the server, so it is in no source and no request.
 function connect(site) {
   var service = ServiceManager.getService(site.service);
-  var port = service.instantiate("com.totvs.WsDataServer").getRMIwsDataServer();
+  var port = service.instantiate(site.javaPackage + ".WsDataServer").getRMIwsDataServer();
   if (!site.login) {
     return port;
   }
@@ -30,5 +30,5 @@ function connect(site) {
   if (user == null || password == null || String(user) === "" || String(password) === "") {
     throw "dataset " + site.login[0] + " has no value under " + site.login[1] + " or " + site.login[2];
   }
-  return service.getBean().getBasicAuthenticatedClient(port, "com.totvs.IwsDataServer", String(user), String(password));
+  return service.getBean().getBasicAuthenticatedClient(port, site.javaPackage + ".IwsDataServer", String(user), String(password));
 }

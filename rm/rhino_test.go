@@ -56,6 +56,9 @@ func startRhino(t *testing.T) *rhino {
 }
 
 func (r *rhino) RoundTrip(req *http.Request) (*http.Response, error) {
+	if strings.Contains(req.URL.Path, "/ecmservices/") { // so that the services are read by SQL
+		return &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: req}, nil
+	}
 	if !strings.Contains(req.URL.Path, "/ecm/dataset/") {
 		return r.next.RoundTrip(req)
 	}

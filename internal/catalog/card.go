@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -66,8 +68,9 @@ type listedCard struct {
 }
 
 type cardList struct {
-	Items   []listedCard `json:"items"`
-	HasNext bool         `json:"hasNext"`
+	Items    []listedCard `json:"items"`
+	HasNext  bool         `json:"hasNext"`
+	Warnings []string     `json:"warnings,omitempty"`
 
 	cards []form.Card
 }
@@ -101,6 +104,11 @@ var _ = define(op.Spec{
 }, func(ctx context.Context, c *op.Call, in cardListInput) (cardList, error) {
 	page, err := in.read(ctx, c)
 	list := cardList{Items: []listedCard{}, HasNext: page.HasNext, cards: page.Items}
+	for _, bound := range filterBound().FindAllStringSubmatch(in.Filter, -1) {
+		if servertext.IsDayFirstDate(bound[2]) {
+			list.Warnings = append(list.Warnings, servertext.DayFirstWarning("the range on", bound[1]))
+		}
+	}
 	if err == nil {
 		err = keepCardFields(page.Items, in.Fields)
 	}
@@ -109,6 +117,9 @@ var _ = define(op.Spec{
 	}
 	return list, err
 })
+
+// filterBound finds the field and the lower end of each range in a card filter.
+var filterBound = lazy.Regexp(`(?i)([^\s(]+)\s+ge\s+'([^']*)'`)
 
 // keepCardFields also takes the names of a card's attributes, which are always there.
 func keepCardFields(cards []form.Card, wanted []string) error {

@@ -125,7 +125,7 @@ var _ = define(op.Spec{
 	Example: `fluig form get 21 --zip compras.zip --env demo
 fluig form create compras.zip /Formulários --title 'Compras urgentes' --dataset ds_urgentes --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in formCreateInput) (form.Saved, error) {
-	archive, err := c.ReadFile(in.ZIP)
+	archive, err := readFormArchive(c, in.ZIP)
 	if err != nil {
 		return form.Saved{}, err
 	}

@@ -196,7 +196,7 @@ var _ = define(op.Spec{
 
 type gedDownloadInput struct {
 	documentRef
-	File string `json:"destino,omitempty" flag:"out" path:"write" help:"File to write; by default the document's name, never over an existing file"`
+	File string `json:"destino,omitempty" flag:"out" path:"write" help:"File to write; by default the document's name with its file's extension, never over an existing file"`
 }
 
 type downloadedDocument struct {
@@ -225,29 +225,18 @@ var _ = define(op.Spec{
 	Example: "fluig ged download /Financeiro/Contratos/contrato-001.txt --env demo\nfluig ged download 31 --out marca.png --env demo",
 }, func(ctx context.Context, c *op.Call, in gedDownloadInput) (result downloadedDocument, err error) {
 	documents, id, err := resolveDocument(ctx, c, in.Document)
-	if err == nil && in.File == "" {
-		in.File, err = freeFileName(ctx, c, documents, id)
-	}
 	if err != nil {
 		return result, err
 	}
-	var got ged.Downloaded
-	result.Saved, err = c.Save(in.File, func(w io.Writer) (err error) {
-		got, err = documents.Download(ctx, id, w, transferProgress(c, in.File))
+	exists := func(name string) bool {
+		_, err := c.Files.Stat(name)
+		return err == nil
+	}
+	got, err := documents.DownloadAs(ctx, id, func(name string, copyTo func(io.Writer) error) (err error) {
+		result.Saved, err = c.Save(cmp.Or(in.File, ged.DistinctName(name, id, exists)), copyTo)
 		return err
-	})
+	}, transferProgress(c, cmp.Or(in.File, in.Document)))
 	result.ContentType, result.ContentDisposition = got.ContentType, got.ContentDisposition
 	result.Document, err = headOf(got.Document, err)
 	return result, err
 })
-
-func freeFileName(ctx context.Context, c *op.Call, documents *ged.Service, id int) (string, error) {
-	doc, err := documents.Get(ctx, id)
-	if err != nil {
-		return "", err
-	}
-	return ged.DistinctName(doc.Name, id, func(name string) bool {
-		_, err := c.Files.Stat(name)
-		return err == nil
-	}), nil
-}

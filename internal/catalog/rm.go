@@ -82,9 +82,9 @@ type registrationList struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_service_list", Command: "service list", Toolset: "rm", Writes: op.ConfirmInProduction, Additive: true,
+	Tool: "fluig_service_list", Command: "service list", Toolset: "rm", Writes: op.ConfirmInProduction, Additive: true, RarelyWrites: true,
 	Summary: "List the services registered in Fluig, without credentials",
-	Notes:   "It saves and removes a scratch dataset, so it counts as a write.",
+	Notes:   "It only reads, and needs no confirmation. Only a server without the list route needs a scratch dataset, which is a write.",
 	Example: "fluig service list --env demo",
 	List:    "values", Columns: []string{"name", "type", "url", "authentication"},
 }, func(ctx context.Context, c *op.Call, _ noInput) (registrationList, error) {

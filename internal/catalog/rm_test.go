@@ -35,7 +35,7 @@ var _ = cases(map[string]opCase{
 	"fluig_rm_db_exec": {Server: removingDatasets, Args: op.Args{
 		"sql": "UPDATE PPESSOA SET ESTADO = ? WHERE ESTADO = ?", "params": []string{"RJ", "SP"}, "maxRows": 2,
 	}},
-	"fluig_service_list":                {Server: removingDatasets},
+	"fluig_service_list":                {ReadsOnly: true},
 	"fluig_rm_dataserver_schema":        {Args: op.Args{"dataServerName": "RhuPessoaData"}, Server: removingDatasets},
 	"fluig_rm_dataserver_schema/direct": {Args: op.Args{"dataServerName": "FinCFODataBR", "table": "fcfocontato"}, Setup: withRMHost, ReadsOnly: true},
 	"fluig_rm_save_record":              {Args: rmNewPerson, Server: removingDatasets},

@@ -70,6 +70,9 @@ type Spec struct {
 
 	Writes   Confirm // empty for a read
 	Additive bool    // the write overwrites and deletes nothing
+	// RarelyWrites is for a read that must write on some servers. When a guard would
+	// refuse the write, the call runs with a read-only client instead.
+	RarelyWrites bool
 	// OwnDryRun is for a write of many steps, whose handler reads Call.DryRun and
 	// returns its plan. Any other dry run ends at the first change proposed.
 	OwnDryRun bool

@@ -167,6 +167,9 @@ func (p *pass) environment() (err error) {
 func (p *pass) readOnly() error {
 	p.call.DryRun = p.writes && p.args["dryRun"] == true
 	locked := p.call.runner.ReadOnly || p.ReadOnly || (p.client != nil && p.client.Config().ReadOnly)
+	if p.Op.RarelyWrites && (locked || p.call.DryRun || (p.client.Config().Production && (p.args["confirm"] != true || p.AlwaysAsk))) {
+		p.writes, p.call.DryRun = false, false
+	}
 	if p.writes && locked && (!p.call.DryRun || !p.call.Shell) {
 		return fluig.Errorf(fluig.ErrReadOnly, "%s writes, and read-only mode is on", p.name()).
 			WithHint("whoever runs fluig can allow writes by dropping --read-only and FLUIG_READONLY")

@@ -104,7 +104,9 @@ func (p *push) pairUp(ctx context.Context, dir entry, isNew bool) (pairs []pair,
 	free := slices.DeleteFunc(p.place(dir.path, docs, false), func(e entry) bool { return !e.copied() })
 	free = match(pairs, free, path.Base, func(e entry) string { return path.Base(e.path) })
 	// What is left may differ only in letter case, or in a character that a pull would have replaced.
-	match(pairs, free, func(filePath string) string { return folded(path.Base(filePath)) }, func(e entry) string { return folded(e.name) })
+	foldedBase := func(filePath string) string { return folded(path.Base(filePath)) }
+	free = match(pairs, free, foldedBase, func(e entry) string { return folded(e.localName()) })
+	match(pairs, free, foldedBase, func(e entry) string { return folded(e.name) })
 	return pairs, nil
 }
 

@@ -74,6 +74,14 @@ func request(service *bpm.Service, id int) remote {
 	}}
 }
 
+// localName is the name for a new local copy. A document's own name often lacks the extension.
+func (d remote) localName() string {
+	if d.doc.Kind == ged.KindFile {
+		return d.doc.LocalName()
+	}
+	return d.name
+}
+
 // entry is a remote with its place below the local folder.
 type entry struct {
 	path string
@@ -88,13 +96,14 @@ func folded(name string) string { return strings.ToLower(ged.SafeName(name)) }
 // since gone or been renamed are not free, as the local files are their last copies.
 func (r *run) place(dir string, docs []remote, reserve bool) []entry {
 	slices.SortFunc(docs, func(a, b remote) int { return cmp.Compare(a.id, b.id) })
-	names := map[int]string{}
+	byID := map[int]remote{}
 	for _, doc := range docs {
-		names[doc.id] = folded(doc.name)
+		byID[doc.id] = doc
 	}
 	before, taken := map[int]string{}, map[string]bool{}
 	for _, rec := range r.ledger.in(dir) {
-		current := names[rec.ID] == folded(rec.Name)
+		doc, listed := byID[rec.ID]
+		current := listed && folded(doc.name) == folded(rec.Name) && r.fits(rec.Path, doc)
 		if current {
 			before[rec.ID] = rec.Path
 		}
@@ -105,9 +114,27 @@ func (r *run) place(dir string, docs []remote, reserve bool) []entry {
 	entries := make([]entry, len(docs))
 	for i, doc := range docs {
 		if entries[i] = (entry{before[doc.id], doc}); entries[i].path == "" {
-			name := ged.DistinctName(doc.name, doc.id, func(name string) bool { return taken[strings.ToLower(name)] })
+			isTaken := func(name string) bool { return taken[strings.ToLower(name)] }
+			name := ged.DistinctName(doc.name, doc.id, isTaken)
+			if !r.fits(path.Join(dir, name), doc) {
+				name = ged.DistinctName(doc.localName(), doc.id, isTaken)
+			}
 			entries[i].path, taken[strings.ToLower(name)] = path.Join(dir, name), doc.copied()
 		}
 	}
 	return entries
+}
+
+// fits reports whether a local path can hold doc. It must have the extension of the stored file,
+// unless a copy is already there under the document's bare name, as older releases saved it.
+func (r *run) fits(filePath string, doc remote) bool {
+	wanted, extension := doc.localName(), path.Ext(filePath)
+	if folded(wanted) == folded(doc.name) || strings.EqualFold(extension, path.Ext(wanted)) {
+		return true
+	}
+	if !strings.EqualFold(extension, path.Ext(ged.SafeName(doc.name))) { // the document now holds another type of file
+		return false
+	}
+	info, err := r.Files.Stat(r.local(filePath))
+	return err == nil && !info.IsDir()
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/erp"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 )
 
 // registration is a service registered in Fluig's control panel.
@@ -24,32 +23,6 @@ func registrations() []registration {
 		{"wsDataServer", "DataServers do RM", "wsDataServer", true},
 		{"RM_DataServer", "DataServers do RM, sem credenciais", "wsDataServer", false},
 		{"wsProcess", "Processos do RM", "wsProcess", true},
-	}
-}
-
-// serviceTable holds what a careless query leaks: passwords, and another tenant's row.
-func serviceTable() tabular.SQLTable {
-	const soap, rest, jdbc = 1, 3, 4
-	return tabular.SQLTable{
-		Name: "SERV_DADOS",
-		Columns: `COD_EMPRESA INTEGER, NOM_SERV_DADOS TEXT, DES_SERV_DADOS TEXT, NOM_URL_SERV TEXT, IDI_TIP_SERV INTEGER,
-			DRIVER TEXT, WS_ENGINE TEXT, SOAP_AUTHENTICATION_TYPE TEXT, COD_USUAR_AUTENTIC TEXT, COD_SENHA_AUTENTIC TEXT`,
-		Rows: func() [][]any {
-			rows := [][]any{
-				{store.CompanyID, "Estoque", "Banco do estoque", "jdbc:sqlserver://estoque.ipe.example;databaseName=estoque;user=fluig;password=s3gredo", jdbc, "com.microsoft.sqlserver.jdbc.SQLServerDriver", nil, nil, nil, nil},
-				{store.CompanyID, "Frete", "Cotação de frete", "https://fluig:s3gredo@frete.ipe.example/api", rest, nil, nil, nil, nil, nil},
-				{store.CompanyID + 1, "OutraEmpresa", "Serviço de outra empresa", "https://outra.example/ws", soap, nil, "CXF", "none", nil, nil},
-			}
-			for _, r := range registrations() {
-				row := []any{store.CompanyID, r.name, r.description, "http://rm.ipe.example:8051/" + r.endpoint + "/MEX?wsdl", soap, nil, "CXF"}
-				if r.basic {
-					rows = append(rows, append(row, "basic", store.AdminLogin, "s3gredo"))
-				} else {
-					rows = append(rows, append(row, "none", nil, nil))
-				}
-			}
-			return rows
-		},
 	}
 }
 

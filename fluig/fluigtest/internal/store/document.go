@@ -43,11 +43,15 @@ type Document struct {
 	Recycled  bool
 
 	Content  []byte // of a file or an attachment
+	StoredAs string `json:",omitempty"` // the file's name on the volume, when it is not Name
 	FileLost bool   // the content is gone from the storage volume
 
 	Form   *formDefinition   `json:",omitempty"`
 	Values map[string]string `json:",omitempty"` // of a card; child cells are field___N
 }
+
+// FileName returns the name of the file on the storage volume. A rename does not change it.
+func (d *Document) FileName() string { return cmp.Or(d.StoredAs, d.Name) }
 
 // NewGED returns a store with only the root folder. The offset shifts every later id.
 func NewGED(idOffset int) *GED {

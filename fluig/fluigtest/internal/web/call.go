@@ -112,7 +112,13 @@ func (c *Call) JSON(status int, v any) {
 func (c *Call) OK(v any) { c.JSON(http.StatusOK, v) }
 
 // Content answers as the legacy and public routes do. Their writes answer "OK".
-func (c *Call) Content(v any) { c.OK(kit.Object{"content": v, "message": nil}) }
+func (c *Call) Content(v any) {
+	var message any
+	if strings.HasPrefix(c.Request.URL.Path, "/api/public/") { // these routes also put a message in a success
+		message = kit.Object{"message": "OK", "detail": "OK", "type": "INFO", "errorCode": nil}
+	}
+	c.OK(kit.Object{"content": v, "message": message})
+}
 
 // Fail answers with the error body of the v1 and v2 modules.
 func (c *Call) Fail(status int, code, message string) {

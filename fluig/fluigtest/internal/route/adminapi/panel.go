@@ -21,13 +21,14 @@ func Install(s *web.Router) {
 	installEnvironment(s)
 }
 
-// installPanel serves the control panel's internal routes: jobs, global events and mechanisms.
+// installPanel serves the control panel's internal routes: jobs, services, global events and mechanisms.
 func installPanel(s *web.Router) {
 	const jobs, events, mechanisms = " /ecm/api/rest/ecm/jobscheduler/", " /ecm/api/rest/ecm/globalevent/", " /ecm/api/rest/ecm/mechanism/"
 	s.Read("GET"+jobs+"getJobs", panel(listJobs))
 	s.Write("POST"+jobs+"addJob/{$}", panel(addJob))
 	s.Write("DELETE"+jobs+"deleteJob/{$}", panel(deleteJobs))
 	s.Write("POST"+jobs+"runJob", panel(runJob))
+	s.Read("GET /ecm/api/rest/ecm/ecmservices/findByType", panel(listServices))
 	s.Read("GET"+events+"getEventList", panel(listGlobalEvents))
 	s.Write("POST"+events+"saveEventList", panel(saveGlobalEvents))
 	s.Write("DELETE"+events+"deleteGlobalEvent", panel(func(c *web.Call) {

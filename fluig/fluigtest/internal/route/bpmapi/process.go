@@ -1,6 +1,7 @@
 package bpmapi
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"net/http"
@@ -149,7 +150,11 @@ func importProcess(c *web.Call) error {
 	if !c.Consumes("application/xml") || !c.Accepts("application/json") {
 		return nil
 	}
-	draft, err := importedDraft(c, c.Body)
+	source := c.Body
+	if c.Path("processId") == "" { // only the route that creates a process loses these
+		source = bytes.ReplaceAll(source, []byte("<condition>false</condition>"), nil)
+	}
+	draft, err := importedDraft(c, source)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ package gedapi
 import (
 	"cmp"
 	"io"
-	"mime"
 	"net/http"
 	"path"
 	"slices"
@@ -104,7 +103,7 @@ func listingRow(c *web.Call, doc *store.Document) kit.Object {
 		row["publisherName"] = u.FullName()
 	}
 	if doc.Type == store.DocFile {
-		row["physicalFileName"], row["mimeType"] = doc.Name, mediaTypeOf(doc.Name)
+		row["physicalFileName"], row["mimeType"] = doc.FileName(), mediaTypeOf(doc.FileName())
 		row["fileUrl"] = "http://" + c.Request.Host + "/webdesk/streamcontrol/?WDNrDocto=" + strconv.Itoa(doc.ID)
 	}
 	return row
@@ -157,8 +156,10 @@ func streamDocument(c *web.Call, doc *store.Document) {
 		c.Fail(http.StatusInternalServerError, "NoSuchFileException", "")
 		return
 	}
-	c.Writer.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": doc.Name}))
-	c.Raw(http.StatusOK, mediaTypeOf(doc.Name), doc.Content)
+	for range 2 { // real servers send this header twice
+		c.Writer.Header().Add("Content-Disposition", `attachment; filename="`+strings.ReplaceAll(doc.FileName(), `"`, `\"`)+`"`)
+	}
+	c.Raw(http.StatusOK, mediaTypeOf(doc.FileName()), doc.Content)
 }
 
 func createFolder(c *web.Call) {
@@ -211,7 +212,7 @@ func publishDocument(c *web.Call, doc store.Document) {
 func renameDocument(c *web.Call, doc *store.Document) {
 	var in struct{ Alias string }
 	if c.Decode(&in) {
-		doc.Name, doc.Modified = in.Alias, c.Now()
+		doc.StoredAs, doc.Name, doc.Modified = doc.FileName(), in.Alias, c.Now()
 		c.OK(kit.Object{"id": doc.ID, "description": doc.Name})
 	}
 }

@@ -115,6 +115,7 @@ func updateSimpleDocument(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error)
 		return "", err
 	}
 	doc.Name, doc.Content, doc.Modified = in.Str("documentDescription"), store.FormVersion{Files: files}.File(main), c.Now()
+	doc.StoredAs = main
 	doc.Version += store.DocVersionStep
 	return documentAccepted(doc)
 }
