@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/internal/base/state"
+	"github.com/go-fluig/go-fluig/internal/base/variables"
 )
 
 // Client talks to one server as one user. It is safe for concurrent use, and
@@ -61,12 +62,14 @@ func WithMiddleware(wrap func(http.RoundTripper) http.RoundTripper) Option {
 }
 
 // FromEnv returns a client for the named environment of the process's
-// variables. See [LoadConfig].
+// variables. See [LoadConfig]. The client is read-only if a variable's name
+// is a near miss of FLUIG_READONLY, such as FLUIG_READ_ONLY.
 func FromEnv(name string, opts ...Option) (*Client, error) {
 	config, err := LoadConfig(name, os.Getenv)
 	if err != nil {
 		return nil, err
 	}
+	config.ReadOnly = config.ReadOnly || variables.MistypedReadOnly(os.Environ()) != ""
 	return New(config, opts...)
 }
 
@@ -93,8 +96,11 @@ func New(config Config, opts ...Option) (*Client, error) {
 
 	c := &Client{readOnly: config.ReadOnly}
 	var err error
-	if c.account, err = newAccount(config, o, known); err != nil || config.RM.Host == "" {
-		return c, err
+	if c.account, err = newAccount(config, o, known); err != nil {
+		return nil, err
+	}
+	if config.RM.Host == "" {
+		return c, nil
 	}
 	rm := config.RM
 	c.rm, err = newAccount(Config{Name: config.Name, Host: rm.Host, User: rm.User, Password: rm.Password, PasswordCommand: rm.PasswordCommand,

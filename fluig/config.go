@@ -64,12 +64,6 @@ type RMConfig struct {
 	PasswordCommand string // FLUIG_RM_PASS_CMD
 }
 
-// String keeps credentials out of formatted output.
-func (c Config) String() string { return fmt.Sprintf("%s (%s at %s)", c.Name, c.User, c.Host) }
-
-// GoString is [Config.String].
-func (c Config) GoString() string { return c.String() }
-
 // Credential names the kind of credential in use: "password",
 // "password command", "cookie command", "JWT" or "OAuth".
 func (c Config) Credential() string {

@@ -1,7 +1,9 @@
 package fluig_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +37,41 @@ func TestPasswordIsVerbatimAndNeverPrinted(t *testing.T) {
 	equal(t, "password", config.Password, " p4ss word ")
 	equal(t, "company", config.Company, 0)
 	equal(t, "printed", strings.Contains(fmt.Sprintf("%v %+v %#v", config, config, config), "p4ss"), false)
+}
+
+func TestSettingsAreEncodedWithoutSecrets(t *testing.T) {
+	config := fluig.Config{Host: "http://f", User: "ana", Password: "p4ss", PasswordCommand: "echo p4ss", CookieCommand: "echo p4ss", JWT: "p4ss",
+		OAuth: fluig.OAuthKeys{ConsumerKey: "p4ss", ConsumerSecret: "p4ss", Token: "p4ss", TokenSecret: "p4ss"},
+		RM:    fluig.RMConfig{User: "ana", Password: "p4ss", PasswordCommand: "echo p4ss"}}
+	var text strings.Builder
+	for _, value := range []any{config, &config, config.RM, config.OAuth, []fluig.Config{config}} {
+		testkit.NoError(t, json.NewEncoder(&text).Encode(value))
+		slog.New(slog.NewJSONHandler(&text, nil)).Info("settings", "value", value)
+		slog.New(slog.NewTextHandler(&text, nil)).Info("settings", "value", value)
+		fmt.Fprintf(&text, "%+v %#v", value, value)
+	}
+	if strings.Contains(text.String(), "p4ss") || !strings.Contains(text.String(), `"Host":"http://f"`) {
+		t.Error(text.String())
+	}
+}
+
+func TestNewReturnsNoClientWithAnError(t *testing.T) {
+	client, err := fluig.New(fluig.Config{Host: "https://f", JWT: "token", StateDir: t.TempDir(), CAFile: "missing.pem"})
+	testkit.WantError(t, err, fluig.ErrConfig)
+	equal(t, "client", client, nil)
+}
+
+func TestTesteTakesItsSuffix(t *testing.T) {
+	variables := []string{"FLUIG_HOST_TESTE=http://f", "FLUIG_USER=ana", "FLUIG_USER_TESTE=ana", "FLUIG_PASS_TESTE=x", "FLUIG_COMPANY=1", "FLUIG_COMPANY_TESTE=2",
+		"FLUIG_READONLY=0", "FLUIG_READONLY_TESTE=1", "FLUIG_PRODUCTION_TESTE=1", "FLUIG_HOST_PROD=http://p", "FLUIG_JWT_PROD=token"}
+	config, err := load("teste", variables...)
+	testkit.NoError(t, err)
+	equal(t, "teste", fmt.Sprintln(config.Host, config.Password, config.Company, config.ReadOnly, config.Production), "http://f x 2 true true\n")
+	config, err = load("prod", variables...)
+	testkit.NoError(t, err)
+	equal(t, "prod", fmt.Sprintln(config.Company, config.ReadOnly), "1 false\n")
+	_, err = load("teste", append(variables, "FLUIG_HOST=http://other")...)
+	testkit.WantError(t, err, fluig.ErrConfig, "FLUIG_HOST and FLUIG_HOST_TESTE differ")
 }
 
 func TestProduction(t *testing.T) {
@@ -90,4 +127,10 @@ func TestFromEnv(t *testing.T) {
 	equal(t, "credential", client.Config().Credential(), "JWT")
 	equal(t, "RM", client.RM(), nil)
 	equal(t, "state", strings.HasSuffix(client.Config().StateDir, "fluig"), true)
+	equal(t, "read-only", client.Config().ReadOnly, false)
+
+	t.Setenv("FLUIG_READ_ONLY", "1")
+	client, err = fluig.FromEnv("qa")
+	testkit.NoError(t, err)
+	equal(t, "read-only by a near miss", client.Config().ReadOnly, true)
 }

@@ -10,8 +10,8 @@ import (
 )
 
 // LoadConfig reads the environment called name through getenv, usually
-// [os.Getenv]. "teste" uses the plain variables, such as FLUIG_HOST. Any other
-// name uses them with its suffix, such as FLUIG_HOST_PROD, and counts as
+// [os.Getenv]. "teste" uses the plain variables, such as FLUIG_HOST, or those ending
+// in _TESTE. Any other name uses them with its suffix, such as FLUIG_HOST_PROD, and counts as
 // production unless FLUIG_PRODUCTION_<NAME> is 0. Hosts, users and credentials
 // never fall back from one environment to another.
 func LoadConfig(name string, getenv func(string) string) (Config, error) {
@@ -21,7 +21,7 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 			WithHint("use teste, prod or another name of lower-case letters, digits, - and _")
 	}
 	c := Config{Name: name}
-	env := envReader{getenv: getenv, own: c.variable}
+	env := envReader{getenv: getenv, own: c.variable, teste: name == "teste"}
 
 	c.Host, c.User, c.UserCode = env.text("FLUIG_HOST"), env.text("FLUIG_USER"), env.text("FLUIG_USERCODE")
 	c.Password, c.PasswordCommand = env.secret("FLUIG_PASS"), env.text("FLUIG_PASS_CMD")
@@ -36,7 +36,7 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 		c.Company = env.positive("FLUIG_COMPANY")
 	}
 	c.IPs = strings.Fields(strings.ReplaceAll(env.text("FLUIG_IPS"), ",", " "))
-	c.Header, c.DemoLicense = env.headers("FLUIG_HEADERS"), env.flag(c.variable("FLUIG_DEMO_LICENSE"), false)
+	c.Header, c.DemoLicense = env.headers("FLUIG_HEADERS"), env.ownFlag("FLUIG_DEMO_LICENSE", false)
 	c.CAFile, c.StateDir = env.shared("FLUIG_CA_FILE"), strings.TrimSpace(getenv("FLUIG_STATE_DIR"))
 	c.Datasource, c.ScratchPrefix = env.shared("FLUIG_DATASOURCE"), env.shared("FLUIG_SCRATCH_PREFIX")
 	c.RM = RMConfig{
@@ -45,9 +45,9 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 		Host: env.text("FLUIG_RM_HOST"), User: env.text("FLUIG_RM_USER"),
 		Password: env.secret("FLUIG_RM_PASS"), PasswordCommand: env.text("FLUIG_RM_PASS_CMD"),
 	}
-	c.Production = env.flag(c.variable("FLUIG_PRODUCTION"), name != "teste") || name == "prod"
+	c.Production = env.ownFlag("FLUIG_PRODUCTION", name != "teste") || name == "prod"
 	c.ReadOnly = env.flag("FLUIG_READONLY", false)
-	if name != "teste" && env.flag(c.variable("FLUIG_READONLY"), false) {
+	if env.flag("FLUIG_READONLY"+c.suffix(), false) {
 		c.ReadOnly = true
 	}
 
@@ -75,19 +75,22 @@ func (c Config) variable(name string) string {
 	if c.Name == "" || c.Name == "teste" {
 		return name
 	}
-	return name + "_" + strings.ToUpper(strings.ReplaceAll(c.Name, "-", "_"))
+	return name + c.suffix()
 }
+
+func (c Config) suffix() string { return "_" + strings.ToUpper(strings.ReplaceAll(c.Name, "-", "_")) }
 
 type envReader struct {
 	getenv   func(string) string
 	own      func(string) string
+	teste    bool // its own variables have two names: plain, and with _TESTE
 	problems []string
 }
 
-// secret is verbatim. Agents pass an unset reference on as "${NAME}", and
+// lookUp is verbatim. Agents pass an unset reference on as "${NAME}", and
 // sending that would cost a login attempt.
-func (e *envReader) secret(name string) string {
-	value := e.getenv(e.own(name))
+func (e *envReader) lookUp(variable string) string {
+	value := e.getenv(variable)
 	trimmed := strings.TrimSpace(value)
 	unexpanded := (strings.HasPrefix(trimmed, "${") || strings.HasPrefix(trimmed, "{env:")) && strings.HasSuffix(trimmed, "}")
 	if trimmed == "" || unexpanded {
@@ -96,11 +99,35 @@ func (e *envReader) secret(name string) string {
 	return value
 }
 
+// secret returns a variable that belongs to this environment alone.
+func (e *envReader) secret(name string) string {
+	value := e.lookUp(e.own(name))
+	if !e.teste {
+		return value
+	}
+	suffixed := e.lookUp(name + "_TESTE")
+	if value != "" && suffixed != "" && value != suffixed {
+		e.problems = append(e.problems, fmt.Sprintf("%s and %s_TESTE differ, and both are for teste; keep one", name, name))
+	}
+	return cmp.Or(suffixed, value)
+}
+
 func (e *envReader) text(name string) string { return strings.TrimSpace(e.secret(name)) }
 
-// shared falls back to the plain variable.
+// sharedName returns this environment's name for a variable if that is set, and else the plain name.
+func (e *envReader) sharedName(name string) string {
+	own := e.own(name)
+	if e.teste {
+		own += "_TESTE"
+	}
+	if e.lookUp(own) == "" {
+		return name
+	}
+	return own
+}
+
 func (e *envReader) shared(name string) string {
-	return cmp.Or(e.text(name), strings.TrimSpace(e.getenv(name)))
+	return strings.TrimSpace(e.getenv(e.sharedName(name)))
 }
 
 func (e *envReader) positive(name string) int {
@@ -110,12 +137,15 @@ func (e *envReader) positive(name string) int {
 	}
 	n, err := strconv.ParseInt(value, 10, 32)
 	if err != nil || n <= 0 {
-		if e.text(name) != "" {
-			name = e.own(name)
-		}
-		e.problems = append(e.problems, fmt.Sprintf("%s is %q; use a positive whole number", name, value))
+		e.problems = append(e.problems, fmt.Sprintf("%s is %q; use a positive whole number", e.sharedName(name), value))
 	}
 	return int(n)
+}
+
+// ownFlag is on if either of teste's two names for it is.
+func (e *envReader) ownFlag(name string, unset bool) bool {
+	on := e.flag(e.own(name), unset)
+	return (e.teste && e.flag(name+"_TESTE", false)) || on
 }
 
 func (e *envReader) flag(variable string, unset bool) bool {

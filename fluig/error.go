@@ -22,7 +22,7 @@ const (
 // Failures to log in.
 const (
 	ErrAuth         Code = "AUTH_FAILED"   // the credential was refused or could not be obtained
-	ErrLoginBlocked Code = "LOGIN_BLOCKED" // an earlier login was refused, so no other was tried
+	ErrLoginBlocked Code = "LOGIN_BLOCKED" // an earlier login was refused or got no clear answer, so no other was tried
 )
 
 // Answers that say no.

@@ -3,62 +3,47 @@ package fluig
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"io/fs"
-	"os"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/go-fluig/go-fluig/internal/base/command"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 const (
-	lockoutFormat = 1
-	// How long an accepted password may go out concurrently before one call proves it again.
+	// How long an accepted password may be sent concurrently before one call proves it again.
 	proofLifetime = time.Minute
+	// A password that was never accepted is held for holdTime after this many logins with no clear answer.
+	maxUnanswered = 2
+	holdTime      = 15 * time.Minute
 )
 
 var resetHint = hint.Format("fix the credential, or allow one more attempt with %s", hint.Command("session reset").InGo("Client.ResetSession"))
 
-// lockout remembers, on disk, the credentials that a server refused for a user.
+// verdict is what one attempt showed about a credential.
+type verdict int
+
+const (
+	unanswered verdict = iota // the server may have counted it as a failure
+	notChecked                // it did not reach the server's login
+	accepted
+	refused
+)
+
+// verdictOf judges an exchange that gave no answer.
+func verdictOf(err error) verdict {
+	if neverLeft(err) || CodeOf(err) == ErrInvalid {
+		return notChecked
+	}
+	return unanswered
+}
+
+// lockout keeps failed logins from locking one user's account. Processes share it through files.
 type lockout struct {
 	path     string
 	provenAt atomic.Int64
-}
-
-type refusal struct {
-	Credential tag       `json:"credential"`
-	At         time.Time `json:"at"`
-}
-
-// tag tells whether a credential has changed. It keeps 16 bits of a salted
-// hash: countless passwords share each value, so none can be recovered from it.
-type tag struct {
-	Salt string `json:"salt"`
-	Sum  string `json:"sum"`
-}
-
-func newTag(credential string) tag { return tagWith(rand.Text(), credential) }
-
-func tagWith(salt, credential string) tag {
-	mac := hmac.New(sha256.New, []byte(salt))
-	mac.Write([]byte(credential))
-	return tag{salt, hex.EncodeToString(mac.Sum(nil)[:2])}
-}
-
-func (t tag) matches(credential string) bool { return t == tagWith(t.Salt, credential) }
-
-// fileKey names a state file. Directory logins ignore case, so it does too.
-func fileKey(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.ToLower(strings.Join(parts, "\x00"))))
-	return hex.EncodeToString(sum[:12])
 }
 
 func (l *lockout) lock(ctx context.Context) (unlock func(), err error) {
@@ -66,149 +51,120 @@ func (l *lockout) lock(ctx context.Context) (unlock func(), err error) {
 	return unlock, stateError(err)
 }
 
-func (l *lockout) refusals() ([]refusal, error) {
-	refusals, err := state.Load[[]refusal](l.path, lockoutFormat)
-	if err != nil {
-		return nil, Errorf(ErrLoginBlocked, "no login was tried, as the record of refused ones is unreadable: %w", err).WithHint("%s", resetHint)
-	}
-	return refusals, nil
-}
-
-func (l *lockout) check(credential string) error {
-	refusals, err := l.refusals()
-	for _, r := range refusals {
-		if r.Credential.matches(credential) {
-			return Errorf(ErrLoginBlocked, "this credential failed at %s and was not tried again, so that the account does not get locked",
-				r.At.Format(time.DateTime+" MST")).WithHint("%s", resetHint)
-		}
-	}
-	return err
-}
-
-// record stores a refusal and returns why. The caller holds the lock.
-func (l *lockout) record(credential string, why *Error) error {
-	l.provenAt.Store(0)
-	refusals, err := l.refusals()
-	if err == nil {
-		err = state.Save(l.path, lockoutFormat, append(refusals, refusal{newTag(credential), time.Now()}))
-	}
-	if err != nil {
-		return Errorf(ErrAuth, "%w; the refusal could not be stored (%s)", why, err.Error()).
-			WithHint("do not try again before fixing the credential")
-	}
-	return why.WithHint("%s", resetHint)
-}
-
-func (l *lockout) prove()       { l.provenAt.Store(time.Now().UnixNano()) }
 func (l *lockout) proven() bool { return time.Since(time.Unix(0, l.provenAt.Load())) < proofLifetime }
 
-// guard runs send, which puts the credential on the wire and returns ErrAuth
-// if it is refused. Until the credential is proven, one call goes at a time.
-func (l *lockout) guard(ctx context.Context, credential string, send func() error) error {
-	locked := false
-	if !l.proven() {
+// guard runs send, which puts the credential in a request. Until the credential is proven, one call goes
+// at a time. isLogin is false for a request that also has a session, which the same credential opened.
+func (l *lockout) guard(ctx context.Context, credential string, isLogin bool, send func() (verdict, error)) error {
+	if !l.proven() || l.isRefused(credential) {
 		unlock, err := l.lock(ctx)
 		if err != nil {
 			return err
 		}
-		if locked = !l.proven(); locked {
+		if !l.proven() || l.isRefused(credential) {
 			defer unlock()
-		} else {
-			unlock()
+			return l.try(ctx, credential, isLogin, send)
 		}
+		unlock()
 	}
-	if err := l.check(credential); err != nil {
-		return err
+	result, why := send()
+	if result != refused {
+		return why
 	}
-	err := send()
-	if err == nil && locked {
-		l.prove()
+	if unlock, err := l.lock(context.WithoutCancel(ctx)); err == nil {
+		defer unlock()
 	}
-	refused, ok := errors.AsType[*Error](err)
-	if !ok || refused.Code != ErrAuth {
-		return err
+	history, err := l.load(credential)
+	if err == nil {
+		err = history.settle(refused)
 	}
-	if !locked {
-		if unlock, err := l.lock(context.WithoutCancel(ctx)); err == nil {
-			defer unlock()
-		}
-	}
-	return l.record(credential, refused)
+	return l.refusal(why, err)
 }
 
-// GuardLogin puts under the lockout rule a login that the server makes to another
-// system, with a credential of its own that name stands for. Once send has returned
-// refused, later calls with that name fail with [ErrLoginBlocked] until [Client.ResetSession].
-// Any other failure, that of the login to Fluig included, is send's err and is not remembered.
-func (c *Client) GuardLogin(ctx context.Context, name string, send func() (refused bool, err error)) error {
-	var failure error
-	err := c.relayed.guard(ctx, name, func() error {
-		refused, err := send()
-		if refused {
-			return Errorf(ErrAuth, "%s was refused", name)
-		}
-		if failure = err; err != nil {
-			return errUnproven
-		}
-		return nil
-	})
-	if CodeOf(err) == ErrLoginBlocked {
-		err = Errorf(ErrLoginBlocked, "%s: %w", name, err).WithHint("%s", resetHint)
-	}
-	return cmp.Or(failure, c.inEnv(err))
+// isRefused is also true when the record cannot be read.
+func (l *lockout) isRefused(credential string) bool {
+	refusals, err := l.refusals()
+	return err != nil || !refusedAt(refusals, credential).IsZero()
 }
 
-// forget waits for an attempt in flight.
-func (l *lockout) forget(ctx context.Context) error {
+// try runs send if the credential may be sent, and records its verdict. The caller holds the lock.
+func (l *lockout) try(ctx context.Context, credential string, isLogin bool, send func() (verdict, error)) error {
+	history, err := l.load(credential)
+	if err != nil {
+		return err
+	}
+	// Without this exception, one lost SOAP answer would forbid the read that shows what it did.
+	trusted := !isLogin && history.refusedAt.IsZero() && (history.Accepted || credential == "")
+	if !trusted {
+		if err := history.begin(command.Start(ctx)); err != nil {
+			return err
+		}
+	}
+	result, why := send()
+	if !trusted || result == refused {
+		err = history.settle(result)
+	}
+	switch result {
+	case refused:
+		return l.refusal(why, err)
+	case accepted:
+		l.provenAt.Store(time.Now().UnixNano())
+	case unanswered, notChecked:
+	}
+	return why // if the verdict was not stored, the attempt counts as unanswered
+}
+
+// refusal adds the next step to why. notStored is the failure to record it, if any.
+func (l *lockout) refusal(why, notStored error) error {
+	l.provenAt.Store(0)
+	if notStored != nil {
+		return Errorf(ErrAuth, "%w; the refusal could not be stored (%s)", why, notStored.Error()).
+			WithHint("do not try again before fixing the credential")
+	}
+	if failed, ok := errors.AsType[*Error](why); ok {
+		return failed.WithHint("%s", resetHint)
+	}
+	return why
+}
+
+// reset waits for a login in flight, and runs also before another can start.
+func (l *lockout) reset(ctx context.Context, once bool, also func() error) error {
 	unlock, err := l.lock(ctx)
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	l.provenAt.Store(0)
-	return removeIfPresent(l.path)
-}
-
-func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return stateError(err)
+	if once {
+		return cmp.Or(l.allowRetry(), also())
 	}
-	return nil
+	return cmp.Or(l.forget(), also())
 }
 
-// passwordSource keeps what the password command printed, in memory only.
-type passwordSource struct {
-	mu    sync.Mutex
-	value string
-}
-
-func (p *passwordSource) forget() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.value = ""
-}
-
-// currentPassword is empty for credentials that have no password.
-func (a *account) currentPassword(ctx context.Context) (string, error) {
-	if a.config.PasswordCommand == "" {
-		return a.config.Password, nil
-	}
-	a.password.mu.Lock()
-	defer a.password.mu.Unlock()
-	if a.password.value == "" {
-		password, err := passwordFromCommand(ctx, a.config.PasswordCommand)
-		if err != nil {
-			return "", err
+// GuardLogin puts under the lockout rule a login that the server makes to another
+// system, with a credential of its own that name stands for. Once send has returned
+// refused, later calls with that name fail with [ErrLoginBlocked] until [Client.ResetSession].
+// Any other failure is send's err. One that leaves the login with no clear answer,
+// such as a timeout, is remembered as it is for a password.
+func (c *Client) GuardLogin(ctx context.Context, name string, send func() (refused bool, err error)) error {
+	var failure error
+	err := c.relayed.guard(ctx, name, true, func() (verdict, error) {
+		wasRefused, err := send()
+		if wasRefused {
+			return refused, Errorf(ErrAuth, "%s was refused", name)
 		}
-		a.secrets.add(password)
-		a.password.value = password
+		if failure = err; err == nil {
+			return accepted, nil
+		}
+		for _, code := range []Code{ErrUnknownOutcome, ErrServer, ErrUnavailable, ErrNetwork, ErrTimeout, ErrCanceled} {
+			if CodeOf(err) == code {
+				return verdictOf(err), nil
+			}
+		}
+		return notChecked, nil
+	})
+	if CodeOf(err) == ErrLoginBlocked {
+		err = Errorf(ErrLoginBlocked, "%s: %w", name, err).WithHint("%s", hint.Of(err))
 	}
-	return a.password.value, nil
-}
-
-// forgetRefusedPassword lets the next call see a corrected one.
-func (a *account) forgetRefusedPassword(err error) {
-	if errors.Is(err, ErrAuth) || errors.Is(err, ErrLoginBlocked) {
-		a.password.forget()
-	}
+	return cmp.Or(failure, c.inEnv(err))
 }

@@ -1,13 +1,15 @@
 package fluig
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // login fills s with cookies. The caller holds the lockout's lock.
@@ -33,9 +35,10 @@ func (a *account) loginWithPassword(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	if err := a.lockout.check(password); err != nil {
-		return err
-	}
+	return a.lockout.try(ctx, password, true, func() (verdict, error) { return a.sendPassword(ctx, s, password) })
+}
+
+func (a *account) sendPassword(ctx context.Context, s *session, password string) (verdict, error) {
 	form := url.Values{"j_username": {a.config.User}, "j_password": {password}}
 	req := Request{Effect: Run, Method: http.MethodPost, Path: "/portal/api/servlet/login.do", Accept: "*/*",
 		ContentType: formType, Body: []byte(form.Encode())}
@@ -44,23 +47,31 @@ func (a *account) loginWithPassword(ctx context.Context, s *session) error {
 		ans, err = a.exchange(ctx, req, s, "")
 	}
 	if err != nil {
-		return err
+		return verdictOf(err), err
 	}
 	defer ans.Body.Close()
 
-	switch status := ans.StatusCode; {
+	switch target := a.redirectElsewhere(ans); {
 	case slices.ContainsFunc(s.cookies(), cookie.opensSession):
-		a.lockout.prove()
-		return nil
-	case ans.isBlockPage(), status >= http.StatusForbidden && !ans.showsExpiry(): // a 403 can come from a firewall
-		return a.failure(req, ans)
+		return accepted, nil
+	case ans.cameBeforeLogin():
+		return notChecked, a.failure(req, ans)
+	case target != "":
+		elsewhere := Errorf(ErrBadAnswer, "the login was redirected to %s, which was not followed", target).
+			WithHint("set the host to the server's final address; sign in to this network if it asks; with single sign-on, use a cookie command")
+		elsewhere.Status = ans.StatusCode
+		return unanswered, elsewhere
+	case ans.refusesLogin():
+		refusal := Errorf(ErrAuth, "the server refused the login of %s", a.config.User)
+		refusal.Status = ans.StatusCode
+		return refused, refusal
+	case ans.isHTML(), ans.isRedirect(), ans.StatusCode >= http.StatusForbidden: // a 403 can come from a firewall
+		return unanswered, a.failure(req, ans)
 	}
-	refused := Errorf(ErrAuth, "the server refused the login of %s", a.config.User)
-	if target := a.redirectElsewhere(ans); target != "" {
-		refused.Message += " and redirected to " + target + "; check the host, or use a cookie command if the server has single sign-on"
-	}
-	refused.Status = ans.StatusCode
-	return a.lockout.record(password, refused)
+	strange := Errorf(ErrBadAnswer, "the answer to the login (HTTP %d) is neither a session nor Fluig's refusal", ans.StatusCode).
+		WithHint("check that the host is the server's base URL, and that no proxy or firewall is in the way")
+	strange.Status = ans.StatusCode
+	return unanswered, strange
 }
 
 // useDemoLicense does nothing unless the server rejects the session that it just opened.
@@ -92,26 +103,48 @@ func (a *account) sessionRejected(ctx context.Context, req Request, s *session) 
 		WithHint("check that it is current, and that the user may use this route")
 }
 
-// loginWithCookieCommand latches any failure, as each run may prompt a person.
+// A guest network's page may also be titled Login, so only what is particular to Fluig counts.
+var fluigLoginPage = lazy.Regexp(`(?i)\bj_(username|password|security_check)\b|UT010031|receiveSSORequest|fluigidentity\.com`)
+
+// refusesLogin tells Fluig's own refusal from the answer of anything between us and Fluig.
+func (a *answer) refusesLogin() bool {
+	switch {
+	case a.isRedirect():
+		target, err := a.Location()
+		return err == nil && strings.Contains(target.Path, "/portal")
+	case a.succeeded() && len(a.start()) == 0, a.StatusCode == http.StatusUnauthorized && !a.isHTML():
+		return true
+	case a.succeeded() && !a.isHTML():
+		return false // a proxy may repeat the request
+	case a.StatusCode > http.StatusUnauthorized:
+		return bytes.Contains(a.head, []byte("UT010031")) || (a.isHTML() && fluigLoginPage().Match(a.head))
+	}
+	return fluigLoginPage().Match(a.head)
+}
+
+// cameBeforeLogin reports an answer which shows that no password was checked.
+func (a *answer) cameBeforeLogin() bool {
+	return a.isBlockPage() || a.StatusCode == http.StatusNotFound || a.StatusCode == http.StatusMethodNotAllowed || a.StatusCode == http.StatusProxyAuthRequired
+}
+
+// loginWithCookieCommand stores any failure as a refusal, as each run may prompt a person.
 func (a *account) loginWithCookieCommand(ctx context.Context, s *session) error {
-	command := a.config.CookieCommand
-	if err := a.lockout.check(command); err != nil {
-		return err
-	}
-	output, err := runCommand(ctx, "cookie command", command, a.config.CookieTimeout)
-	if failed, ok := errors.AsType[*Error](err); ok {
-		return a.lockout.record(command, failed)
-	}
-	s.Cookies = parseCookies(output)
-	a.secrets.addCookies(s.Cookies)
-	if !slices.ContainsFunc(s.Cookies, cookie.opensSession) {
-		return a.lockout.record(command, Errorf(ErrAuth, "the cookie command printed neither JSESSIONIDSSO nor jwt.token"))
-	}
-	// If the ping settles nothing, the cookies are kept and the next request tells.
-	if alive, err := a.alive(ctx, s); err == nil && !alive {
-		return a.lockout.record(command, Errorf(ErrAuth, "the server rejected the cookies that the cookie command printed"))
-	}
-	return nil
+	return a.lockout.try(ctx, a.config.CookieCommand, true, func() (verdict, error) {
+		output, err := runCommand(ctx, "cookie command", a.config.CookieCommand, a.config.CookieTimeout)
+		if err != nil {
+			return refused, err
+		}
+		s.Cookies = parseCookies(output)
+		a.secrets.addCookies(s.Cookies)
+		if !slices.ContainsFunc(s.Cookies, cookie.opensSession) {
+			return refused, Errorf(ErrAuth, "the cookie command printed neither JSESSIONIDSSO nor jwt.token")
+		}
+		// If the ping settles nothing, the cookies are kept and the next request tells.
+		if alive, err := a.alive(ctx, s); err == nil && !alive {
+			return refused, Errorf(ErrAuth, "the server rejected the cookies that the cookie command printed")
+		}
+		return notChecked, nil // SOAP has yet to accept these cookies with an empty password
+	})
 }
 
 func pingRequest() Request {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-fluig/go-fluig/internal/base/command"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
@@ -38,7 +39,7 @@ func (c *Client) Do(ctx context.Context, req Request) (*http.Response, error) {
 
 func readOnlyError(what string) *Error {
 	return Errorf(ErrReadOnly, "refused in read-only mode: %s", what).
-		WithHint("to allow writes, unset FLUIG_READONLY and do not set %s", hint.Arg("read-only").InGo("Config.ReadOnly"))
+		WithHint("to allow writes, unset FLUIG_READONLY and any variable with a name like it, and do not set %s", hint.Arg("read-only").InGo("Config.ReadOnly"))
 }
 
 func (a *account) send(ctx context.Context, req Request) (*http.Response, error) {
@@ -50,6 +51,7 @@ func (a *account) send(ctx context.Context, req Request) (*http.Response, error)
 		return nil, Errorf(ErrUnsupported, "this operation exists only in SOAP, which takes no OAuth keys").
 			WithHint("use a password or a cookie command for it")
 	}
+	ctx = command.Begin(ctx)
 	for renewed := false; ; renewed = true {
 		var s *session
 		if !a.basic {
@@ -72,8 +74,12 @@ func (a *account) send(ctx context.Context, req Request) (*http.Response, error)
 var errExpired = errors.New("the login expired")
 
 func (a *account) sendWithRetries(ctx context.Context, req Request, s *session) (*http.Response, error) {
+	var previous error
 	for attempt, redirects := 1, 0; ; {
 		ans, err := a.attempt(ctx, req, s)
+		if previous != nil && errors.Is(err, ErrLoginBlocked) { // the previous failure is why
+			return nil, previous
+		}
 		var wait time.Duration
 		if err == nil {
 			if err = a.judge(ctx, req, s, ans); err == nil {
@@ -90,48 +96,9 @@ func (a *account) sendWithRetries(ctx context.Context, req Request, s *session) 
 		if !retryable(req, err) || attempt == maxAttempts || !pause(ctx, attempt, wait) {
 			return nil, err
 		}
-		attempt++
+		attempt, previous = attempt+1, err
 	}
 }
-
-// attempt is one exchange, under the lockout rule if it carries the password.
-func (a *account) attempt(ctx context.Context, req Request, s *session) (ans *answer, err error) {
-	if req.PasswordBody == nil && !a.basic {
-		return a.exchange(ctx, req, s, "")
-	}
-	password, err := a.currentPassword(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if password == "" { // on a dead session an empty password might count as a failed login
-		if alive, err := a.alive(ctx, s); err != nil {
-			return nil, err
-		} else if !alive {
-			return nil, errExpired
-		}
-	}
-	err = a.lockout.guard(ctx, password, func() error {
-		if ans, err = a.exchange(ctx, req, s, password); err != nil {
-			return err
-		}
-		if ans.refusesPassword(a.basic) {
-			_ = ans.Body.Close()
-			return Errorf(ErrAuth, "%s refused the %s of %s", req, a.config.Credential(), a.config.User)
-		}
-		if !ans.succeeded() && !ans.isSOAP() {
-			return errUnproven
-		}
-		return nil
-	})
-	a.forgetRefusedPassword(err)
-	if errors.Is(err, errUnproven) {
-		return ans, nil
-	}
-	return ans, err
-}
-
-// errUnproven marks an answer that says nothing about the password.
-var errUnproven = errors.New("the password was not checked")
 
 // judge returns nil for an answer that the caller may read.
 func (a *account) judge(ctx context.Context, req Request, s *session, ans *answer) error {

@@ -137,7 +137,7 @@ func (a *account) openSession(ctx context.Context) (*session, error) {
 	if s := a.knownSession(); s != nil { // another process logged in meanwhile
 		return s, nil
 	}
-	s := &session{ID: rand.Text(), Credential: newTag(a.config.credentials()[0].value)}
+	s := &session{ID: rand.Text(), Credential: a.lockout.tag(a.config.credentials()[0].value)}
 	if err := a.login(ctx, s); err != nil {
 		return nil, err
 	}
@@ -193,37 +193,38 @@ func (c *Client) CookieNames() []string {
 	return slices.Compact(names)
 }
 
-// ResetSession forgets the session, the stored refusals (RM's too) and the
-// output of the password command, and logs in once.
-func (c *Client) ResetSession(ctx context.Context) error {
+// ResetSession forgets the session, the stored refusals and holds (RM's too)
+// and the output of the password command, and logs in once.
+func (c *Client) ResetSession(ctx context.Context) error { return c.resetSession(ctx, false) }
+
+// ResetSessionOnce is [Client.ResetSession] for a caller that may loop, such as an agent.
+// It allows one retry of each refused or held password. After that, the password must
+// change, or someone must call ResetSession.
+func (c *Client) ResetSessionOnce(ctx context.Context) error { return c.resetSession(ctx, true) }
+
+func (c *Client) resetSession(ctx context.Context, once bool) error {
 	for _, a := range []*account{c.rm, c.account} {
 		if a == nil {
 			continue
 		}
-		if err := a.forgetEverything(ctx); err != nil {
+		if err := a.lockout.reset(ctx, once && a.config.usesPassword(), a.forgetSession); err != nil {
 			return a.inEnv(err)
 		}
 	}
-	if err := c.relayed.forget(ctx); err != nil {
+	if err := c.relayed.reset(ctx, once, func() error { return nil }); err != nil {
 		return c.inEnv(err)
 	}
 	return c.Ping(ctx)
 }
 
-func (a *account) forgetEverything(ctx context.Context) error {
-	unlock, err := a.lockout.lock(ctx) // waits for a login in flight
-	if err != nil {
-		return err
-	}
-	defer unlock()
+func (a *account) forgetSession() error {
 	if s, _ := a.sessions.get(); s != nil {
 		a.sessions.discard(s)
 	}
 	a.password.forget()
 	a.dialer.remember("")
-	a.lockout.provenAt.Store(0)
-	if err := removeIfPresent(a.lockout.path); err != nil || a.basic {
-		return err
+	if a.basic {
+		return nil
 	}
 	return removeIfPresent(a.sessions.path)
 }

@@ -101,10 +101,14 @@ type resetResult struct {
 var _ = define(op.Spec{
 	Tool: "fluig_session_reset", Command: "session reset", Toolset: "session", Exposure: op.Core,
 	Summary: "Forget the session and any refused login, then log in once",
-	Notes:   "Each reset spends one login attempt, and a few failures can lock a directory account. Use it only after the user has fixed the credential; never in a loop.",
+	Notes:   "Each reset spends one login attempt, and a few failures can lock a directory account. Use it after the user has fixed the credential. An agent gets one retry of a refused password; more needs the command line.",
 	Example: "fluig session reset --env demo",
 }, func(ctx context.Context, c *op.Call, _ noInput) (resetResult, error) {
 	before := c.Client.CookieNames()
-	err := c.Client.ResetSession(ctx)
+	reset := c.Client.ResetSession
+	if c.ByAgent() {
+		reset = c.Client.ResetSessionOnce
+	}
+	err := reset(ctx)
 	return resetResult{targetOf(c), before, c.Client.CookieNames()}, err
 })

@@ -54,6 +54,9 @@ func (c *Call) Notef(format string, args ...any) {
 	}
 }
 
+// ByAgent reports whether the call came as a tool call, with no person behind it.
+func (c *Call) ByAgent() bool { return c.req.byAgent() }
+
 // Failure describes err for the caller.
 func (c *Call) Failure(err error) Failure { return c.req.Failure(err) }
 

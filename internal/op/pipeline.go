@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/command"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
@@ -55,6 +56,8 @@ type Request struct {
 	Deliver func(result any) error
 }
 
+func (r *Request) byAgent() bool { return r.Channel != CLI && r.Channel != Console }
+
 // Run takes a request through every guard and runs it. A call that a guard
 // refuses runs no credential command and sends nothing.
 func (r *Runner) Run(ctx context.Context, req *Request) (err error) {
@@ -65,7 +68,7 @@ func (r *Runner) Run(ctx context.Context, req *Request) (err error) {
 		}
 		r.audit(req, start, err)
 	}(time.Now())
-	return r.run(ctx, req)
+	return r.run(command.Begin(ctx), req)
 }
 
 // pass is the state of one request on its way through the guards.

@@ -16,6 +16,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/internal/base/state"
+	"github.com/go-fluig/go-fluig/internal/base/variables"
 	"github.com/go-fluig/go-fluig/internal/files/har"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
@@ -59,18 +60,7 @@ func (r *Runner) DemoDir() (string, error) {
 
 // Environments lists those that have a host in environ, as [os.Environ] gives it, and demo if it is offered.
 func (r *Runner) Environments(environ []string) []string {
-	var names []string
-	for _, variable := range environ {
-		name, value, _ := strings.Cut(variable, "=")
-		suffix, named := strings.CutPrefix(name, "FLUIG_HOST_")
-		switch {
-		case strings.TrimSpace(value) == "" || suffix == "DEMO" || suffix == "TESTE":
-		case name == "FLUIG_HOST":
-			names = append(names, "teste")
-		case named:
-			names = append(names, strings.ToLower(suffix))
-		}
-	}
+	names := variables.Environments(environ)
 	if r.Demo {
 		names = append(names, Demo)
 	}
