@@ -1,6 +1,7 @@
 package bpm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
@@ -61,11 +63,9 @@ func (s *Service) Convert(ctx context.Context, ids []int, version int, states ma
 }
 
 func (s *Service) settleConversion(ctx context.Context, ids []int, result Conversion, sendErr error) (Conversion, error) {
-	if errors.Is(sendErr, fluig.ErrServer) { // it may have crashed halfway through the list
-		sendErr = fluig.Errorf(fluig.ErrUnknownOutcome, "%w", sendErr)
-	}
 	err := fluig.Settle(ctx, "converting requests", sendErr, func(ctx context.Context) (bool, error) {
 		after, err := s.requestsByID(ctx, ids)
+		result.Converted, result.NotConverted = []int{}, []int{}
 		for _, r := range after {
 			if r.Version == result.Version {
 				result.Converted = append(result.Converted, r.ID)
@@ -76,9 +76,11 @@ func (s *Service) settleConversion(ctx context.Context, ids []int, result Conver
 		return len(result.Converted) == len(ids), err
 	})
 	switch {
-	case errors.Is(err, fluig.ErrNotDone) && len(result.Converted) > 0:
+	case errors.Is(err, fluig.ErrUnknownOutcome) && len(result.Converted) > 0:
+		return Conversion{}, fluig.Errorf(fluig.ErrUnknownOutcome, "%w; so far these were converted: %s", err, joinText(result.Converted, ", ")).WithHint("%s", hint.Of(err))
+	case err != nil && len(result.Converted) > 0: // it may have crashed halfway through the list
 		return result, fluig.Errorf(fluig.ErrPartial, "converted %s, but not %s: %s",
-			joinText(result.Converted, ", "), joinText(result.NotConverted, ", "), servertext.Clean(result.Answer))
+			joinText(result.Converted, ", "), joinText(result.NotConverted, ", "), cmp.Or(servertext.Clean(result.Answer), err.Error()))
 	case errors.Is(err, fluig.ErrNotDone) && sendErr == nil:
 		return Conversion{}, fluig.Errorf(fluig.ErrRefused, "no request was converted: %s", servertext.Clean(result.Answer))
 	case err != nil:

@@ -55,7 +55,7 @@ func (s *Service) SetDiagram(ctx context.Context, processID string, version int,
 	}
 	change := versionChange("update", fluig.KindProcessDiagram, processID, def.Version)
 	change.Before, change.After, change.Warnings = def.Diagram, string(svg), result.Warnings
-	if err := s.client.Propose(ctx, change); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, change, s.stillHolds(def)); err != nil {
 		return DiagramChange{}, err
 	}
 	err = s.putDiagram(ctx, processID, def.Version, svg)

@@ -155,7 +155,7 @@ func (s *Service) SetEvents(ctx context.Context, processID string, events []proc
 	}
 	p.Warnings = append(p.Warnings, edit.warnings...)
 	if len(edit.changed) > 0 || base.Number < p.before.InUse().Number {
-		err = s.importVersion(ctx, p)
+		err = s.importVersion(ctx, p, p.base)
 	} else {
 		err = s.keepBase(ctx, p, base)
 	}

@@ -124,7 +124,7 @@ func (s *Service) PatchEvents(ctx context.Context, processID string, version int
 	if err := s.requireWidget(ctx); err != nil {
 		return EventsPatch{}, err
 	}
-	if err := s.client.Propose(ctx, p.change()); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, p.change(), s.stillHolds(p.def)); err != nil {
 		return EventsPatch{}, err
 	}
 	if err := s.putEvents(ctx, p); err != nil {

@@ -45,7 +45,7 @@ func (s *Service) OverwriteEvent(ctx context.Context, processID string, version 
 	if len(p.changed) == 0 {
 		return result, nil
 	}
-	if err := s.client.Propose(ctx, p.change()); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, p.change(), s.stillHolds(p.def)); err != nil {
 		return EventOverwrite{}, err
 	}
 	company, err := s.client.Company(ctx)

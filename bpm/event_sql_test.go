@@ -82,7 +82,7 @@ func TestOverwriteEventSettlesALostAnswer(t *testing.T) {
 	d, event := newDesigner(t), taskScript(closedBooks)[0]
 	run := func(r fluigtest.Request) bool { return strings.HasSuffix(r.Path, "/dataset/datasets") }
 	d.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Match: run, Skip: 1})
-	testkit.WantError(t, errorOf(d.OverwriteEvent(t.Context(), "compras", 2, event)), fluig.ErrNotDone, "overwriting beforeTaskSave")
+	testkit.WantError(t, errorOf(d.OverwriteEvent(t.Context(), "compras", 2, event)), fluig.ErrUnknownOutcome, "overwriting beforeTaskSave")
 	d.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostAnswer, Match: run, Skip: 1})
 	testkit.NoError(t, errorOf(d.OverwriteEvent(t.Context(), "compras", 2, event)))
 	d.wantScript(2, event.ID, event.Code)

@@ -3,6 +3,7 @@ package bpm
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -25,7 +26,8 @@ type MoveOptions struct {
 }
 
 // Move completes a task. Fields that opts does not name keep their values, as do child rows: the
-// card is read and sent back whole. It is sent once, and proved by reading the request back.
+// card is read and sent back whole. If someone changes the card meanwhile, the result is
+// [fluig.ErrConflict]. The move is sent once, and proved by reading the request back.
 // When an assignee must be chosen, nothing moves and the error's cause is a [*ChoiceError].
 //
 // Fluig API: POST /process-management/api/v2/requests/{id}/move, or SOAP saveAndSendTask
@@ -44,7 +46,7 @@ func (s *Service) Move(ctx context.Context, id int, opts MoveOptions) (outcome O
 	if err := m.plan(ctx, id); err != nil {
 		return Outcome{}, err
 	}
-	if err := s.client.Propose(ctx, m.change()); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, m.change(), m.isUnchanged); err != nil {
 		return Outcome{}, err
 	}
 	if !m.takes() {
@@ -167,6 +169,27 @@ func (m *move) readCard(ctx context.Context) (err error) {
 	return err
 }
 
+// isUnchanged compares what the move would overwrite. REST names the movement, so the server
+// refuses a task that is over. SOAP does not, and would complete the next one.
+func (m *move) isUnchanged(ctx context.Context) (bool, error) {
+	if !m.sendsCard() || m.takes() { // the card is read again after a take
+		return true, nil
+	}
+	request := m.before.Request
+	if m.bySOAP() {
+		now, err := m.snapshot(ctx, request.ID)
+		if err != nil || !slices.ContainsFunc(now.Steps, m.isOwnStep) {
+			return false, err
+		}
+	}
+	now, err := m.editCard(ctx, request, m.Fields)
+	return maps.Equal(now.before, m.card.before), err
+}
+
+func (m *move) isOwnStep(s Step) bool {
+	return s.Movement == m.step.Movement && s.Assignee.Code == m.step.Assignee.Code
+}
+
 func (m *move) change() fluig.Change {
 	change := m.SendOptions.change("move", fluig.KindRequest, strconv.Itoa(m.before.ID))
 	change.Details["process"], change.Details["from"] = m.before.ProcessID, m.step.String()
@@ -228,8 +251,7 @@ func (m *move) transmit(ctx context.Context) (sendAnswer, error) {
 
 // completed does not count a task that was canceled or handed to someone else meanwhile.
 func (m *move) completed(after snapshot) bool {
-	waits := func(s Step) bool { return s.Movement == m.step.Movement && s.Assignee.Code == m.step.Assignee.Code }
-	if slices.ContainsFunc(after.Steps, waits) {
+	if slices.ContainsFunc(after.Steps, m.isOwnStep) {
 		return false
 	}
 	return m.step.Assignee.Code == "" || slices.ContainsFunc(after.tasks, func(t Task) bool {

@@ -24,14 +24,14 @@ func (s *Service) Import(ctx context.Context, def *processxml.Definition, opts P
 	if err != nil {
 		return Publication{}, err
 	}
-	err = s.importVersion(ctx, p)
+	err = s.importVersion(ctx, p, nil)
 	return p.Publication, err
 }
 
 // importVersion never uses the route's own release parameter, which hides the draft that a failed
-// release leaves.
-func (s *Service) importVersion(ctx context.Context, p *publish) error {
-	if err := s.client.Propose(ctx, p.change()); err != nil {
+// release leaves. source is the version that the new one was made from, if any.
+func (s *Service) importVersion(ctx context.Context, p *publish, source *processxml.Definition) error {
+	if err := s.client.ProposeIfUnchanged(ctx, p.change(), s.isStill(p.ProcessID, p.before, source)); err != nil {
 		return err
 	}
 	if err := s.settleDraft(ctx, p, "importing", s.send(ctx, p.importRequest())); err != nil {

@@ -58,7 +58,7 @@ func (s *Service) Deploy(ctx context.Context, def *processxml.Definition, opts D
 func (s *Service) proposeDeploy(ctx context.Context, p *publish, replaceDraft bool) error {
 	latest := p.before.Latest()
 	if !latest.Draft {
-		return s.client.Propose(ctx, p.change())
+		return s.client.ProposeIfUnchanged(ctx, p.change(), s.isStill(p.ProcessID, p.before, nil))
 	}
 	if empty := len(p.base.States)+len(p.base.Events) == 0; !empty && !replaceDraft {
 		return fluig.Errorf(fluig.ErrConflict, "%s is a draft, which a deploy would overwrite", versionName(p.ProcessID, latest.Number)).
@@ -67,7 +67,7 @@ func (s *Service) proposeDeploy(ctx context.Context, p *publish, replaceDraft bo
 	change := p.change()
 	change.Action, change.Kind, change.Details["version"] = "update", fluig.KindProcessVersion, latest.Number
 	change.Before, change.After = string(p.base.Bytes()), string(p.def.Bytes())
-	return s.client.Propose(ctx, change)
+	return s.client.ProposeIfUnchanged(ctx, change, s.isStill(p.ProcessID, p.before, p.base))
 }
 
 func (s *Service) deployProcess(ctx context.Context, p *publish) error {
@@ -88,21 +88,27 @@ func (s *Service) deployVersion(ctx context.Context, p *publish, overwrite bool)
 		return err
 	}
 	sent := s.importProcess(ctx, p, overwrite)
-	if sent != nil && fluig.CodeOf(sent) != fluig.ErrUnknownOutcome {
-		if latest.Draft {
-			return sent // nothing changed
+	if sent == nil {
+		if err := s.verifyLatest(ctx, p); err != nil {
+			return p.draftLeft(err)
 		}
-		return p.draftLeft(fmt.Errorf("it is only a copy of version %d, because the import failed: %w", latest.Number, sent))
+		return nil
 	}
-	p.unanswered = sent != nil
-	err := s.verifyLatest(ctx, p)
-	if err != nil && p.unanswered {
-		err = fmt.Errorf("%w; %w", sent, err)
-	}
-	if err != nil {
+	p.unanswered = true
+	err := fluig.Settle(ctx, "importing into "+versionName(p.ProcessID, p.Version), sent, func(ctx context.Context) (bool, error) {
+		err := s.verifyLatest(ctx, p)
+		if fluig.CodeOf(err) == "" { // it was read, and at worst it differs
+			return err == nil, nil
+		}
+		return false, err
+	})
+	switch {
+	case err == nil, latest.Draft:
+		return err
+	case fluig.CodeOf(err) == fluig.ErrUnknownOutcome:
 		return p.draftLeft(err)
 	}
-	return nil
+	return p.draftLeft(fmt.Errorf("it is only a copy of version %d, because the import failed: %w", latest.Number, err))
 }
 
 // verifyLatest verifies the newest version, since that is the one which releaseProcess takes.

@@ -214,7 +214,7 @@ func TestDeployDoesNotReleaseTheCopyAfterALostImport(t *testing.T) {
 			t.Parallel()
 			d := newDesigner(t)
 			d.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Route: "importProcess"})
-			testkit.WantError(t, errorOf(d.Deploy(t.Context(), d.definition(oldNew...), releasing())), fluig.ErrPartial, "differs from what was sent")
+			testkit.WantError(t, errorOf(d.Deploy(t.Context(), d.definition(oldNew...), releasing())), fluig.ErrPartial, "does not show yet")
 			d.wantVersions(3, 2)
 		})
 	}

@@ -86,8 +86,8 @@ type Outcome struct {
 
 func (r Request) outcome(sendErr error) Outcome {
 	outcome := Outcome{ID: r.ID, ProcessID: r.ProcessID, Status: r.Status, Steps: r.Steps, Recovered: sendErr != nil}
-	if fluig.CodeOf(sendErr) == fluig.ErrServer {
-		outcome.Warnings = []string{"it was done, yet the server reported a failure: " + sendErr.Error()}
+	if unknown, ok := errors.AsType[*fluig.Error](sendErr); ok && errors.Is(unknown.Err, fluig.ErrServer) {
+		outcome.Warnings = []string{"it was done, yet the server reported a failure: " + unknown.Err.Error()}
 	}
 	return outcome
 }
@@ -181,11 +181,6 @@ func (s *Service) sendForOK(ctx context.Context, operation string, parts ...soap
 
 // settle proves a write to a request by reading it back.
 func (s *Service) settle(ctx context.Context, verb string, id int, sendErr error, done func(snapshot) bool) (after snapshot, err error) {
-	if errors.Is(sendErr, fluig.ErrServer) { // a crash can come after the commit
-		if after, err := s.snapshot(ctx, id); err == nil && done(after) {
-			return after, nil
-		}
-	}
 	err = fluig.Settle(ctx, verb+" request "+strconv.Itoa(id), sendErr, func(ctx context.Context) (bool, error) {
 		var err error
 		after, err = s.snapshot(ctx, id)

@@ -85,7 +85,11 @@ func TestAnAnswerAloneIsNoProof(t *testing.T) {
 		soapSays("takeProcessTask", "<result>OK</result>"), soapSays("cancelInstance", "<result>OK</result>"), soapSays("cancelInstance", "<result/>"),
 	} {
 		_, err := goodWrites()[answer.route](t.Context(), d.swapped(answer))
-		testkit.WantError(t, err, fluig.ErrNotDone)
+		if strings.HasPrefix(answer.route, "/start") || answer.route == "startProcess" || strings.Contains(answer.body, "<result/>") {
+			testkit.WantError(t, err, fluig.ErrUnknownOutcome) // it is not an answer that Fluig gives
+		} else {
+			testkit.WantError(t, err, fluig.ErrNotDone)
+		}
 	}
 }
 
@@ -94,7 +98,7 @@ func TestSpoiledWritesAreSentOnceAndSettled(t *testing.T) {
 	for route, write := range goodWrites() {
 		for kind, code := range map[fluigtest.FaultKind]fluig.Code{
 			fluigtest.LostAnswer: "", fluigtest.CutBody: "", fluigtest.Malformed: "",
-			fluigtest.LostRequest: fluig.ErrNotDone, fluigtest.ServerError: fluig.ErrServer,
+			fluigtest.LostRequest: fluig.ErrUnknownOutcome, fluigtest.ServerError: fluig.ErrServer,
 		} {
 			t.Run(route+"/"+string(kind), func(t *testing.T) {
 				t.Parallel()
@@ -133,8 +137,10 @@ func TestCrashAfterTheCommit(t *testing.T) {
 		crash := func(string) string { return `{"code":"java.lang.NullPointerException"}` }
 		return goodWrites()[route](t.Context(), d.swapped(swap{route: route, status: 500, edit: crash}))
 	}
-	_, err := crashing("/start")
-	testkit.WantError(t, err, fluig.ErrUnknownOutcome, "request 111")
+	started, err := crashing("/start")
+	if err != nil || started.ID != 111 || !started.Recovered || len(started.Warnings) != 1 {
+		t.Errorf("got %+v, %v", started, err)
+	}
 	moved, err := crashing("/move")
 	if err != nil || len(moved.Warnings) != 1 || !strings.Contains(moved.Warnings[0], "NullPointerException") {
 		t.Errorf("got %+v, %v", moved, err)
@@ -169,7 +175,7 @@ func TestLostMoveIsNotProvedByACancellation(t *testing.T) {
 		testkit.NoError(t, err)
 		return "garbled"
 	}}).Move(t.Context(), reqMine, bpm.MoveOptions{})
-	testkit.WantError(t, err, fluig.ErrNotDone)
+	testkit.WantError(t, err, fluig.ErrUnknownOutcome)
 }
 
 func TestLostSaveIsUnknown(t *testing.T) {

@@ -3,6 +3,7 @@ package bpm
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -43,7 +44,7 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 		return Outcome{ID: id, ProcessID: processID, Steps: []Step{}, Recovered: sendErr != nil, Warnings: []string{warning}}, nil //nolint:nilerr // see above
 	}
 	outcome := started.outcome(sendErr)
-	outcome.Warnings = append(droppedFields(opts.Fields, started.Fields), s.missingFiles(ctx, id, opts.Files, 0)...)
+	outcome.Warnings = slices.Concat(outcome.Warnings, droppedFields(opts.Fields, started.Fields), s.missingFiles(ctx, id, opts.Files, 0))
 	return outcome, nil
 }
 
@@ -67,20 +68,14 @@ func (s *Service) sendStart(ctx context.Context, processID string, opts SendOpti
 }
 
 func (s *Service) recoverStart(ctx context.Context, processID string, mark int, fields map[string]string, sendErr error) (id int, err error) {
-	if errors.Is(sendErr, fluig.ErrServer) { // a crash can come after the commit
-		if found, err := s.FindStart(ctx, processID, mark, fields); err == nil && len(found.Same) > 0 {
-			return 0, fluig.Errorf(fluig.ErrUnknownOutcome, "starting %s: %w; yet request %s has the same fields", processID, sendErr, joinText(found.Same, ", ")).
-				WithHint("look at it before starting another")
-		}
-	}
 	var found StartSearch
 	err = fluig.Settle(ctx, "starting "+processID, sendErr, func(ctx context.Context) (bool, error) {
 		var err error
 		found, err = s.FindStart(ctx, processID, mark, fields)
-		return len(found.Same)+len(found.Other) > 0, err
+		return len(found.Same) > 0, err
 	})
 	switch {
-	case err != nil:
+	case len(found.Same)+len(found.Other) == 0:
 		return 0, err
 	case len(found.Same) == 1:
 		return found.Same[0], nil

@@ -136,7 +136,7 @@ func TestALostAnswerIsSettledByReading(t *testing.T) {
 	eachDefinitionWrite(t, func(t *testing.T, d *designer, write definitionWrite) {
 		before := d.Server.Snapshot()
 		d.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Route: write.route})
-		testkit.WantError(t, write.run(t.Context(), d, d.Service), fluig.ErrNotDone)
+		testkit.WantError(t, write.run(t.Context(), d, d.Service), fluig.ErrUnknownOutcome)
 		if d.Server.Snapshot() != before {
 			t.Fatal("the lost request changed the server")
 		}

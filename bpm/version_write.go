@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
+	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
@@ -49,6 +51,28 @@ func (s *Service) changeVersion(ctx context.Context, processID string, number in
 	return VersionChange{ProcessID: processID, Version: v.Number, Changed: after != nil, InUse: versions.InUse().Number}, nil
 }
 
+// isStill returns a check that nobody has added, released or withdrawn a version, nor edited
+// the one that def came from. def may be nil.
+func (s *Service) isStill(processID string, before Versions, def *processxml.Definition) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		if def != nil {
+			if same, err := s.stillHolds(def)(ctx); !same {
+				return false, err
+			}
+		}
+		now, err := s.versionsIfAny(ctx, processID)
+		return slices.EqualFunc(before, now, func(a, b Version) bool { return a.Number == b.Number && a.Draft == b.Draft }), err
+	}
+}
+
+// stillHolds returns a check that nobody has edited the version that def was exported from.
+func (s *Service) stillHolds(def *processxml.Definition) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		now, err := s.Export(ctx, def.ID, def.Version)
+		return err == nil && processxml.Diff(def, now).Empty(), err
+	}
+}
+
 // settleVersions proves a write by listing the versions again, and returns them. It looks after a
 // refusal too: an answer that is only worded in an unknown way must not hide a change.
 func (s *Service) settleVersions(ctx context.Context, what, processID string, sent error, done func(Versions) bool) (*Versions, error) {
@@ -57,7 +81,7 @@ func (s *Service) settleVersions(ctx context.Context, what, processID string, se
 		after, err = s.versionsIfAny(ctx, processID)
 		return err == nil && done(after), err
 	}
-	if code := fluig.CodeOf(sent); code == fluig.ErrRefused || code == fluig.ErrServer {
+	if fluig.CodeOf(sent) == fluig.ErrRefused {
 		if changed, _ := shows(ctx); changed { // without a second opinion the refusal stands
 			return &after, fluig.Errorf(fluig.ErrUnknownOutcome, "%s: %w; yet the versions show the change (latest %d, in use %d)",
 				what, sent, after.Latest().Number, after.InUse().Number).WithHint("look at the versions before sending it again")
@@ -94,7 +118,7 @@ func (s *Service) proposeRelease(ctx context.Context, versions Versions, v Versi
 	if v.Number < inUse {
 		change.Warnings = []string{fmt.Sprintf("this draft is older than version %d, which is in use", inUse)}
 	}
-	return s.client.Propose(ctx, change)
+	return s.client.ProposeIfUnchanged(ctx, change, s.isStill(v.ProcessID, versions, nil))
 }
 
 func (s *Service) release(ctx context.Context, processID string, version int) (*Versions, error) {
@@ -130,7 +154,7 @@ func (s *Service) Withdraw(ctx context.Context, processID string, version int) (
 		} else {
 			change.Warnings = []string{"it is not the version in use, so new requests are not affected"}
 		}
-		if err := s.client.Propose(ctx, change); err != nil {
+		if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(processID, versions, nil)); err != nil {
 			return nil, err
 		}
 		sent := s.send(ctx, fluig.Request{Method: http.MethodPost, Path: versionPath(processID, v.Number) + "/withdraw"})
@@ -176,7 +200,7 @@ func (s *Service) DeleteVersion(ctx context.Context, processID string, version i
 		if len(versions) == 1 {
 			change.Warnings = []string{"the process is deleted with its only version"}
 		}
-		if err := s.client.Propose(ctx, change); err != nil {
+		if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(processID, versions, def)); err != nil {
 			return nil, err
 		}
 		sent := s.send(ctx, fluig.Request{Method: http.MethodDelete, Path: versionPath(processID, v.Number)})

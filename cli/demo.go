@@ -11,7 +11,7 @@ import (
 	urfave "github.com/urfave/cli/v3"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/internal/job/batch"
+	"github.com/go-fluig/go-fluig/internal/catalog"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -24,7 +24,7 @@ func (a *app) demoCommands() []*urfave.Command {
 			if err = errors.Join(err, noMoreArguments(cmd, cmd.Args().Slice())); err != nil {
 				return err
 			}
-			if err := errors.Join(fluigtest.Reset(dir), os.RemoveAll(batch.Dir(filepath.Dir(dir), op.Demo))); err != nil {
+			if err := errors.Join(fluigtest.Reset(dir), os.RemoveAll(catalog.BatchDir(filepath.Dir(dir), op.Demo))); err != nil {
 				return err
 			}
 			a.notef("demo: the stand-in is back to its original data")

@@ -145,7 +145,14 @@ type RestoreOptions struct {
 //
 // Fluig API: POST /dataset/api/v2/dataset-history/restore
 func (s *Service) Restore(ctx context.Context, id string, version int, opts RestoreOptions) (Receipt, error) {
-	old, change, err := s.planRestore(ctx, id, version, opts)
+	if version < 1 {
+		return Receipt{}, fluig.Errorf(fluig.ErrInvalid, "%d is not a version: they count from 1", version)
+	}
+	current, err := s.Read(ctx, id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	old, change, err := s.planRestore(ctx, current, version, opts)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -153,7 +160,7 @@ func (s *Service) Restore(ctx context.Context, id string, version int, opts Rest
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := s.client.Propose(ctx, change); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(id, current)); err != nil {
 		return Receipt{}, err
 	}
 	err = s.client.JSON(ctx, fluig.Request{
@@ -171,14 +178,8 @@ func (s *Service) Restore(ctx context.Context, id string, version int, opts Rest
 	return Receipt{ID: id, Outcome: Updated, Version: after.Version, Warnings: change.Warnings}, nil
 }
 
-func (s *Service) planRestore(ctx context.Context, id string, version int, opts RestoreOptions) (old Revision, change fluig.Change, err error) {
-	if version < 1 {
-		return old, change, fluig.Errorf(fluig.ErrInvalid, "%d is not a version: they count from 1", version)
-	}
-	current, err := s.Read(ctx, id)
-	if err != nil {
-		return old, change, err
-	}
+func (s *Service) planRestore(ctx context.Context, current Info, version int, opts RestoreOptions) (old Revision, change fluig.Change, err error) {
+	id := current.ID
 	old, err = s.firstRevision(ctx, id, HistoryOptions{Version: version}, func(r Revision) bool { return r.Version == version })
 	if err != nil {
 		return old, change, err

@@ -93,7 +93,7 @@ func TestWritesGolden(t *testing.T) {
 
 func TestWritesAreSentOnceAndReportedTruly(t *testing.T) {
 	for name, write := range datasetWrites {
-		for fault, code := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrNotDone} {
+		for fault, code := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrUnknownOutcome} {
 			f := withDataset(t)
 			before := f.server.Snapshot()
 			f.server.Inject(fluigtest.Fault{Kind: fault, Match: func(r fluigtest.Request) bool { return r.Write }})
@@ -153,7 +153,7 @@ func TestDrafts(t *testing.T) {
 	f.server.AddDatasetDraft("ds_x", scriptReturning("draft"))
 	f.server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Route: editRoute})
 	_, err = f.saveX(scriptReturning("one"), dataset.SaveOptions{DiscardDraft: true})
-	testkit.WantError(t, err, fluig.ErrNotDone)
+	testkit.WantError(t, err, fluig.ErrUnknownOutcome)
 	if receipt, err = f.saveX(scriptReturning("one"), dataset.SaveOptions{DiscardDraft: true}); receipt.Outcome != dataset.Updated {
 		t.Errorf("got %+v, %v", receipt, err)
 	}
@@ -221,7 +221,7 @@ func TestSaveIsNotTakenOnTrust(t *testing.T) {
 	_, err = f.saveX(scriptReturning("three"), dataset.SaveOptions{})
 	testkit.WantError(t, err, fluig.ErrNotDone, "does not show the change")
 	_, err = f.saveX(scriptReturning("three"), dataset.SaveOptions{})
-	testkit.WantError(t, err, fluig.ErrNotDone, "Sem licença")
+	testkit.WantError(t, err, fluig.ErrUnknownOutcome, "Sem licença")
 }
 
 func TestStates(t *testing.T) {

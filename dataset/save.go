@@ -58,6 +58,11 @@ func (s *Service) Save(ctx context.Context, id, source string, opts SaveOptions)
 	case !utf8.ValidString(source):
 		return Receipt{}, fluig.Errorf(fluig.ErrInvalid, "the script for dataset %q is not UTF-8", id)
 	}
+	unlock, err := s.client.Lock(ctx, "dataset "+id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	defer unlock()
 	current, err := s.find(ctx, id, true)
 	switch {
 	case err != nil:
@@ -79,7 +84,11 @@ func (s *Service) create(ctx context.Context, wanted Info) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	return s.store(ctx, createRequest(company, wanted), scriptChange("create", Info{}, wanted), wanted, Created)
+	change := scriptChange("create", Info{}, wanted)
+	if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(wanted.ID, Info{})); err != nil {
+		return Receipt{}, err
+	}
+	return s.store(ctx, createRequest(company, wanted), change, wanted, Created)
 }
 
 func createRequest(company int, wanted Info) fluig.Request {
@@ -110,7 +119,13 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 	if err := s.guardDraft(ctx, current, discardDraft, &change); err != nil {
 		return Receipt{}, err
 	}
-	stored, err := s.load(ctx, wanted.ID)
+	var stored definition
+	err := s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (_ bool, err error) {
+		if stored, err = s.load(ctx, wanted.ID); err != nil {
+			return false, err
+		}
+		return s.isStill(wanted.ID, current)(ctx)
+	})
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -120,6 +135,14 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 		stored.members["datasetDescription"] = wanted.Description
 	}
 	return s.store(ctx, editRequest(stored.members), change, wanted, Updated)
+}
+
+// isStill returns a check that nobody has edited a dataset. before is zero for one that did not exist.
+func (s *Service) isStill(id string, before Info) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		now, err := s.find(ctx, id, true)
+		return now.ID == before.ID && now.Source == before.Source && now.Description == before.Description && now.Draft == before.Draft, err
+	}
 }
 
 // scriptChange describes going from one script to another, with what an undo would need.
@@ -141,9 +164,6 @@ func scriptChange(action string, current, wanted Info) fluig.Change {
 }
 
 func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Change, wanted Info, outcome Outcome) (Receipt, error) {
-	if err := s.client.Propose(ctx, change); err != nil {
-		return Receipt{}, err
-	}
 	err := fluig.Settle(ctx, "saving dataset "+wanted.ID, s.write(ctx, req), func(ctx context.Context) (bool, error) {
 		got, err := s.find(ctx, wanted.ID, true)
 		if got.Draft && change.Before == wanted.Source {

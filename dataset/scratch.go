@@ -100,6 +100,9 @@ func notSaved(err error) error {
 	if failed.Code == fluig.ErrUnknownOutcome { // only the save is in doubt
 		failed.Code, failed.Hint = fluig.ErrNotDone, "it is safe to try again"
 		failed.Message = cmp.Or[error](cause.Err, cause).Error()
+		if cause.Status >= http.StatusBadRequest {
+			failed.Code = cmp.Or(fluig.CodeOf(cause.Err), failed.Code)
+		}
 	}
 	failed.Message = "nothing was run, as saving the scratch dataset failed: " + failed.Message
 	return &failed

@@ -150,7 +150,7 @@ func TestEveryFailureCleansUp(t *testing.T) {
 		"no datasource":  {sql: dataset.SQL{Text: "DELETE FROM t WHERE 1=1", Datasource: "/jdbc/Nada"}, code: fluig.ErrConfig, says: "/jdbc/Nada"},
 		"save crashes":   {fault: fluigtest.Fault{Kind: fluigtest.ServerError, Route: "createDataset"}, code: fluig.ErrServer, says: "nothing was run"},
 		"save is lost":   {fault: fluigtest.Fault{Kind: fluigtest.LostAnswer, Route: "createDataset"}, code: fluig.ErrNotDone, says: "nothing was run"},
-		"run is refused": {fault: fluigtest.Fault{Kind: fluigtest.Unavailable, Route: runRoute}, code: fluig.ErrUnavailable},
+		"run gets a 503": {fault: fluigtest.Fault{Kind: fluigtest.Unavailable, Route: runRoute}, code: fluig.ErrUnknownOutcome},
 		"run crashes":    {fault: fluigtest.Fault{Kind: fluigtest.ServerError, Route: runRoute}, code: fluig.ErrUnknownOutcome},
 		"run is garbled": {fault: fluigtest.Fault{Kind: fluigtest.Malformed, Route: runRoute}, code: fluig.ErrUnknownOutcome},
 	} {

@@ -88,7 +88,7 @@ func (s *Service) Delete(ctx context.Context, id string) (Receipt, error) {
 	if err := s.guardDraft(ctx, before, true, &change); err != nil {
 		return Receipt{}, err
 	}
-	if err := s.client.Propose(ctx, change); err != nil {
+	if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(id, before)); err != nil {
 		return Receipt{}, err
 	}
 	err = soapService.Do(ctx, s.client, soap.Call{Effect: fluig.Write, Operation: "deleteDataset", Parts: soapParts(soap.Value("name", id))}, nil)

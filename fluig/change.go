@@ -1,11 +1,8 @@
 package fluig
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"net/http"
-	"time"
+	"slices"
 )
 
 // Change describes a write that has passed its checks and is about to be sent.
@@ -44,6 +41,37 @@ func (c *Client) Propose(ctx context.Context, change Change) error {
 	return nil
 }
 
+// ProposeIfUnchanged is [Client.Propose] for a write that replaces something.
+// Fluig has no conditional write, so after the hook it calls unchanged, which
+// reads again and reports whether the server still holds what the write is
+// based on. If it does not, the result is [ErrConflict].
+func (c *Client) ProposeIfUnchanged(ctx context.Context, change Change, unchanged func(context.Context) (bool, error)) error {
+	if err := c.Propose(ctx, change); err != nil {
+		return err
+	}
+	same, err := unchanged(ctx)
+	if err == nil && same {
+		return nil
+	}
+	for _, hook := range c.onAbandon {
+		hook(change)
+	}
+	if err != nil && CodeOf(err) != ErrNotFound {
+		return err
+	}
+	return c.inEnv(Errorf(ErrConflict, "did not %s: someone else has just changed it, and nothing was sent", change).
+		WithHint("look at their change; if yours is still right, try again"))
+}
+
+// OnAbandon returns a client that shares c's session and calls hook, after any
+// that c has, when a change passed the hook of [Client.OnChange] but is not
+// sent after all. See [Client.ProposeIfUnchanged].
+func (c *Client) OnAbandon(hook func(Change)) *Client {
+	derived := *c
+	derived.onAbandon = append(slices.Clip(c.onAbandon), hook)
+	return &derived
+}
+
 // OnCreate returns a client that shares c's session and calls hook after each
 // creation whose id the server chooses: a form, card, document, folder or job.
 // hook gets the proposed change, the id if it was learnt, and the write's error.
@@ -58,43 +86,4 @@ func (c *Client) Created(change Change, id string, err error) {
 	if c.onCreate != nil {
 		c.onCreate(change, id, err)
 	}
-}
-
-// How long a read-back may take after the caller's own time ran out.
-const settleGrace = 15 * time.Second
-
-// Settle decides the outcome of a write by reading back. sendErr is what
-// sending it returned, and applied reports whether the server shows the change.
-// The result is nil, the server's own refusal, [ErrNotDone] or [ErrUnknownOutcome].
-// what names the write, as in "saving dataset ds_x".
-func Settle(ctx context.Context, what string, sendErr error, applied func(context.Context) (bool, error)) error {
-	if sendErr != nil && CodeOf(sendErr) != ErrUnknownOutcome {
-		return sendErr
-	}
-	if ctx.Err() != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), settleGrace)
-		defer cancel()
-	}
-	const lookFirst = "look at the server before sending it again"
-	switch done, err := applied(ctx); {
-	case err != nil && sendErr == nil:
-		return Errorf(ErrUnknownOutcome, "%s: the server accepted it, but reading back failed: %s", what, err.Error()).WithHint(lookFirst)
-	case err != nil:
-		return Errorf(ErrUnknownOutcome, "%s: %w; reading back failed too: %s", what, sendErr, err.Error()).WithHint(lookFirst)
-	case done:
-		return nil
-	case sendErr == nil:
-		return Errorf(ErrNotDone, "%s: the server accepted it, but reading back does not show the change", what)
-	case mayStillRun(sendErr):
-		return Errorf(ErrUnknownOutcome, "%s: %w; it does not show yet, but the server may still be working on it", what, sendErr).WithHint(lookFirst)
-	}
-	lost, _ := errors.AsType[*Error](sendErr)
-	return Errorf(ErrNotDone, "%s: reading back shows that it was not done (%v)", what, cmp.Or[error](lost.Err, lost)).WithHint("it is safe to try again")
-}
-
-// mayStillRun reports that we or a gateway stopped waiting, which does not stop the server.
-func mayStillRun(err error) bool {
-	status := StatusOf(err)
-	return errors.Is(err, ErrTimeout) || errors.Is(err, ErrCanceled) || status == http.StatusGatewayTimeout || status == http.StatusBadGateway
 }

@@ -17,10 +17,11 @@ import (
 // logs in when it first needs to.
 type Client struct {
 	*account
-	rm       *account
-	readOnly bool
-	onChange func(context.Context, Change) error
-	onCreate func(Change, string, error)
+	rm        *account
+	readOnly  bool
+	onChange  func(context.Context, Change) error
+	onCreate  func(Change, string, error)
+	onAbandon []func(Change)
 }
 
 // account is what a client shares with the clients derived from it.

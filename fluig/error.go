@@ -25,7 +25,7 @@ const (
 	ErrLoginBlocked Code = "LOGIN_BLOCKED" // an earlier login was refused or got no clear answer, so no other was tried
 )
 
-// Answers that say no.
+// Refusals.
 const (
 	ErrNotFound  Code = "NOT_FOUND" // the thing named does not exist
 	ErrForbidden Code = "FORBIDDEN" // the user lacks a permission
@@ -33,7 +33,7 @@ const (
 	ErrConflict  Code = "CONFLICT"  // going on would lose someone's work
 )
 
-// Failures of the server or of the way to it.
+// Failures of the server or of the network.
 const (
 	ErrServer      Code = "SERVER_ERROR"     // the server crashed on the request
 	ErrUnavailable Code = "UNAVAILABLE"      // 429, 502, 503 or 504
@@ -46,14 +46,19 @@ const (
 	ErrTooLarge    Code = "ANSWER_TOO_LARGE" // the answer is past [MaxAnswerSize]
 )
 
-// Outcomes of a write that did not plainly succeed.
+// Outcomes of a write that neither succeeded nor was refused.
 const (
-	ErrNotDone        Code = "NOT_DONE"        // reading back shows that it did not happen
+	ErrNotDone        Code = "NOT_DONE"        // Fluig answered, and reading back shows that it did not happen
 	ErrPartial        Code = "PARTLY_DONE"     // some of it happened; the message says which part
 	ErrUnknownOutcome Code = "OUTCOME_UNKNOWN" // it may have happened; look before repeating it
 )
 
 func (c Code) Error() string { return string(c) }
+
+// isTransient reports a failure that programs usually answer by trying again.
+func (c Code) isTransient() bool {
+	return c == ErrNetwork || c == ErrTimeout || c == ErrUnavailable || c == ErrServer || c == ErrBlocked || c == ErrWebPage || c == ErrBadAnswer
+}
 
 // Error describes a failed or refused operation. It holds no secret.
 type Error struct {
@@ -72,7 +77,14 @@ type Error struct {
 // Errorf returns an [Error] with a formatted message. %w records the cause.
 func Errorf(code Code, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
-	return &Error{Code: code, Message: err.Error(), Err: errors.Unwrap(err)}
+	e := &Error{Code: code, Message: err.Error(), Err: errors.Unwrap(err)}
+	if cause, ok := errors.AsType[*Error](e.Err); ok && code == ErrUnknownOutcome { // Unwrap will not lead to it
+		e.Status, e.ServerCode, e.body = StatusOf(cause), cause.ServerCode, cause.body
+		if cause.Code == ErrUnknownOutcome {
+			e.Err = cause.Err
+		}
+	}
+	return e
 }
 
 // WithHint sets the next step and returns e.
@@ -102,7 +114,15 @@ func (e *Error) Error() string { return e.Message }
 // Is reports whether target is the error's [Code].
 func (e *Error) Is(target error) bool { return target == e.Code }
 
-func (e *Error) Unwrap() error { return e.Err }
+// Unwrap returns Err, except where that would make a retry loop send a write
+// again: an unknown outcome matches no other error, and a write that was partly
+// done does not match the network or server failure that stopped it.
+func (e *Error) Unwrap() error {
+	if e.Code == ErrUnknownOutcome || e.Code == ErrPartial && CodeOf(e.Err).isTransient() {
+		return nil
+	}
+	return e.Err
+}
 
 // CodeOf returns the code of the outermost [Error] in err's chain.
 // An error from elsewhere gives "".
@@ -122,10 +142,12 @@ func CodeOf(err error) Code {
 
 // StatusOf returns the HTTP status behind err, or 0 if there was no answer.
 func StatusOf(err error) int {
-	for ; err != nil; err = errors.Unwrap(err) {
-		if e, ok := err.(*Error); ok && e.Status != 0 { //nolint:errorlint // walks the chain itself
-			return e.Status
-		}
+	e, ok := errors.AsType[*Error](err)
+	switch {
+	case !ok:
+		return 0
+	case e.Status != 0:
+		return e.Status
 	}
-	return 0
+	return StatusOf(e.Err)
 }

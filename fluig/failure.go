@@ -19,6 +19,7 @@ func (a *account) failure(req Request, ans *answer) error {
 	status := ans.StatusCode
 	body := []byte(a.secrets.mask(string(ans.head)))
 	e := &Error{Status: status, body: body}
+	said := parseComplaint(body)
 	switch {
 	case ans.isBlockPage():
 		e.Code, e.Message = ErrBlocked, "a web filter answered "+req.String()+" instead of the server"
@@ -33,7 +34,7 @@ func (a *account) failure(req Request, ans *answer) error {
 		e.Code, e.Message = ErrWebPage, fmt.Sprintf("%s gave a web page%s instead of data (HTTP %d)", req, pageTitle(body), status)
 		e.Hint = "check that the host is the server's base URL, and that no proxy is in the way"
 	default:
-		e.describe(req, parseComplaint(body))
+		e.describe(req, said)
 	}
 	switch {
 	case status == http.StatusForbidden && e.Code != ErrBlocked && !ans.startsLikeJSON() && !ans.isSOAP() && !a.basic:
@@ -41,11 +42,25 @@ func (a *account) failure(req Request, ans *answer) error {
 	case e.Code == ErrForbidden:
 		e.Hint = "the login is valid, but " + a.userName() + " lacks the permission"
 	}
-	// A gateway or a filter may have dropped only the answer.
-	if status < http.StatusBadRequest || status == http.StatusBadGateway || status == http.StatusGatewayTimeout || (e.Code == ErrWebPage && status >= 500) {
-		return req.doubt(e)
+	if req.Effect != Write || e.provesNotRun(said) {
+		return e
 	}
-	return e
+	if status >= http.StatusInternalServerError && !said.fromFluig {
+		e.Code = ErrUnavailable // a gateway's error, while Fluig may still be working
+	}
+	return req.doubt(e)
+}
+
+// provesNotRun reports a refusal by Fluig. A gateway, a filter or a rate limiter
+// can send its own answer after it has passed the request on.
+func (e *Error) provesNotRun(said complaint) bool {
+	switch {
+	case e.Code == ErrBlocked, e.Code == ErrUnavailable, e.Code == ErrServer, e.Status < http.StatusBadRequest, e.Status == http.StatusRequestTimeout:
+		return false
+	case e.Code == ErrWebPage: // the application server has pages for a route that is missing, and for a body that is too large
+		return e.Status == http.StatusNotFound || e.Status == http.StatusMethodNotAllowed || e.Status == http.StatusRequestEntityTooLarge
+	}
+	return e.Status < http.StatusInternalServerError || said.fromFluig
 }
 
 // userName names the user behind the calls. It sends no request.
@@ -83,6 +98,7 @@ func (e *Error) describe(req Request, c complaint) {
 type complaint struct {
 	code, text string
 	deliberate bool // a rule or a script said no, rather than a crash
+	fromFluig  bool // it has the shape of Fluig's errors, or names a Java exception
 }
 
 func parseComplaint(body []byte) complaint {
@@ -97,7 +113,8 @@ func parseComplaint(body []byte) complaint {
 			text = strings.TrimSuffix(text, "}")
 		}
 		text = servertext.Clean(text)
-		return complaint{text: text, deliberate: thrown && !strings.HasPrefix(text, `"`)}
+		thrown = thrown && !strings.HasPrefix(text, `"`)
+		return complaint{text: text, deliberate: thrown, fromFluig: thrown || javaException().Match(body) && !bytes.HasPrefix(body, []byte("<"))}
 	}
 	asText := func(v any) string { s, _ := v.(string); return servertext.Clean(s) }
 	nested, _ := fields.Message.(map[string]any)
@@ -108,8 +125,11 @@ func parseComplaint(body []byte) complaint {
 	}
 	c.deliberate = strings.HasPrefix(c.code, "BPM") || strings.HasPrefix(c.code, "FDN") ||
 		(c.code == "" && c.text != "" && !strings.Contains(c.text, "Exception"))
+	c.fromFluig = nested != nil || fields.Content != nil || strings.HasPrefix(c.code, "BPM") || strings.HasPrefix(c.code, "FDN") || javaException().Match(body)
 	return c
 }
+
+var javaException = lazy.Regexp(`\wException\b`)
 
 // refusalInside finds the failure that the older route families report inside a 200.
 func (a *account) refusalInside(req Request, body []byte) error {

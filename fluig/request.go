@@ -33,7 +33,8 @@ const (
 	// Run is allowed on a read-only client, yet executes code or is costly. It
 	// is repeated only when it never started: a dial error, 429 or 503.
 	Run
-	// Write reaches the server at most once. A lost answer is [ErrUnknownOutcome].
+	// Write reaches the server at most once. Once it has left, every failure
+	// but Fluig's own refusal is [ErrUnknownOutcome].
 	Write
 )
 
@@ -180,13 +181,4 @@ func (c *Client) RefusalIn(req Request, body []byte) error {
 // or [ErrUnknownOutcome] for a write.
 func (c *Client) BadAnswer(req Request, cause error) error {
 	return c.inEnv(req.doubt(Errorf(ErrBadAnswer, "unexpected answer to %s: %w", req, cause)))
-}
-
-// doubt marks a failure after which a write may still have happened.
-func (r Request) doubt(cause *Error) *Error {
-	if r.Effect != Write {
-		return cause
-	}
-	return Errorf(ErrUnknownOutcome, "the write was sent, but its outcome is unknown: %w", cause).
-		WithHint("look at the server before sending it again")
 }

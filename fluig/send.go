@@ -104,7 +104,9 @@ func (a *account) sendWithRetries(ctx context.Context, req Request, s *session) 
 func (a *account) judge(ctx context.Context, req Request, s *session, ans *answer) error {
 	if !a.basic && (ans.showsExpiry() || ans.isRedirect()) && !ans.isAttachment(req) {
 		expired, err := a.confirmExpiry(ctx, req, s, ans)
-		if err != nil {
+		if unsure, ok := errors.AsType[*Error](err); ok && ans.isRedirect() { // the route may have run, and then redirected
+			return req.doubt(unsure)
+		} else if err != nil {
 			return err
 		}
 		if expired {

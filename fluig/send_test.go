@@ -33,7 +33,7 @@ func TestWhatIsSentAgain(t *testing.T) {
 	}{
 		{429, fluig.Read, 4, unavailable}, {502, fluig.Read, 4, unavailable}, {503, fluig.Read, 4, unavailable}, {504, fluig.Read, 4, unavailable},
 		{429, fluig.Run, 4, unavailable}, {502, fluig.Run, 1, unavailable}, {503, fluig.Run, 4, unavailable}, {504, fluig.Run, 1, unavailable},
-		{429, fluig.Write, 1, unavailable}, {502, fluig.Write, 1, unknown}, {503, fluig.Write, 1, unavailable}, {504, fluig.Write, 1, unknown},
+		{429, fluig.Write, 1, unknown}, {502, fluig.Write, 1, unknown}, {503, fluig.Write, 1, unknown}, {504, fluig.Write, 1, unknown},
 		{500, fluig.Read, 1, fluig.ErrServer}, {0, fluig.Run, 1, fluig.ErrNetwork}, {0, fluig.Write, 1, unknown},
 	} {
 		handler := answer(c.status, "")
@@ -178,6 +178,7 @@ func TestOwnClientAndLogger(t *testing.T) {
 func TestSettle(t *testing.T) {
 	lost := fluig.Errorf(fluig.ErrUnknownOutcome, "lost: %w", fluig.Errorf(fluig.ErrNetwork, "reset"))
 	late := fluig.Errorf(fluig.ErrUnknownOutcome, "lost: %w", fluig.Errorf(fluig.ErrTimeout, "slow"))
+	crashed := fluig.Errorf(fluig.ErrUnknownOutcome, "lost: %w", fluig.Errorf(fluig.ErrServer, "NullPointerException"))
 	broken := errors.New("down")
 	for i, c := range []struct {
 		sent    error
@@ -185,8 +186,9 @@ func TestSettle(t *testing.T) {
 		readErr error
 		want    fluig.Code
 	}{
-		{nil, true, nil, ""}, {lost, true, nil, ""}, {nil, false, nil, fluig.ErrNotDone}, {lost, false, nil, fluig.ErrNotDone},
+		{nil, true, nil, ""}, {lost, true, nil, ""}, {nil, false, nil, fluig.ErrNotDone}, {lost, false, nil, fluig.ErrUnknownOutcome},
 		{late, false, nil, fluig.ErrUnknownOutcome}, {nil, false, broken, fluig.ErrUnknownOutcome}, {lost, false, broken, fluig.ErrUnknownOutcome},
+		{crashed, true, nil, ""}, {crashed, false, nil, fluig.ErrServer}, {crashed, false, broken, fluig.ErrUnknownOutcome},
 		{fluig.Errorf(fluig.ErrRefused, "no"), true, nil, fluig.ErrRefused},
 	} {
 		ended, cancel := context.WithCancel(t.Context())

@@ -94,7 +94,7 @@ func TestWritesAreSentOnceAndSettled(t *testing.T) {
 		if !strings.HasPrefix(name, "write_") {
 			continue
 		}
-		for kind, want := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrNotDone} {
+		for kind, want := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrUnknownOutcome} {
 			t.Run(name+"/"+string(kind), func(t *testing.T) {
 				k, s := start(t)
 				before := k.Server.Snapshot()
@@ -230,7 +230,7 @@ func TestTransfersAreExactAndReportProgress(t *testing.T) {
 func TestLostUploadIsNotMistakenForANamesake(t *testing.T) {
 	k, s := start(t)
 	k.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Route: "/publish"})
-	testkit.WantError(t, errorOf(upload(t, s, finance, "logo.png", "other")), fluig.ErrNotDone)
+	testkit.WantError(t, errorOf(upload(t, s, finance, "logo.png", "other")), fluig.ErrUnknownOutcome)
 }
 
 func TestOnlyTheFileIsADownload(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 )
 
 func checkName(name string) error {
@@ -77,13 +78,18 @@ func (s *Service) Rename(ctx context.Context, id int, name string) (Document, er
 	if err != nil || doc.Name == name {
 		return doc, err
 	}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "rename", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Before: doc.Name, After: name}); err != nil {
+	if err := s.proposeOver(ctx, doc, fluig.Change{Action: "rename", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Before: doc.Name, After: name}); err != nil {
 		return Document{}, err
 	}
 	err = s.client.JSON(ctx, fluig.Request{
 		Effect: fluig.Write, Method: http.MethodPatch, Path: fluig.Path(api+"/documents/%v/description", id), JSON: map[string]string{"alias": name},
 	}, nil)
 	return s.settle(ctx, "renaming", id, err, func(d Document) bool { return strings.TrimSpace(d.Name) == strings.TrimSpace(name) })
+}
+
+// proposeOver proposes a change, which is a conflict if the document is no longer as it was read.
+func (s *Service) proposeOver(ctx context.Context, before Document, change fluig.Change) error {
+	return s.client.ProposeIfUnchanged(ctx, change, reread.Same(before, func(ctx context.Context) (Document, error) { return s.Get(ctx, before.ID) }))
 }
 
 func (s *Service) settle(ctx context.Context, doing string, id int, sendErr error, shows func(Document) bool) (doc Document, err error) {
@@ -110,7 +116,7 @@ func (s *Service) Move(ctx context.Context, id, folderID int) (Document, error) 
 		return Document{}, err
 	}
 	details := map[string]any{"name": doc.Name, "fromFolderId": doc.ParentID, "folderId": folderID, "folder": folder.Name}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "move", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Details: details}); err != nil {
+	if err := s.proposeOver(ctx, doc, fluig.Change{Action: "move", Kind: fluig.KindDocument, ID: strconv.Itoa(id), Details: details}); err != nil {
 		return Document{}, err
 	}
 	var answer struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 )
 
 // DeleteOptions adjusts [Service.Delete].
@@ -31,7 +32,13 @@ func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Docum
 	}
 	change, err := s.deletion(ctx, doc, opts)
 	if err == nil {
-		err = s.client.Propose(ctx, change)
+		err = s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (bool, error) {
+			if doc.Kind == KindFolder && !opts.Recursive {
+				inside, err := fluig.Collect(s.List(ctx, id))
+				return len(inside) == 0, err
+			}
+			return reread.Same(doc, func(ctx context.Context) (Document, error) { return s.Describe(ctx, id) })(ctx)
+		})
 	}
 	if err != nil {
 		return Document{}, err

@@ -139,7 +139,7 @@ func (s *Service) Replace(ctx context.Context, doc Document, content []byte) (Do
 		doc.FileName = listed.FileName
 	}
 	details := map[string]any{"name": current.Name, "version": current.Version, "bytes": len(content)}
-	if err := s.client.Propose(ctx, fluig.Change{Action: "update", Kind: fluig.KindDocument, ID: strconv.Itoa(doc.ID), Details: details}); err != nil {
+	if err := s.proposeOver(ctx, current, fluig.Change{Action: "update", Kind: fluig.KindDocument, ID: strconv.Itoa(doc.ID), Details: details}); err != nil {
 		return Document{}, err
 	}
 	_, err = wire.Write(ctx, s.client, documentService, "updateSimpleDocument", soap.Auth(

@@ -91,9 +91,6 @@ func (s *Service) sendDirectly(ctx context.Context, c call) (string, error) {
 	if fault, ok := errors.AsType[*soap.Fault](err); ok {
 		return "", s.refusal(fault.Error())
 	}
-	if c.writes && fluig.CodeOf(err) == fluig.ErrServer {
-		return "", fluig.Errorf(fluig.ErrUnknownOutcome, "RM failed, perhaps after the write: %w", err).WithHint(lookFirst)
-	}
 	if err != nil {
 		return "", err
 	}

@@ -77,7 +77,7 @@ func TestSaveRecordWithALostAnswer(t *testing.T) {
 	}{
 		"update that happened":  {fluigtest.LostAnswer, suppliers, supplier("<NOME>Novo</NOME>", ""), ""},
 		"update that may not":   {fluigtest.LostRequest, suppliers, supplier("<NOME>Novo</NOME>", ""), fluig.ErrUnknownOutcome},
-		"insert that did not":   {fluigtest.ServerError, people, strings.Replace(newPerson, "-1", "9", 1), fluig.ErrNotDone},
+		"insert that did not":   {fluigtest.ServerError, people, strings.Replace(newPerson, "-1", "9", 1), fluig.ErrServer},
 		"insert with a new key": {fluigtest.LostAnswer, people, newPerson, fluig.ErrUnknownOutcome},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -80,9 +80,15 @@ func required(what, value string) error {
 	return nil
 }
 
-// write proposes a change, sends it once, and proves it with applied.
-func (s *Service) write(ctx context.Context, change fluig.Change, req fluig.Request, applied func(context.Context) (bool, error)) error {
-	if err := s.client.Propose(ctx, change); err != nil {
+// check reads the server, and answers yes or no.
+type check = func(context.Context) (bool, error)
+
+// replacesNothing is the check before a write that cannot overwrite anyone's work.
+func replacesNothing(context.Context) (bool, error) { return true, nil }
+
+// write proposes a change, sends it once if unchanged says yes, and proves it with applied.
+func (s *Service) write(ctx context.Context, change fluig.Change, req fluig.Request, unchanged, applied check) error {
+	if err := s.client.ProposeIfUnchanged(ctx, change, unchanged); err != nil {
 		return err
 	}
 	req.Effect = fluig.Write

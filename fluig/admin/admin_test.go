@@ -161,11 +161,7 @@ func TestAWriteIsSentOnceAndReadBack(t *testing.T) {
 			testkit.WantError(t, errOf(write(t.Context(), admin.New(k.Client.ReadOnly()))), fluig.ErrReadOnly)
 
 			k.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Match: isWrite})
-			want := fluig.ErrNotDone
-			if name == "job_delete" { // its list can be stale
-				want = fluig.ErrUnknownOutcome
-			}
-			testkit.WantError(t, errOf(write(t.Context(), s)), want)
+			testkit.WantError(t, errOf(write(t.Context(), s)), fluig.ErrUnknownOutcome)
 
 			k.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostAnswer, Match: isWrite})
 			testkit.NoError(t, errOf(write(t.Context(), s)))

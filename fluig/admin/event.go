@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
@@ -116,10 +117,11 @@ func (s *Service) SaveGlobalEvent(ctx context.Context, event GlobalEvent) (Saved
 	if err != nil {
 		return save, err
 	}
-	if err := s.client.Propose(ctx, save.change(fluig.KindGlobalEvent, event.Code)); err != nil {
-		return save, err
-	}
-	if err := s.checkEventsUnchanged(ctx, before); err != nil {
+	err = s.client.ProposeIfUnchanged(ctx, save.change(fluig.KindGlobalEvent, event.Code), func(ctx context.Context) (bool, error) {
+		now, err := s.readEvents(ctx)
+		return maps.Equal(before.code, now.code), err
+	})
+	if err != nil {
 		return save, err
 	}
 	var after eventList
@@ -147,14 +149,6 @@ func (s *Service) eventSaveRequest(ctx context.Context, list eventList, event Gl
 	entries[i]["eventDescription"] = event.Code
 	// The body is JSON, yet the route is known to work only when it is labelled as a form.
 	return fluig.Request{Effect: fluig.Write, Method: http.MethodPost, Path: eventAPI + "/saveEventList", JSON: entries, ContentType: formType}, nil
-}
-
-func (s *Service) checkEventsUnchanged(ctx context.Context, before eventList) error {
-	now, err := s.readEvents(ctx)
-	if err == nil && !maps.Equal(before.code, now.code) {
-		return fluig.Errorf(fluig.ErrConflict, "someone changed the global events meanwhile, so nothing was written").WithHint("review them and try again")
-	}
-	return err
 }
 
 // checkOthersKept quotes the code of any other event that a write changed, as the server keeps no history of it.
@@ -191,7 +185,8 @@ func (s *Service) DeleteGlobalEvent(ctx context.Context, id string) (GlobalEvent
 		return event, err
 	}
 	req := fluig.Request{Method: http.MethodDelete, Path: eventAPI + "/deleteGlobalEvent", Query: url.Values{"eventName": {id}}}
-	return event, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindGlobalEvent, ID: id, Before: event.Code}, req, func(ctx context.Context) (bool, error) {
+	unchanged := reread.Same(event, func(ctx context.Context) (GlobalEvent, error) { return s.GlobalEvent(ctx, id) })
+	return event, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindGlobalEvent, ID: id, Before: event.Code}, req, unchanged, func(ctx context.Context) (bool, error) {
 		list, err := s.readEvents(ctx)
 		_, listed := list.code[id]
 		return !listed, err

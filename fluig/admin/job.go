@@ -136,7 +136,7 @@ func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 		change.Warnings = []string{fmt.Sprintf("dataset %s already has %d job(s)", job.DatasetID, len(before))}
 	}
 	var added Job
-	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: jobAPI + "/addJob/", JSON: job}, func(ctx context.Context) (bool, error) {
+	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: jobAPI + "/addJob/", JSON: job}, replacesNothing, func(ctx context.Context) (bool, error) {
 		after, err := s.Jobs(ctx, JobListOptions{DatasetID: job.DatasetID})
 		for _, row := range after {
 			// Someone else may be adding a job too, so the description decides where the grid has one.
@@ -201,7 +201,7 @@ func (s *Service) DeleteJob(ctx context.Context, id string) (Job, error) {
 		Method: http.MethodDelete, Path: jobAPI + "/deleteJob/", ContentType: "application/json;charset=UTF-8",
 		JSON: map[string][]jobReference{"toDelete": {reference}},
 	}
-	return job, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindJob, ID: id, Before: string(row)}, req, func(ctx context.Context) (bool, error) {
+	return job, s.write(ctx, fluig.Change{Action: "delete", Kind: fluig.KindJob, ID: id, Before: string(row)}, req, replacesNothing, func(ctx context.Context) (bool, error) {
 		jobs, err := s.Jobs(ctx, JobListOptions{})
 		if indexOfJob(jobs, id) >= 0 {
 			return false, errors.New("the job is still listed, and that list can be stale after a delete")

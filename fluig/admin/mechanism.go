@@ -115,12 +115,20 @@ func (s *Service) SaveMechanism(ctx context.Context, m Mechanism) (Saved, error)
 	if !save.Created {
 		change.Details["previousName"], change.Details["previousDescription"] = old.Name, old.Description
 	}
-	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: mechanismAPI + route, JSON: entry}, func(ctx context.Context) (bool, error) {
+	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: mechanismAPI + route, JSON: entry}, s.mechanismIsStill(m.ID, old), func(ctx context.Context) (bool, error) {
 		entries, err := s.readMechanisms(ctx)
 		return m.storedAs(entries[m.ID].mechanism()), err
 	})
 	save.Changed = err == nil
 	return save, err
+}
+
+// mechanismIsStill takes a zero before for one that did not exist.
+func (s *Service) mechanismIsStill(id string, before Mechanism) check {
+	return func(ctx context.Context) (bool, error) {
+		entries, err := s.readMechanisms(ctx)
+		return entries[id].mechanism() == before, err
+	}
 }
 
 func (m Mechanism) storedAs(stored Mechanism) bool {
@@ -150,7 +158,7 @@ func (s *Service) DeleteMechanism(ctx context.Context, id string) (Mechanism, er
 		Warnings: []string{"processes that use this mechanism can no longer assign those tasks"},
 	}
 	req := fluig.Request{Method: http.MethodDelete, Path: mechanismAPI + "/deleteAttributionMechanism", Query: url.Values{"mechanismId": {id}}}
-	return m, s.write(ctx, change, req, func(ctx context.Context) (bool, error) {
+	return m, s.write(ctx, change, req, s.mechanismIsStill(id, m), func(ctx context.Context) (bool, error) {
 		entries, err := s.readMechanisms(ctx)
 		return entries[id] == nil, err
 	})

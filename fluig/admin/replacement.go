@@ -132,7 +132,7 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 		soap.Value("colleagueId", wanted.User), soap.Value("companyId", company), soap.Value("replacementId", wanted.Substitute),
 		soap.Value("validationFinalDate", wanted.To+midnight), soap.Value("validationStartDate", wanted.From+midnight),
 		soap.Value("viewGEDTasks", wanted.Documents), soap.Value("viewWorkflowTasks", wanted.Tasks))
-	return wanted.terms(), s.writeReplacement(ctx, change, soap.Auth(record), func(ctx context.Context) (bool, error) {
+	return wanted.terms(), s.writeReplacement(ctx, change, current, exists, soap.Auth(record), func(ctx context.Context) (bool, error) {
 		stored, _, err := s.readReplacement(ctx, wanted.User, wanted.Substitute)
 		return stored == wanted, err
 	})
@@ -164,7 +164,7 @@ func (s *Service) DeleteReplacement(ctx context.Context, user, substitute string
 	}
 	change := fluig.Change{Action: "delete", Kind: fluig.KindReplacement, ID: user + "/" + substitute, Details: map[string]any{"previousTerms": current.terms()}}
 	parts := soap.Auth(soap.Value("colleagueId", current.User), soap.Value("replacementId", current.Substitute))
-	return current.terms(), s.writeReplacement(ctx, change, parts, func(ctx context.Context) (bool, error) {
+	return current.terms(), s.writeReplacement(ctx, change, current, true, parts, func(ctx context.Context) (bool, error) {
 		_, exists, err := s.readReplacement(ctx, current.User, current.Substitute)
 		return !exists, err
 	})
@@ -175,14 +175,18 @@ func (s *Service) callReplacements(ctx context.Context, call soap.Call, out any)
 	return service.Do(ctx, s.client, call, out)
 }
 
-func (s *Service) writeReplacement(ctx context.Context, change fluig.Change, parts []soap.Part, applied func(context.Context) (bool, error)) error {
-	if err := s.client.Propose(ctx, change); err != nil {
+func (s *Service) writeReplacement(ctx context.Context, change fluig.Change, before replacementRecord, existed bool, parts []soap.Part, applied check) error {
+	err := s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (bool, error) {
+		now, exists, err := s.readReplacement(ctx, before.User, before.Substitute)
+		return exists == existed && (!exists || now == before), err
+	})
+	if err != nil {
 		return err
 	}
 	var answer struct {
 		Result string `xml:"result"`
 	}
-	err := s.callReplacements(ctx, soap.Call{Effect: fluig.Write, Operation: change.Action + "ColleagueReplacement", Parts: parts}, &answer)
+	err = s.callReplacements(ctx, soap.Call{Effect: fluig.Write, Operation: change.Action + "ColleagueReplacement", Parts: parts}, &answer)
 	if reason, refused := strings.CutPrefix(strings.TrimSpace(answer.Result), "NOK"); refused {
 		return fluig.Errorf(fluig.ErrRefused, "%s: %s", change, cmp.Or(servertext.Clean(reason), "the server refused"))
 	}

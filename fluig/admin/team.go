@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
@@ -76,7 +77,7 @@ func (t Teams) Create(ctx context.Context, code, description string) (Team, erro
 		team.Type = "user"
 	}
 	change := fluig.Change{Action: "create", Kind: t.kind, ID: code, After: team.Description}
-	return t.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: t.collection(), JSON: team})
+	return t.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: t.collection(), JSON: team}, replacesNothing)
 }
 
 // SetDescription changes the description of a team.
@@ -89,12 +90,13 @@ func (t Teams) SetDescription(ctx context.Context, code, description string) (Te
 		return team, err
 	}
 	change := fluig.Change{Action: "update", Kind: t.kind, ID: code, Before: team.Description, After: description}
-	return t.write(ctx, change, fluig.Request{Method: http.MethodPut, Path: t.path(code), JSON: map[string]string{"description": description}})
+	return t.write(ctx, change, fluig.Request{Method: http.MethodPut, Path: t.path(code), JSON: map[string]string{"description": description}},
+		reread.Same(team, func(ctx context.Context) (Team, error) { return t.Get(ctx, code) }))
 }
 
 // write proves a change by finding the team with the description in change.After.
-func (t Teams) write(ctx context.Context, change fluig.Change, req fluig.Request) (team Team, err error) {
-	err = t.service.write(ctx, change, req, func(ctx context.Context) (bool, error) {
+func (t Teams) write(ctx context.Context, change fluig.Change, req fluig.Request, unchanged check) (team Team, err error) {
+	err = t.service.write(ctx, change, req, unchanged, func(ctx context.Context) (bool, error) {
 		var err error
 		if team, err = t.Get(ctx, change.ID); isMissing(err) {
 			return false, nil
@@ -128,6 +130,7 @@ func (t Teams) Delete(ctx context.Context, code string) (DeletedTeam, error) {
 		Warnings: []string{"tasks in the pool of this " + t.kind + " will have nobody to take them"},
 	}
 	return DeletedTeam{team, members}, t.service.write(ctx, change, fluig.Request{Method: http.MethodDelete, Path: t.path(code)},
+		reread.Same(members, func(ctx context.Context) ([]string, error) { return t.logins(ctx, code) }),
 		func(ctx context.Context) (bool, error) {
 			if _, err := t.Get(ctx, code); !isMissing(err) {
 				return false, err
@@ -198,6 +201,6 @@ func (t Teams) setMember(ctx context.Context, code, login string, member bool) (
 			}
 		}
 	}
-	err = t.service.write(ctx, change, req, applied)
+	err = t.service.write(ctx, change, req, replacesNothing, applied)
 	return err == nil, err
 }

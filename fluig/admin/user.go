@@ -100,7 +100,7 @@ func (s *Service) CreateUser(ctx context.Context, u NewUser) (User, error) {
 	}
 	u.Code = cmp.Or(u.Code, u.Login)
 	change := fluig.Change{Action: "create", Kind: fluig.KindUser, ID: u.Login, Details: map[string]any{"code": u.Code, "profile": u.Profile}}
-	user, err := s.writeUser(ctx, change, fluig.Request{Method: http.MethodPost, Path: adminAPI + "/users", JSON: u}, func(User) bool { return true })
+	user, err := s.writeUser(ctx, change, fluig.Request{Method: http.MethodPost, Path: adminAPI + "/users", JSON: u}, replacesNothing, func(User) bool { return true })
 	if failure, ok := errors.AsType[*fluig.Error](err); ok && strings.Contains(failure.Message, u.Password) { // a refusal may quote the request
 		err = fluig.Errorf(failure.Code, "%s", strings.ReplaceAll(failure.Message, u.Password, "***")).WithHint("%s", failure.Hint)
 	}
@@ -121,7 +121,11 @@ func (s *Service) UpdateUser(ctx context.Context, login string, profile Profile)
 	change := fluig.Change{Action: "update", Kind: fluig.KindUser, ID: user.Login, Details: map[string]any{
 		"profile": profile, "previousProfile": Profile{user.FirstName, user.LastName, user.Email},
 	}}
-	return s.writeUser(ctx, change, fluig.Request{Method: http.MethodPut, Path: userPath(user.Login), JSON: profile}, profile.shownBy)
+	unchanged := func(ctx context.Context) (bool, error) {
+		now, err := s.User(ctx, login)
+		return now.FirstName == user.FirstName && now.LastName == user.LastName && now.Email == user.Email, err
+	}
+	return s.writeUser(ctx, change, fluig.Request{Method: http.MethodPut, Path: userPath(user.Login), JSON: profile}, unchanged, profile.shownBy)
 }
 
 // SetUserActive activates or deactivates a user; Fluig never deletes one.
@@ -141,7 +145,7 @@ func (s *Service) SetUserActive(ctx context.Context, login string, active bool) 
 		change.Action, change.Warnings = "deactivate", []string{"requests with an open task of this user will wait until someone else gets it"}
 	}
 	req := fluig.Request{Method: http.MethodPost, Path: userPath(user.Login) + "/" + change.Action}
-	return s.writeUser(ctx, change, req, func(u User) bool { return u.Active() == active })
+	return s.writeUser(ctx, change, req, replacesNothing, func(u User) bool { return u.Active() == active })
 }
 
 func (s *Service) refuseSelf(ctx context.Context, user User, doing string) error {
@@ -152,8 +156,8 @@ func (s *Service) refuseSelf(ctx context.Context, user User, doing string) error
 	return err
 }
 
-func (s *Service) writeUser(ctx context.Context, change fluig.Change, req fluig.Request, applied func(User) bool) (user User, err error) {
-	err = s.write(ctx, change, req, func(ctx context.Context) (bool, error) {
+func (s *Service) writeUser(ctx context.Context, change fluig.Change, req fluig.Request, unchanged check, applied func(User) bool) (user User, err error) {
+	err = s.write(ctx, change, req, unchanged, func(ctx context.Context) (bool, error) {
 		var err error
 		if user, err = s.User(ctx, change.ID); isMissing(err) {
 			return false, nil

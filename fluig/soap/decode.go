@@ -31,13 +31,21 @@ func IsNullResult(err error) bool {
 	return ok && strings.Contains(fault.Text, "RPC/Literal parts cannot be null")
 }
 
-func (f *Fault) asError(c *fluig.Client, status int) error {
+func (f *Fault) asError(c *fluig.Client, call Call, status int) error {
 	clean := &Fault{f.Code, servertext.Clean(c.Redact(f.Text)), servertext.Clean(c.Redact(f.Detail))}
 	code := fluig.ErrRefused
 	if strings.Contains(clean.Text, "java.") || strings.Contains(clean.Text, "NullPointer") {
 		code = fluig.ErrServer
 	}
-	return &fluig.Error{Code: code, Env: c.Config().Name, Message: clean.Error(), Status: status, ServerCode: f.Code, Err: clean}
+	failure := &fluig.Error{Code: code, Env: c.Config().Name, Message: clean.Error(), Status: status, ServerCode: f.Code, Err: clean}
+	ranToItsEnd := IsNullResult(clean) || strings.Contains(clean.Text, "Marshalling Error") // only its result could not be written
+	if call.Effect != fluig.Write || code == fluig.ErrRefused && !ranToItsEnd {
+		return failure
+	}
+	failure.Code = fluig.ErrServer
+	unknown := fluig.Errorf(fluig.ErrUnknownOutcome, "the write was sent, but its outcome is unknown: %w", failure).WithHint("look at the server before sending it again")
+	unknown.Env = failure.Env
+	return unknown
 }
 
 func newDecoder(envelope []byte) *xml.Decoder {

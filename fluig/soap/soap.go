@@ -31,7 +31,8 @@ type Call struct {
 
 // Do sends call and decodes the answer's <operationResponse> element into out
 // with encoding/xml, matching local names. out may be nil. A fault is a
-// [*fluig.Error] whose cause is a [*Fault].
+// [*fluig.Error] whose cause is a [*Fault]. A crash during a write is
+// [fluig.ErrUnknownOutcome], as it can come after the commit.
 func (s Service) Do(ctx context.Context, c *fluig.Client, call Call, out any) error {
 	req, err := s.request(ctx, c, call)
 	if err != nil {
@@ -40,7 +41,7 @@ func (s Service) Do(ctx context.Context, c *fluig.Client, call Call, out any) er
 	body, err := c.Bytes(ctx, req)
 	if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.Status != 0 {
 		if fault, ok := errors.AsType[*Fault](decode(failed.Body(), call.Operation, nil)); ok {
-			return fault.asError(c, failed.Status)
+			return fault.asError(c, call, failed.Status)
 		}
 	}
 	if err != nil {
@@ -48,7 +49,7 @@ func (s Service) Do(ctx context.Context, c *fluig.Client, call Call, out any) er
 	}
 	err = decode(body, call.Operation, out)
 	if fault, ok := errors.AsType[*Fault](err); ok {
-		return fault.asError(c, http.StatusOK)
+		return fault.asError(c, call, http.StatusOK)
 	}
 	if err != nil {
 		return c.BadAnswer(req, err)

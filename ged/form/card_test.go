@@ -1,7 +1,6 @@
 package form_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -68,10 +67,12 @@ func TestUpdateKeepsTheRowsThatABareUpdateErases(t *testing.T) {
 
 func TestRowsLostByTheServerAreReported(t *testing.T) {
 	k, s := start(t)
-	// The table leaves the form between the read and the write, so the server drops its rows.
-	racing := form.New(k.Client.OnChange(func(context.Context, fluig.Change) error {
-		save(t, s, form.Edit{Files: []form.File{file("compras.html", `<form><input name="valor">`)}})
-		return nil
+	// The table leaves the form between the last read and the write, so the server drops its rows.
+	racing := form.New(k.Intercepted(func(req *http.Request, next http.RoundTripper) (*http.Response, error) {
+		if req.Method == http.MethodPut {
+			save(t, s, form.Edit{Files: []form.File{file("compras.html", `<form><input name="valor">`)}})
+		}
+		return next.RoundTrip(req)
 	}))
 	_, err := racing.UpdateCard(t.Context(), purchases, purchaseCard, cells{"valor": "1"})
 	testkit.WantError(t, err, fluig.ErrPartial, "0 child rows instead of 2")
@@ -120,7 +121,7 @@ func TestAFieldThatTheServerDropsIsNoSuccess(t *testing.T) {
 
 func TestCreateCardWhenAWriteFails(t *testing.T) {
 	for want, fault := range map[fluig.Code]fluigtest.Fault{
-		fluig.ErrNotDone:        {Kind: fluigtest.LostRequest, Match: isWrite},
+		fluig.ErrServer:         {Kind: fluigtest.ServerError, Match: isWrite},
 		fluig.ErrUnknownOutcome: {Kind: fluigtest.LostAnswer, Match: isWrite},
 		fluig.ErrPartial:        {Kind: fluigtest.LostRequest, Match: isWrite, Skip: 1},
 	} {

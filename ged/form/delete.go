@@ -40,7 +40,14 @@ func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Info,
 		}
 		change.Warnings = []string{"its cards go with it"}
 	}
-	if err := s.client.Propose(ctx, change); err != nil {
+	err = s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (bool, error) {
+		if now, err := s.Get(ctx, id); err != nil || now != info || opts.WithCards {
+			return now == info, err
+		}
+		cards, err := s.CardPage(ctx, id, CardListOptions{PageSize: 1, Inactive: true}, 1)
+		return len(cards.Items) == 0, err
+	})
+	if err != nil {
 		return Info{}, err
 	}
 	err = s.client.JSON(ctx, fluig.Request{Effect: fluig.Write, Method: http.MethodDelete, Path: fluig.Path(api+"/%v", id)}, nil)

@@ -126,7 +126,7 @@ func TestWritesAreSentOnceAndSettled(t *testing.T) {
 		if !strings.HasPrefix(name, "write_") {
 			continue
 		}
-		for kind, want := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrNotDone} {
+		for kind, want := range map[fluigtest.FaultKind]fluig.Code{fluigtest.LostAnswer: "", fluigtest.Malformed: "", fluigtest.LostRequest: fluig.ErrUnknownOutcome} {
 			t.Run(name+"/"+string(kind), func(t *testing.T) {
 				k, s := start(t)
 				before := k.Server.Snapshot()

@@ -39,16 +39,12 @@ func rowCells(values map[string]string, number int) (map[string]string, error) {
 // Fluig API: POST /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}/children
 func (s *Service) AddRow(ctx context.Context, formID, cardID int, values map[string]string) (Card, error) {
 	return s.withCard(ctx, formID, cardID, func(before Card) (Card, error) {
-		number := 1
-		if len(before.Rows) > 0 {
-			number += before.Rows[len(before.Rows)-1].Number
-		}
-		cells, err := rowCells(values, number)
+		cells, err := rowCells(values, before.nextRow())
 		if err != nil {
 			return Card{}, err
 		}
 		want := before.with(cells)
-		if err := s.client.Propose(ctx, cardUpdate(before, want)); err != nil {
+		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
 			return Card{}, err
 		}
 		after, err := s.appendRow(ctx, before, want.Rows[len(want.Rows)-1].Values)
@@ -59,8 +55,17 @@ func (s *Service) AddRow(ctx context.Context, formID, cardID int, values map[str
 	})
 }
 
+func (c Card) nextRow() int {
+	if len(c.Rows) == 0 {
+		return 1
+	}
+	return c.Rows[len(c.Rows)-1].Number + 1
+}
+
 func (s *Service) appendRow(ctx context.Context, card Card, values map[string]string) (Card, error) {
-	return s.send(ctx, "adding a row to", card, write(http.MethodPost, cardPath(card.FormID, card.ID)+"/children", values))
+	want := card
+	want.Rows = append(slices.Clip(card.Rows), Row{Number: card.nextRow(), Values: values})
+	return s.send(ctx, "adding a row to", card, want, write(http.MethodPost, cardPath(card.FormID, card.ID)+"/children", values))
 }
 
 // UpdateRow changes fields of one child row and returns the card. If the server
@@ -80,10 +85,10 @@ func (s *Service) UpdateRow(ctx context.Context, formID, cardID, number int, val
 		if maps.Equal(want.Cells(), before.Cells()) {
 			return before, nil
 		}
-		if err := s.client.Propose(ctx, cardUpdate(before, want)); err != nil {
+		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
 			return Card{}, err
 		}
-		after, err := s.send(ctx, "updating a row of", before, write(http.MethodPut, rowPath(before, number), cells))
+		after, err := s.send(ctx, "updating a row of", before, want, write(http.MethodPut, rowPath(before, number), cells))
 		if err == nil {
 			after, err = s.refill(ctx, before, after)
 		}
@@ -128,10 +133,10 @@ func (s *Service) DeleteRow(ctx context.Context, formID, cardID, number int) (re
 		want.Rows = slices.DeleteFunc(slices.Clone(before.Rows), isTarget)
 		change := cardChange("update", before, want)
 		change.Warnings = []string{"row " + strconv.Itoa(number) + " goes from every child table of the card, and later rows may be renumbered"}
-		if err := s.client.Propose(ctx, change); err != nil {
+		if err := s.proposeOver(ctx, before, change); err != nil {
 			return Card{}, err
 		}
-		after, err := s.send(ctx, "deleting a row of", before, write(http.MethodDelete, rowPath(before, number), nil))
+		after, err := s.send(ctx, "deleting a row of", before, want, write(http.MethodDelete, rowPath(before, number), nil))
 		if err != nil {
 			return Card{}, err
 		}

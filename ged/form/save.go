@@ -54,15 +54,29 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 		}
 		saved.Warnings = append(saved.Warnings, fmt.Sprintf("file %s came empty and is saved so; version %d keeps whatever it holds", name, current.Version))
 	}
-	if err := s.client.Propose(ctx, fluig.Change{
+	change := fluig.Change{
 		Action: "update", Kind: fluig.KindForm, ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
 		Details:  map[string]any{"title": current.Title, "version": current.Version, "newVersion": !opts.KeepVersion, "changes": saved.Changes},
 		Warnings: saved.Warnings,
-	}); err != nil {
+	}
+	if err := s.client.ProposeIfUnchanged(ctx, change, s.isStill(current)); err != nil {
 		return Saved{}, err
 	}
 	saved.Info, err = s.update(ctx, current, next, opts)
 	return saved, err
+}
+
+// isStill returns a check that nobody has saved a form. It compares the content, which can change
+// under the same version, and then the version, because reading the content takes several requests.
+func (s *Service) isStill(before Form) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		now, err := s.Read(ctx, before.ID)
+		if err != nil || len(changes(before, now, func(a, b string) bool { return a == b })) > 0 {
+			return false, err
+		}
+		info, err := s.Get(ctx, before.ID)
+		return info.Version == before.Version, err
+	}
 }
 
 func emptyKeptFiles(next Form, edit Edit) (names []string) {
@@ -90,14 +104,18 @@ func (s *Service) update(ctx context.Context, current, next Form, opts SaveOptio
 		versionOption = "0"
 	}
 	// In this one operation cardDescription is the title, not the descriptor field.
-	_, err := wire.Write(ctx, s.client, cardIndexService, "updateSimpleCardIndexWithDatasetAndGeneralInfo", soap.Auth(
+	_, sendErr := wire.Write(ctx, s.client, cardIndexService, "updateSimpleCardIndexWithDatasetAndGeneralInfo", soap.Auth(
 		soap.Value("documentId", next.ID), soap.Value("publisherId", soap.UserCode), soap.Value("cardDescription", next.Title),
 		soap.Value("descriptionField", next.Descriptor), soap.Value("datasetName", next.Dataset), next.filesPart(), next.eventsPart(),
 		soap.Group("generalInfo", soap.Value("versionOption", versionOption))))
 	var stored Form
-	err = fluig.Settle(ctx, fmt.Sprintf("saving form %d", next.ID), err, func(ctx context.Context) (_ bool, err error) {
+	err := fluig.Settle(ctx, fmt.Sprintf("saving form %d", next.ID), sendErr, func(ctx context.Context) (_ bool, err error) {
 		stored, err = s.Read(ctx, next.ID)
-		return stored.Version != current.Version || len(missing(stored, next)) == 0 || len(missing(stored, current)) > 0, err
+		lacks, changed := missing(stored, next), stored.Version != current.Version || len(missing(stored, current)) > 0
+		if err == nil && sendErr != nil && changed && len(lacks) > 0 { // the change may be someone else's
+			err = fmt.Errorf("the form has changed, but does not show: %s", lacks[0])
+		}
+		return changed || len(lacks) == 0, err
 	})
 	if err != nil {
 		return Info{}, err

@@ -90,10 +90,12 @@ func (s *Service) postCard(ctx context.Context, want Card) (Card, error) {
 	if sendErr == nil && answer.CardID == 0 {
 		sendErr = s.client.BadAnswer(req, errors.New("no cardId"))
 	}
-	card := Card{ID: int(answer.CardID), FormID: want.FormID}
+	card, similar := Card{ID: int(answer.CardID), FormID: want.FormID}, 0
 	err := fluig.Settle(ctx, fmt.Sprintf("creating a card of form %d", want.FormID), sendErr, func(ctx context.Context) (bool, error) {
 		if sendErr != nil {
-			return false, s.ruleOut(ctx, want)
+			var err error
+			similar, err = s.newestLike(ctx, want)
+			return similar != 0, err
 		}
 		stored, err := s.Card(ctx, want.FormID, card.ID)
 		if err != nil {
@@ -102,14 +104,18 @@ func (s *Service) postCard(ctx context.Context, want Card) (Card, error) {
 		card = stored
 		return true, nil
 	})
+	if err == nil && similar != 0 { // it may be older than this call
+		err = fluig.Errorf(fluig.ErrUnknownOutcome, "creating a card of form %d: %w; card %d has these values, and may be the new one", want.FormID, sendErr, similar).
+			WithHint("look at it before creating another")
+	}
 	return card, err
 }
 
-// ruleOut returns nil when the form has no card like want. One that it has may be older, so it proves nothing.
-func (s *Service) ruleOut(ctx context.Context, want Card) error {
+// newestLike returns the id of the newest card that has want's top-level values, or 0.
+func (s *Service) newestLike(ctx context.Context, want Card) (id int, _ error) {
 	for card, err := range s.Cards(ctx, want.FormID, CardListOptions{}) {
 		if err != nil {
-			return err
+			return 0, err
 		}
 		known := maps.Clone(want.Values)
 		maps.DeleteFunc(known, func(field, value string) bool {
@@ -117,10 +123,10 @@ func (s *Service) ruleOut(ctx context.Context, want Card) error {
 			return !found || servertext.StoredAs(value, stored)
 		})
 		if len(valueDifferences(known, card.Values, 0)) == 0 {
-			return fmt.Errorf("card %d has these values, and may be the new one", card.ID)
+			id = max(id, card.ID)
 		}
 	}
-	return nil
+	return id, nil
 }
 
 // withCard runs change on the current content of a card, while no other caller on this machine changes it.
@@ -137,14 +143,39 @@ func (s *Service) withCard(ctx context.Context, formID, cardID int, change func(
 	return change(card)
 }
 
+// proposeOver proposes a change, which is a conflict if the card is no longer as it was read.
+func (s *Service) proposeOver(ctx context.Context, before Card, change fluig.Change) error {
+	return s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (bool, error) {
+		now, err := s.Card(ctx, before.FormID, before.ID)
+		return sameCard(before, now), err
+	})
+}
+
+func sameCard(a, b Card) bool {
+	return a.Version == b.Version && len(a.Rows) == len(b.Rows) && maps.Equal(a.Cells(), b.Cells())
+}
+
 // send makes one write to an existing card, and returns the card as it then is.
-func (s *Service) send(ctx context.Context, doing string, before Card, req fluig.Request) (after Card, err error) {
-	err = s.client.JSON(ctx, req, nil)
-	err = fluig.Settle(ctx, fmt.Sprintf("%s card %d", doing, before.ID), err, func(ctx context.Context) (_ bool, err error) {
-		after, err = s.Card(ctx, before.FormID, before.ID)
-		return after.Version != before.Version || len(after.Rows) != len(before.Rows) || !maps.Equal(after.Cells(), before.Cells()), err
+func (s *Service) send(ctx context.Context, doing string, before, want Card, req fluig.Request) (after Card, err error) {
+	sendErr := s.client.JSON(ctx, req, nil)
+	want.Values = changedValues(before, want)
+	err = fluig.Settle(ctx, fmt.Sprintf("%s card %d", doing, before.ID), sendErr, func(ctx context.Context) (_ bool, err error) {
+		if after, err = s.Card(ctx, before.FormID, before.ID); err != nil || sameCard(before, after) {
+			return false, err
+		}
+		if lacks := differences(want, after); sendErr != nil && len(lacks) > 0 { // the change may be someone else's
+			return false, fmt.Errorf("the card has changed, but %s", lacks[0])
+		}
+		return true, nil
 	})
 	return after, err
+}
+
+// changedValues returns the top-level fields in which want differs.
+func changedValues(before, want Card) map[string]string {
+	values := copyOf(want.Values)
+	maps.DeleteFunc(values, func(field, value string) bool { old, found := before.Values[field]; return found && old == value })
+	return values
 }
 
 // UpdateCard changes the given cells, which may be those of existing child rows,
@@ -164,7 +195,7 @@ func (s *Service) UpdateCard(ctx context.Context, formID, cardID int, cells map[
 		if maps.Equal(want.Cells(), before.Cells()) {
 			return before, nil
 		}
-		if err := s.client.Propose(ctx, cardUpdate(before, want)); err != nil {
+		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
 			return Card{}, err
 		}
 		return s.put(ctx, before, want)
@@ -183,8 +214,7 @@ func cardUpdate(before, want Card) fluig.Change {
 
 func (s *Service) put(ctx context.Context, before, want Card) (Card, error) {
 	// Top-level fields merge, so one that someone else is changing stays theirs.
-	body := maps.Clone(want.Values)
-	maps.DeleteFunc(body, func(field, value string) bool { old, found := before.Values[field]; return found && old == value })
+	body := changedValues(before, want)
 	for _, row := range mergedRows(want.Rows) {
 		body[Cell("tableid", row.Number)] = row.Table
 		for field, value := range row.Values {
@@ -198,7 +228,7 @@ func (s *Service) put(ctx context.Context, before, want Card) (Card, error) {
 			}
 		}
 	}
-	after, err := s.send(ctx, "updating", before, write(http.MethodPut, cardPath(before.FormID, before.ID), body))
+	after, err := s.send(ctx, "updating", before, want, write(http.MethodPut, cardPath(before.FormID, before.ID), body))
 	if err != nil {
 		return Card{}, err
 	}
@@ -211,7 +241,7 @@ func (s *Service) put(ctx context.Context, before, want Card) (Card, error) {
 // Fluig API: DELETE /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
 func (s *Service) DeleteCard(ctx context.Context, formID, cardID int) (Card, error) {
 	card, err := s.withCard(ctx, formID, cardID, func(card Card) (Card, error) {
-		if err := s.client.Propose(ctx, cardChange("delete", card, Card{})); err != nil {
+		if err := s.proposeOver(ctx, card, cardChange("delete", card, Card{})); err != nil {
 			return Card{}, err
 		}
 		sendErr := s.client.JSON(ctx, write(http.MethodDelete, cardPath(formID, cardID), nil), nil)

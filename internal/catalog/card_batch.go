@@ -37,14 +37,14 @@ func createCards(ctx context.Context, c *op.Call, in cardCreateInput) (any, erro
 		return createCard(ctx, c, in)
 	}
 	formID := int(in.FormID)
-	return batchResult(batch.Run(ctx, c, batch.Job{
+	return runBatch(ctx, c, batch.Job{
 		Command: "card create", Subject: strconv.Itoa(formID), Arguments: in.Values, Kind: batch.CardCreations(c.Client, formID), Fields: in.Values,
 		Check: func(*batch.Item) error { return nil },
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
 			card, err := form.New(client).CreateCard(ctx, formID, item.Fields)
 			return card.ID, nil, err
 		},
-	}, in.Options))
+	}, in.batchInput)
 }
 
 func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, error) {
@@ -52,7 +52,7 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 		return updateCard(ctx, c, in)
 	}
 	formID := int(in.FormID)
-	return batchResult(batch.Run(ctx, c, batch.Job{
+	return runBatch(ctx, c, batch.Job{
 		Command: "card update", Subject: strconv.Itoa(formID), Arguments: []any{in.Values, in.ClearBlank}, Kind: batch.CardUpdates(c.Client, formID),
 		IDColumns: []string{"cardId", "card"}, Fields: in.Values, ClearBlank: in.ClearBlank,
 		Check: func(item *batch.Item) error {
@@ -65,5 +65,5 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 			_, err := form.New(client).UpdateCard(ctx, formID, item.Target, item.Fields)
 			return item.Target, nil, err
 		},
-	}, in.Options))
+	}, in.batchInput)
 }

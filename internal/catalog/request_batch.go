@@ -17,30 +17,6 @@ import (
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
-// batchInput makes a command take many items. Embed it with tool:"-".
-type batchInput struct{ batch.Options }
-
-// blankCells is for a batch that changes existing fields.
-type blankCells struct {
-	ClearBlank bool `json:"clearBlank,omitempty" help:"A blank cell of the input empties its field, instead of keeping it"`
-}
-
-// checkOne refuses the arguments of a batch in a call that is none.
-func (in batchInput) checkOne(blanks blankCells) error {
-	if !reflect.ValueOf(in).IsZero() || blanks.ClearBlank {
-		return fluig.Errorf(fluig.ErrInvalid, "a flag for batches is given, but no --input")
-	}
-	return nil
-}
-
-// batchResult keeps a missing report from becoming a result.
-func batchResult(report *batch.Report, err error) (any, error) {
-	if report == nil {
-		return nil, err
-	}
-	return report, err
-}
-
 // requestSelection is the list's filter, less the names that a move has for its own arguments.
 type requestSelection struct {
 	ProcessIDs    []string          `json:"selectProcess,omitempty" flag:"process" help:"Select the open requests of these processes"`
@@ -91,7 +67,7 @@ func (in manyRequests) run(ctx context.Context, c *op.Call, job batch.Job, pinSt
 		job.Filter = s
 		job.Select = func(ctx context.Context) ([]map[string]string, error) { return s.rows(ctx, c, pinState) }
 	}
-	return batchResult(batch.Run(ctx, c, job, in.Options))
+	return runBatch(ctx, c, job, in.batchInput)
 }
 
 func (s requestSelection) rows(ctx context.Context, c *op.Call, pinState bool) (rows []map[string]string, err error) {
@@ -200,7 +176,7 @@ func (in startInput) Validate() error {
 }
 
 func (in startInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
-	return batchResult(batch.Run(ctx, c, batch.Job{
+	return runBatch(ctx, c, batch.Job{
 		Command: "request start", Subject: in.ProcessID, Arguments: in.sendInput, Kind: batch.Starts(c.Client, in.ProcessID),
 		Options: sendColumns(), Fields: in.Fields,
 		Check: func(item *batch.Item) error { return in.checkItem(c, item) },
@@ -211,7 +187,7 @@ func (in startInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
 			}
 			return itemOutcome(bpm.New(client).Start(ctx, in.ProcessID, opts))
 		},
-	}, in.Options))
+	}, in.batchInput)
 }
 
 func (in moveInput) Validate() error {

@@ -14,7 +14,7 @@ import (
 // write runs the handler on a client that backs up whatever it is about to change.
 func (p *pass) write(ctx context.Context, call *Call) (any, error) {
 	call.journal = undo.NewJournal(p.client, p.Op.Command)
-	call.Client = p.client.OnCreate(call.journal.Created).OnChange(func(ctx context.Context, change fluig.Change) error {
+	call.Client = call.journal.Attach(p.client).OnChange(func(ctx context.Context, change fluig.Change) error {
 		if call.unapproved {
 			return fluig.Errorf(ErrUnconfirmed, "%s was not confirmed", change)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"mime"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 	"github.com/go-fluig/go-fluig/internal/files/har"
 )
 
@@ -55,6 +57,31 @@ func Start(t testing.TB, opts ...fluigtest.Option) *Kit {
 func (k *Kit) NewClient(config fluig.Config) *fluig.Client {
 	k.t.Helper()
 	client, err := fluig.New(config, fluig.WithMiddleware(k.Traffic.Wrap))
+	if err != nil {
+		k.t.Fatal(err)
+	}
+	return client
+}
+
+// Proxy stands between a client and the stand-in. It forwards a request by calling next.
+type Proxy func(req *http.Request, next http.RoundTripper) (*http.Response, error)
+
+// Option puts the proxy in front of a client's transport.
+func (p Proxy) Option() fluig.Option {
+	return fluig.WithMiddleware(func(next http.RoundTripper) http.RoundTripper { return proxied{p, next} })
+}
+
+type proxied struct {
+	proxy Proxy
+	next  http.RoundTripper
+}
+
+func (p proxied) RoundTrip(req *http.Request) (*http.Response, error) { return p.proxy(req, p.next) }
+
+// Intercepted returns a client whose requests go through proxy.
+func (k *Kit) Intercepted(proxy Proxy) *fluig.Client {
+	k.t.Helper()
+	client, err := fluig.New(k.Config, proxy.Option())
 	if err != nil {
 		k.t.Fatal(err)
 	}
@@ -143,3 +170,6 @@ func (k *Kit) saveTraffic(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// The stand-in is never slow, so no test waits for a write whose answer was lost.
+func init() { reread.Hurry() }

@@ -6,25 +6,51 @@ import (
 	"context"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/files/table"
-	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
 
-// Options are the arguments that every batch takes.
+// Options are the choices that every batch takes.
 type Options struct {
-	Input       string   `json:"input,omitempty" path:"read" help:"Do one for each row of this CSV, XLSX or JSON Lines file (- for standard input)"`
-	Sheet       string   `json:"sheet,omitempty" help:"Sheet of the input, if several have data"`
-	Locale      string   `json:"locale,omitempty" enum:"pt-BR,en-US" help:"How an XLSX input displays numbers and dates; pt-BR if absent"`
-	Ignore      []string `json:"ignoreColumn,omitempty" help:"Column of the input to leave out"`
-	Name        string   `json:"batch,omitempty" help:"Name of the batch: a new one starts anew, a used one resumes"`
-	Concurrency int      `json:"concurrency,omitempty" min:"1" max:"16" help:"Items at a time; 2 if absent"`
-	Rate        float64  `json:"rate,omitempty" min:"0.001" help:"Most items a second"`
-	Failed      string   `json:"failed,omitempty" path:"write" help:"Write the rows that failed to this .csv, .xlsx or .jsonl file"`
-	RetryFailed bool     `json:"retryFailed,omitempty" help:"Send again the rows that failed and have not changed"`
-	AcceptEdits bool     `json:"acceptEdits,omitempty" help:"Send new rows although rows that were done are gone from the input"`
-	MarkDone    []int    `json:"markDone,omitempty" min:"1" help:"Row of unknown outcome that you found done"`
-	MarkUnsent  []int    `json:"markUnsent,omitempty" min:"1" help:"Row of unknown outcome that you found not done; it is sent"`
+	Input       string   // a file with a row for each item; "-" is standard input
+	Sheet       string   // of a workbook
+	Locale      string   // "en-US", or else a workbook is displayed as in Brazil
+	Ignore      []string // columns to leave out
+	Name        string   // a new name starts anew, and a used one resumes
+	Concurrency int
+	Rate        float64 // most items a second; 0 is no limit
+	Failed      string  // a file for the rows that failed
+	RetryFailed bool
+	AcceptEdits bool  // send new rows although rows that were done are gone from the input
+	MarkDone    []int // rows of unknown outcome that the user found done
+	MarkUnsent  []int // those that the user found not done
 }
+
+// Host is what a batch needs from the program that runs it.
+type Host struct {
+	Client   *fluig.Client // read-only in a dry run
+	DryRun   bool
+	Journals string // the folder for them
+
+	Files    *sandbox.Dir
+	ReadFile func(path string) ([]byte, error)
+	Encoding string
+	FormatOf func(path string) output.Format
+	// CheckText may refuse a cell.
+	CheckText func(name, text string) error
+
+	// Preview runs write up to its first change, and returns that, or nil if there is none.
+	Preview func(client *fluig.Client, write func(*fluig.Client) error) (Preview, error)
+	// Approve fails unless the user agrees to the plan.
+	Approve  func(ctx context.Context, plan func() (any, error)) error
+	Progress func(done, total int)
+	Note     func(text string)
+}
+
+// Preview is a change that was not sent. It also encodes as JSON.
+type Preview interface{ Prose(format string) string }
 
 // Item is one write.
 type Item struct {
@@ -38,7 +64,7 @@ type Item struct {
 	key, loose string // see [Item.identify]
 	entry      *entry // nil until the journal knows it
 	earlier    bool   // an earlier run gave its result
-	waits      string // why it is pending, if not for its turn
+	waits      string // why it is still pending or unknown
 }
 
 // Job is what differs between the kinds of batch.
@@ -49,7 +75,7 @@ type Job struct {
 	Arguments any
 
 	IDColumns  []string          // names for the column of Item.Target; none if the job creates things
-	Options    []string          // columns, each with a leading _, that stand for a flag
+	Options    []string          // columns, each with a leading _, that override an argument for their row
 	Fields     map[string]string // for the rows that leave them blank
 	ClearBlank bool              // a blank cell empties its field
 	NoFields   bool
@@ -70,16 +96,18 @@ type Kind interface {
 	form(ctx context.Context) (int, error)
 	// locate notes the form of each item, and reports the items whose target does not exist.
 	locate(ctx context.Context, items []*Item, missing func(*Item, error)) error
-	// mark notes what find needs to know of the time before a write. newest is the highest id that this run has made.
+	// mark reads what find must know about the server before a write. newest is the highest id that this run has made.
 	mark(ctx context.Context, item *Item, newest int) ([]int, error)
 	find(ctx context.Context, item *Item, mark []int) (finding, error)
+	// undoKey is the name that undo has for what a write made or changed, or "" if it cannot be undone.
+	undoKey(id int) string
 }
 
 // finding is what the server shows of a write whose outcome is unknown. The zero value is nothing.
 type finding struct {
-	same, other []int          // what holds its values; what may be it all the same
+	same, other []int          // those with its values; others, which a script may have rewritten
 	incomplete  map[int]string // what some of same lack
-	unclear     string         // why looking cannot tell
+	unclear     string         // why the server cannot tell
 }
 
 const formUnknown = -1
@@ -90,7 +118,9 @@ func (j Job) creates() bool { return len(j.IDColumns) == 0 }
 type batch struct {
 	Job
 	opts     Options
-	call     *op.Call
+	host     Host
+	undone   undo.Undone
+	release  func() // ends the claim on the rows
 	table    table.Table
 	items    []*Item
 	layouts  map[int]*layout
@@ -102,18 +132,18 @@ type batch struct {
 
 // Run plans the batch, asks for confirmation and sends what is left to send.
 // If there is a report, the error says only why not every item is done.
-func Run(ctx context.Context, c *op.Call, job Job, opts Options) (*Report, error) {
-	b := &batch{Job: job, opts: opts, call: c, layouts: map[int]*layout{}}
-	defer func() { b.journal.close() }()
+func Run(ctx context.Context, host Host, job Job, opts Options) (*Report, error) {
+	b := &batch{Job: job, opts: opts, host: host, release: func() {}, layouts: map[int]*layout{}}
+	defer func() { b.journal.close(); b.release() }()
 	if err := b.plan(ctx); err != nil {
 		return nil, err
 	}
 	todo := b.pending()
-	if c.DryRun {
+	if host.DryRun {
 		return b.preview(ctx, todo)
 	}
 	if len(todo) > 0 {
-		if err := c.Approve(ctx, func() (any, error) { return b.preview(ctx, todo) }); err != nil {
+		if err := host.Approve(ctx, func() (any, error) { return b.preview(ctx, todo) }); err != nil {
 			return nil, err
 		}
 	}
@@ -126,24 +156,24 @@ func Run(ctx context.Context, c *op.Call, job Job, opts Options) (*Report, error
 	}
 	unsaved := b.writeFailed(len(todo) > 0)
 	report := b.report(len(todo))
-	return report, op.WithResult(report.failure(stopped, unsaved))
+	return report, report.failure(stopped, unsaved)
 }
 
-// Count returns the rows of the input, without a request. It is 0 if that cannot be told.
-func (o Options) Count(c *op.Call) int {
+// Count returns the number of rows in the input, or 0 if it has none or cannot be read. It sends no request.
+func (o Options) Count(host Host) int {
 	if o.Input == "" {
 		return 0
 	}
-	t, _ := o.read(c, nil) // the run itself reports a bad file
+	t, _ := o.read(host, nil) // the run itself reports a bad file
 	return len(t.Rows)
 }
 
-func (o Options) read(c *op.Call, known func(string) bool) (table.Table, error) {
-	data, err := c.ReadFile(o.Input)
+func (o Options) read(host Host, known func(string) bool) (table.Table, error) {
+	data, err := host.ReadFile(o.Input)
 	if err != nil {
 		return table.Table{}, err
 	}
-	return table.Read(o.source(), data, table.Options{Encoding: c.Encoding(), Sheet: o.Sheet, English: o.Locale == "en-US", Known: known})
+	return table.Read(o.source(), data, table.Options{Encoding: host.Encoding, Sheet: o.Sheet, English: o.Locale == "en-US", Known: known})
 }
 
 // source names where the rows come from.

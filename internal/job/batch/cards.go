@@ -31,6 +31,8 @@ func (k onCards) locate(_ context.Context, items []*Item, _ func(*Item, error)) 
 	return nil
 }
 
+func (k onCards) undoKey(id int) string { return fmt.Sprintf("%d/%d", k.formID, id) }
+
 // holds reports whether a card has the given cells, whose names a database may have in another case.
 func holds(card form.Card, cells map[string]string) bool {
 	stored := map[string]string{}

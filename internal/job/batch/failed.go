@@ -9,20 +9,20 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
-	"github.com/go-fluig/go-fluig/internal/op"
 )
 
 func (b *batch) checkFailedFile() error {
 	if b.opts.Failed == "" {
 		return nil
 	}
-	if op.FormatOfFile(b.opts.Failed) == output.JSON {
-		return invalid("--failed is %q; end its name in .csv, .xlsx or .jsonl", b.opts.Failed)
+	if b.host.FormatOf(b.opts.Failed) == output.JSON {
+		return invalid("the failed rows cannot be saved as %q", b.opts.Failed).WithHint("end the name given to %s in .csv, .xlsx or .jsonl", hint.Arg("failed"))
 	}
-	failed, err := b.call.Files.Stat(b.opts.Failed)
-	if input, inputErr := b.call.Files.Stat(b.opts.Input); err == nil && inputErr == nil && os.SameFile(failed, input) {
-		return invalid("--failed would overwrite the input").WithHint("give it another name")
+	failed, err := b.host.Files.Stat(b.opts.Failed)
+	if input, inputErr := b.host.Files.Stat(b.opts.Input); err == nil && inputErr == nil && os.SameFile(failed, input) {
+		return invalid("the file of failed rows would overwrite the input").WithHint("give %s another name", hint.Arg("failed"))
 	}
 	return nil
 }
@@ -34,15 +34,15 @@ func (b *batch) writeFailed(sent bool) error {
 		return nil
 	}
 	failed := slices.DeleteFunc(slices.Clone(b.items), func(item *Item) bool { return item.status() != Failed })
-	if _, err := b.call.Files.Stat(b.opts.Failed); (err == nil && !sent) || (err != nil && len(failed) == 0) {
+	if _, err := b.host.Files.Stat(b.opts.Failed); (err == nil && !sent) || (err != nil && len(failed) == 0) {
 		return nil
 	}
-	opts := output.Options{Format: op.FormatOfFile(b.opts.Failed)}
+	opts := output.Options{Format: b.host.FormatOf(b.opts.Failed)}
 	if opts.Format == output.CSV {
 		opts.Delimiter, opts.BOM = cmp.Or(b.table.Delimiter, ';'), true
 	}
 	columns := slices.DeleteFunc(slices.Clone(b.table.Columns), func(name string) bool { return strings.EqualFold(name, errorColumn) })
-	return b.call.Files.Write(b.opts.Failed, func(w io.Writer) error {
+	return b.host.Files.Write(b.opts.Failed, func(w io.Writer) error {
 		rows, err := output.NewRowWriter(w, append(slices.Clip(columns), errorColumn), opts)
 		if err != nil {
 			return err

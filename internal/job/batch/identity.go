@@ -25,7 +25,7 @@ func (item *Item) identify(cells [][2]string) {
 	var exact, loose []string
 	for _, cell := range cells {
 		if !table.IsBlank(cell[1]) {
-			exact, loose = append(exact, cell[0]+"\x00"+cell[1]), append(loose, cell[0]+"\x00"+resaved(cell[1]))
+			exact, loose = append(exact, cell[0]+"\x00"+cell[1]), append(loose, cell[0]+"\x00"+normalize(cell[1]))
 		}
 	}
 	slices.Sort(exact)
@@ -37,8 +37,8 @@ var brazilianNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\+|(-))?(?:R\$ ?)?(\d{1,3}(?:\.\d{3})+|\d+)(?:,(\d+))?$`)
 })
 
-// resaved spells alike the values that Excel turns into one another, such as 007 and 7, or 120,00 and 120.
-func resaved(value string) string {
+// normalize makes values equal when Excel only reformatted them, such as 007 and 7, or 120,00 and 120.
+func normalize(value string) string {
 	value = strings.Join(strings.Fields(value), " ")
 	if parts := brazilianNumber().FindStringSubmatch(value); parts != nil {
 		return parts[1] + strings.TrimLeft(strings.ReplaceAll(parts[2], ".", ""), "0") + "," + strings.TrimRight(parts[3], "0")
@@ -56,10 +56,10 @@ func resaved(value string) string {
 	return value
 }
 
-// match gives each item the entry that is its own, one entry to one item, so that
-// identical rows are as many items. Entries that may exist on the server choose
-// first. It returns those of them that no item took, and how many matched only loosely.
-func match(items []*Item, entries []*entry) (gone []*entry, respelled int) {
+// match pairs each item with at most one entry, so identical rows count as separate
+// items. Entries that may exist on the server are paired first. It returns those of
+// them that got no item, and how many matched only by the loose key.
+func match(items []*Item, entries []*entry) (gone []*entry, reformatted int) {
 	type place struct {
 		key string
 		row int

@@ -19,7 +19,7 @@ func TestResaved(t *testing.T) {
 		{"007", "7"}: true, {"1.200,50", "1200,5"}: true, {"R$ 120,00", "120"}: true, {"2026-01-02", "02/01/2026"}: true, {"true", "TRUE"}: true,
 		{"120", "12"}: false, {"1,2", "12"}: false, {"-1", "1"}: false, {"1.01", "101"}: false, {"02/01/2026", "01/02/2026"}: false, {"Ana", "ana"}: false,
 	} {
-		if (resaved(pair[0]) == resaved(pair[1])) != same {
+		if (normalize(pair[0]) == normalize(pair[1])) != same {
 			t.Errorf("%q alike: want %v", pair, same)
 		}
 	}

@@ -124,7 +124,7 @@ func TestASelectionIsFrozen(t *testing.T) {
 	one()
 	one()
 	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.Unavailable, Route: "cancelInstance"})
-	w.run(cancel+" --concurrency 1", 6, 2, "pending done")
+	w.editJournal(w.run(cancel+" --concurrency 1", 6, 2, "unknown done"), longAgo)
 	one()
 	w.run(cancel, 0, 1, "done done")
 	w.run(cancel+" --batch later", 0, 1, "done")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/table"
-	"github.com/go-fluig/go-fluig/internal/op"
 )
 
 const (
@@ -28,7 +28,7 @@ func Number(cell string) (int, error) {
 	return int(n), nil
 }
 
-// option returns the one of Job.Options that a column names, if any. The _ only keeps it apart from form fields.
+// option returns the one of Job.Options that a column names, if any. The _ is needed only where it could be a form field.
 func (j Job) option(column string) string {
 	if i := slices.IndexFunc(j.Options, alike(column)); i >= 0 && (j.NoFields || strings.HasPrefix(column, "_")) {
 		return j.Options[i]
@@ -145,7 +145,7 @@ func (b *batch) makeItem(row table.Row, c columns, bad *problems) *Item {
 		bad.addf(row.Number, "it has values only in columns that are left out")
 	}
 	for _, cell := range identity {
-		if err := op.CheckWhole(cell[0], cell[1]); err != nil {
+		if err := b.host.CheckText(cell[0], cell[1]); err != nil {
 			bad.addf(row.Number, "%v", err)
 		}
 	}
@@ -188,7 +188,7 @@ func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems)
 		for _, name := range slices.Sorted(maps.Keys(b.Fields)) {
 			field, err := fields.spell(name)
 			if err != nil {
-				bad.addf(0, "--field %s %v", name, err)
+				bad.addf(0, "%s %v", hint.Arg("field "+name), err)
 			}
 			for _, item := range byForm[id] {
 				if table.IsBlank(item.Fields[field]) {
@@ -200,7 +200,7 @@ func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems)
 	return nil
 }
 
-// fillField leaves out a blank cell that would make an empty child row, or erase a value unasked.
+// fillField leaves out a blank cell that would make an empty child row, or erase a value by accident.
 // A creation sends its other blank cells, so that a lookup can tell it from a row that fills them.
 func (b *batch) fillField(items []*Item, column, field string) {
 	_, childRow := form.SplitCell(field)
@@ -224,7 +224,7 @@ func (b *batch) firstRow(column string) int {
 	return b.table.HeaderRow
 }
 
-func (b *batch) columnHint() string {
+func (b *batch) columnHint() hint.Text {
 	names := slices.Concat(b.IDColumns[:min(len(b.IDColumns), 1)], b.Options)
 	for _, id := range slices.Sorted(maps.Keys(b.layouts)) {
 		if l := b.layouts[id]; l != nil {
@@ -234,5 +234,5 @@ func (b *batch) columnHint() string {
 	if len(b.layouts) == 0 && !b.NoFields {
 		names = append(names, "the form's fields")
 	}
-	return "leave a column out with --ignore-column NAME; the columns may be: " + strings.Join(names, ", ")
+	return hint.Format("leave a column out with %s; the columns may be: %s", hint.Arg("ignore-column NAME"), strings.Join(names, ", "))
 }

@@ -7,12 +7,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 const (
@@ -81,7 +84,7 @@ type journal struct {
 	mu   sync.Mutex
 	held []byte
 	file *os.File
-	err  error // of a write; nothing may follow half a line
+	err  error // of a write, which may have left half a line; nothing is added after that
 }
 
 func stateError(err error) error {
@@ -118,6 +121,9 @@ func readJournal(path string) (*journal, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, stateError(err)
 	}
+	if err == nil && !bytes.Contains(data, []byte("\n")) { // commit never leaves it so
+		return nil, damaged(path, 1)
+	}
 	j, number := &journal{path: path, whole: int64(bytes.LastIndexByte(data, '\n') + 1)}, 0
 	for text := range bytes.Lines(data[:j.whole]) {
 		var l line
@@ -126,11 +132,18 @@ func readJournal(path string) (*journal, error) {
 		case l.Version > journalVersion:
 			return nil, fluig.Errorf(fluig.ErrConfig, "%s has format %d, from a newer release; this one reads format %d", path, l.Version, journalVersion)
 		case err != nil, (number == 1) != (l.Version == journalVersion), !j.apply(l):
-			return nil, fluig.Errorf(fluig.ErrConfig, "%s is damaged at line %d, so what was done cannot be told", path, number).
-				WithHint("look at the server, take the rows that are done out of the input, and start anew with --batch NAME")
+			return nil, damaged(path, number)
 		}
 	}
+	if number > 0 && j.lastRun == nil && j.selection == nil {
+		return nil, damaged(path, number+1)
+	}
 	return j, nil
+}
+
+func damaged(path string, line int) error {
+	return fluig.Errorf(fluig.ErrConfig, "%s is empty or damaged at line %d, so it is unknown which rows were sent", path, line).
+		WithHint("look at the server, take the rows that are done out of the input, and start anew with %s", hint.Arg("batch NAME"))
 }
 
 func (j *journal) apply(l line) (valid bool) {
@@ -178,9 +191,13 @@ func (j *journal) commit() error {
 	}
 	if j.whole == 0 {
 		header, _ := json.Marshal(line{Version: journalVersion})
-		j.held = append(append(header, '\n'), j.held...)
+		content := slices.Concat(header, []byte("\n"), j.held)
+		if err := state.WriteFile(j.path, content); err != nil { // in one step, so that an empty journal is always damage
+			return stateError(err)
+		}
+		j.whole, j.held = int64(len(content)), nil
 	}
-	file, err := os.OpenFile(j.path, os.O_WRONLY|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(j.path, os.O_WRONLY, 0)
 	if err != nil {
 		return stateError(err)
 	}
@@ -191,7 +208,7 @@ func (j *journal) commit() error {
 	if err == nil {
 		_, err = file.Write(j.held)
 	}
-	if dir, err := os.Open(filepath.Dir(j.path)); err == nil { // makes the new name last; Windows neither can nor needs to
+	if dir, err := os.Open(filepath.Dir(j.path)); err == nil { // puts the new name on the disk; Windows cannot do this, and does not need it
 		_, _ = dir.Sync(), dir.Close()
 	}
 	return stateError(err)

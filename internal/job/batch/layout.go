@@ -52,7 +52,7 @@ func (b *batch) layout(ctx context.Context, id int) (*layout, error) {
 	}
 	l := &layout{id: id}
 	if id != 0 {
-		forms := form.New(b.call.Client)
+		forms := form.New(b.host.Client)
 		listed, listErr := forms.Fields(ctx, id)
 		if listErr != nil && !notForThisUser(listErr) {
 			return nil, listErr

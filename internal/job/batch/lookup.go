@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 )
-
-// settleTime is how long a server is taken to go on with a write after its client has gone.
-const settleTime = 10 * time.Minute
 
 // lookUp asks the server about the items of unknown outcome. No write may be in flight.
 func (b *batch) lookUp(ctx context.Context) error {
@@ -46,7 +44,7 @@ func (b *batch) lookUp(ctx context.Context) error {
 			return err
 		}
 	}
-	// What another item has claimed is ruled out only now.
+	// Only now is it known which ids belong to other items.
 	for item, found := range unsettled {
 		if err := b.settle(item, found.unclear, unclaimed(slices.Concat(found.same, found.other))); err != nil {
 			return err
@@ -69,17 +67,17 @@ func (b *batch) find(ctx context.Context, item *Item) (finding, error) {
 // settle decides on an item that was not found. Absence proves nothing while the server may still be at work.
 func (b *batch) settle(item *Item, unclear string, candidates []int) error {
 	e := item.entry
-	switch settled := e.Time.Add(settleTime); {
+	switch settled := e.Time.Add(reread.MaxWriteTime); {
 	case unclear != "":
 		item.waits = unclear
 	case len(candidates) > 0:
 		item.waits = "it may be " + listed(candidates)
-	case e.Code == fluig.ErrServer: // the server has answered
+	case e.Code == fluig.ErrServer: // Fluig itself reported a crash, so it is not working on it
 		return b.record(item, entry{Status: Failed, Code: e.Code, Message: e.Message})
 	case time.Now().After(settled):
 		return b.record(item, entry{Status: Pending, Code: fluig.ErrNotDone, Message: "the server shows that it was not done"})
 	default:
-		item.waits = fmt.Sprintf("it is not on the server, which may still be working on it; a run after %s settles it", settled.Local().Add(time.Minute).Format("15:04"))
+		item.waits = fmt.Sprintf("it is not on the server, which may still be working on it; run the batch again after %s", settled.Local().Add(time.Minute).Format("15:04"))
 	}
 	return nil
 }

@@ -10,19 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/table"
-	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
 
 const maxNameLength = 80
-
-// Dir returns the folder of an environment's journals. The demo's have their own, to go when it is reset.
-func Dir(stateDir, env string) string {
-	if env == op.Demo {
-		return filepath.Join(stateDir, "batches", op.Demo)
-	}
-	return filepath.Join(stateDir, "batches")
-}
 
 // plan finds the items and where each stands. It writes nothing.
 func (b *batch) plan(ctx context.Context) error {
@@ -48,7 +41,7 @@ func isNameRune(r rune) bool {
 func (b *batch) checkOptions() error {
 	b.name = strings.ToLower(b.opts.Name)
 	if len(b.name) > maxNameLength || strings.ContainsFunc(b.name, func(r rune) bool { return !isNameRune(r) }) {
-		return invalid("--batch is %q; use up to %d letters, digits, dots, hyphens and underscores", b.opts.Name, maxNameLength)
+		return invalid("%q cannot name a batch", b.opts.Name).WithHint("give %s up to %d letters, digits, dots, hyphens and underscores", hint.Arg("batch"), maxNameLength)
 	}
 	return b.checkFailedFile()
 }
@@ -62,7 +55,7 @@ func (b *batch) readFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.table, err = b.opts.read(b.call, func(name string) bool {
+	b.table, err = b.opts.read(b.host, func(name string) bool {
 		field, _ := fields.spell(name)
 		return b.option(name) != "" || slices.ContainsFunc(b.IDColumns, alike(name)) || (fields != nil && field != "")
 	})
@@ -97,7 +90,7 @@ func (b *batch) readSelection(ctx context.Context) (err error) {
 }
 
 // defaultName is the same for the same file, the same filter, or the same rows on standard input.
-func (b *batch) defaultName() string {
+func (b *batch) defaultName(dir string) string {
 	switch b.opts.Input {
 	case "":
 		return "selection-" + digest(b.Filter)[:12]
@@ -108,11 +101,20 @@ func (b *batch) defaultName() string {
 		}
 		return "stdin-" + digest(keys)[:12]
 	}
-	return "file-" + digest(b.call.Files.Abs(b.opts.Input), strings.ToLower(b.opts.Sheet))[:12]
+	nameOf := func(path string) string { return "file-" + digest(path, strings.ToLower(b.opts.Sheet))[:12] }
+	path := b.host.Files.Abs(b.opts.Input)
+	if _, err := os.Stat(journalPath(dir, nameOf(path))); err != nil { // an older journal may be named after a path with links
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			path = resolved
+		}
+	}
+	return nameOf(path)
 }
 
+func journalPath(dir, name string) string { return filepath.Join(dir, "batch-"+name+journalSuffix) }
+
 func (b *batch) openJournal(ctx context.Context) error {
-	client := b.call.Client
+	client := b.host.Client
 	me, err := client.Identity(ctx)
 	if err != nil {
 		return err
@@ -121,23 +123,40 @@ func (b *batch) openJournal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.name == "" {
-		b.name = b.defaultName()
-	}
 	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: digest(b.Arguments), User: me.Code, Unsent: b.opts.MarkUnsent}
 	scope := digest(strings.ToLower(strings.TrimRight(client.Config().Host, "/")), company, b.Command, b.Subject)
-	path := filepath.Join(Dir(client.Config().StateDir, b.call.Env), scope, "batch-"+b.name+journalSuffix)
-	if b.call.DryRun {
+	dir := filepath.Join(b.host.Journals, scope)
+	if b.name == "" {
+		b.name = b.defaultName(dir)
+	}
+	path := journalPath(dir, b.name)
+	if b.host.DryRun {
 		b.journal, err = readJournal(path)
 	} else {
 		b.journal, err = lockJournal(path)
 	}
+	if err == nil && b.Kind.undoKey(1) != "" { // read under the lock, so that it is as new as the journal
+		b.undone, err = undo.Open(client.Config().StateDir).Undone(client.Config().Host, company)
+	}
 	return err
 }
 
-// recognise finds the items in the journal, and refuses where a row that looks new may not be.
+// forgetUndone makes pending the rows whose write has been undone, and returns how many they are.
+func (b *batch) forgetUndone(j *journal) (count int) {
+	for _, e := range j.entries {
+		if (e.Status == Done || e.Status == Partial) && b.undone.Covers(b.Kind.undoKey(e.ID), e.Time) {
+			e.Status, count = Pending, count+1
+		}
+	}
+	return count
+}
+
+// recognise finds the items in the journal. It refuses if a row that looks new may be an edited old one.
 func (b *batch) recognise(context.Context) error {
-	gone, respelled := match(b.items, b.journal.entries)
+	if count := b.forgetUndone(b.journal); count > 0 {
+		b.warnf("an undo took back %s of this batch, which no longer count as done", plural(count, "row"))
+	}
+	gone, reformatted := match(b.items, b.journal.entries)
 	var fresh []int
 	for _, item := range b.items {
 		switch e := item.entry; {
@@ -151,8 +170,8 @@ func (b *batch) recognise(context.Context) error {
 			item.earlier = true
 		}
 	}
-	if respelled > 0 {
-		b.warnf("%s sent earlier now spell a value another way, as Excel does to 007 or 120,00; check that it spared the other rows", plural(respelled, "row"))
+	if reformatted > 0 {
+		b.warnf("a value is now formatted differently in %s sent earlier, as Excel does to 007 or 120,00; check that the other rows were not changed too", plural(reformatted, "row"))
 	}
 	var goneRows []int
 	for _, e := range gone {
@@ -164,51 +183,12 @@ func (b *batch) recognise(context.Context) error {
 	if len(gone) > 0 && len(fresh) > 0 && !b.opts.AcceptEdits {
 		return invalid("%s has lost rows that were sent (then %s) and has rows that were not (%s), which may be the same ones edited",
 			b.opts.source(), listed(goneRows), listed(fresh)).
-			WithHint("undo the edit; or add --accept-edits if none of the second is one of the first; or, for a new job, start anew with --batch NAME")
+			WithHint("undo the edit; or add %s if the new rows are really new; or, for a new job, start anew with %s", hint.Arg("accept-edits"), hint.Arg("batch NAME"))
 	}
 	return nil
 }
 
-// refuseOverlap catches a file that was renamed, moved or saved in another format, a filter that
-// was reworded, and a failed row that was done from another file. A name says that the user knows.
-func (b *batch) refuseOverlap(context.Context) error {
-	rows := map[string]int{}
-	for _, item := range slices.Backward(b.pending()) {
-		rows[item.loose] = item.Row
-	}
-	if len(rows) == 0 || b.opts.Name != "" {
-		return nil
-	}
-	dir := filepath.Dir(b.journal.path)
-	files, _ := os.ReadDir(dir) // there is none before the first batch
-	for _, file := range files {
-		name, isJournal := strings.CutSuffix(strings.TrimPrefix(file.Name(), "batch-"), journalSuffix)
-		if !isJournal || name == b.name {
-			continue
-		}
-		other, err := readJournal(filepath.Join(dir, file.Name()))
-		if err != nil {
-			b.warnf("another batch could not be compared with this one: %v", err)
-			continue
-		}
-		var shared []int
-		for _, e := range other.entries {
-			if row, ok := rows[e.Loose]; ok && e.Status.mayExist() {
-				shared = append(shared, row)
-			}
-		}
-		if len(shared) > 0 && other.lastRun != nil {
-			err := invalid("%s has rows (%s) that were sent from %s on %s", b.opts.source(), listed(shared), other.lastRun.Source, other.lastRun.Time.Local().Format(time.DateOnly))
-			if len(b.journal.entries) > 0 {
-				return err.WithHint("take them out; or, to send them again, add --batch %s", b.name)
-			}
-			return err.WithHint("to go on with that batch and skip them, add --batch %s; to send them again, add --batch with a new name", name)
-		}
-	}
-	return nil
-}
-
-// applyMarks takes the user's word on the items that looking could not settle.
+// applyMarks records what the user says about the items that the lookup could not decide.
 func (b *batch) applyMarks(context.Context) error {
 	for _, row := range slices.Concat(b.opts.MarkDone, b.opts.MarkUnsent) {
 		i := slices.IndexFunc(b.items, func(item *Item) bool { return item.Row == row })
@@ -220,7 +200,7 @@ func (b *batch) applyMarks(context.Context) error {
 			b.warnf("row %d is %s, so its mark was ignored", row, b.items[i].status())
 			continue
 		case !done && b.journal.lastRun != nil && slices.Contains(b.journal.lastRun.Unsent, row): // the same command, resumed
-			b.warnf("row %d was sent again since it was marked; to mark it anew, first run once without --mark-unsent", row)
+			b.warnf("row %d was sent again since it was marked; to mark it anew, first run once without %s", row, hint.Arg("mark-unsent"))
 			continue
 		}
 		e := entry{Status: Pending}
@@ -238,7 +218,7 @@ func (b *batch) begin(context.Context) error {
 	last, todo := b.journal.lastRun, len(b.pending())
 	if last != nil && last.Arguments != b.run.Arguments && slices.ContainsFunc(b.items, func(item *Item) bool { return item.status().mayExist() }) {
 		if todo == 0 {
-			return invalid("every row of %s has been sent, but with other arguments", b.opts.source()).WithHint("to send them again with these, add --batch with a new name")
+			return invalid("every row of %s has been sent, but with other arguments", b.opts.source()).WithHint("to send them again with these, add %s with a new name", hint.Arg("batch"))
 		}
 		b.warnf("the arguments differ from the last run's, and apply only to the rows not yet sent")
 	}
@@ -265,7 +245,7 @@ func (b *batch) record(item *Item, e entry) error {
 		e.Number = item.entry.Number
 	}
 	e.Row, e.Key, e.Loose, e.Time, e.Arguments, e.User = item.Row, item.key, item.loose, time.Now().UTC(), b.run.Arguments, b.run.User
-	e.Message = b.call.Client.Redact(e.Message)
+	e.Message = b.host.Client.Redact(e.Message)
 	item.entry, item.earlier = &e, false
 	return b.journal.add(line{Item: &e})
 }

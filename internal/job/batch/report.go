@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const sampleSize = 3
@@ -41,16 +42,16 @@ type Result struct {
 
 // Sample is the dry run of one item.
 type Sample struct {
-	Row    int      `json:"row"`
-	Change *op.Plan `json:"change,omitempty"` // nil if it would change nothing, or fail
-	Error  string   `json:"error,omitempty"`
+	Row    int     `json:"row"`
+	Change Preview `json:"change,omitempty"` // nil if it would change nothing, or fail
+	Error  string  `json:"error,omitempty"`
 }
 
 func (b *batch) preview(ctx context.Context, todo []*Item) (*Report, error) {
 	report := b.report(len(todo))
 	report.planned = true
 	for _, item := range todo[:min(len(todo), sampleSize)] {
-		plan, err := op.Preview(b.call.Client, func(client *fluig.Client) error {
+		plan, err := b.host.Preview(b.host.Client, func(client *fluig.Client) error {
 			_, _, err := b.Send(ctx, client, item)
 			return err
 		})
@@ -96,9 +97,9 @@ func (b *batch) report(todo int) *Report {
 	case r.Total == 0:
 		r.Warnings = append(r.Warnings, "no open request matches the filters")
 	case todo == 0 && r.OK:
-		r.Warnings = append(r.Warnings, "this batch is finished, so there was nothing to send; to start anew, add --batch with a new name")
+		r.Warnings = append(r.Warnings, fmt.Sprintf("this batch is finished, so there was nothing to send; to start anew, add %s with a new name", hint.Arg("batch")))
 	case r.Earlier > 0:
-		r.Warnings = append(r.Warnings, fmt.Sprintf("skipped %s that an earlier run did; to start anew instead, add --batch with a new name", plural(r.Earlier, "row")))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("skipped %s that an earlier run did; to start anew instead, add %s with a new name", plural(r.Earlier, "row"), hint.Arg("batch")))
 	}
 	return r
 }
@@ -127,10 +128,10 @@ func (r *Report) failure(stopped, unsaved error) error {
 	if r.OK && unsaved == nil {
 		return nil
 	}
-	code, message, hints := fluig.ErrPartial, r.summary(), []string{}
+	code, message, hints := fluig.ErrPartial, r.summary(), []any{}
 	switch {
 	case errors.Is(stopped, fluig.ErrAuth), errors.Is(stopped, fluig.ErrLoginBlocked):
-		code, message, hints = fluig.ErrAuth, message+"; stopped: "+stopped.Error(), append(hints, op.FailureOf(stopped).Hint)
+		code, message, hints = fluig.ErrAuth, message+"; stopped: "+stopped.Error(), append(hints, hint.Of(stopped))
 	case stopped != nil:
 		message += "; stopped: " + stopped.Error()
 	}
@@ -141,12 +142,20 @@ func (r *Report) failure(stopped, unsaved error) error {
 		hints = append(hints, "the same command goes on with the pending rows")
 	}
 	if r.Counts[Failed] > 0 {
-		hints = append(hints, "fix the failed rows and run it again, or add --retry-failed; --failed FILE saves them")
+		hints = append(hints, hint.Format("fix the failed rows and run it again, or add %s; %s saves them", hint.Arg("retry-failed"), hint.Arg("failed FILE")))
+	}
+	if r.Counts[Unknown] > 0 {
+		hints = append(hints, "the same command looks for the unknown rows, and does not send one that may have run")
 	}
 	if r.Counts[Unknown]+r.Counts[Partial] > 0 {
-		hints = append(hints, "look at the server for an unknown or partial row, then add --mark-done ROW or --mark-unsent ROW")
+		hints = append(hints, hint.Format("to decide an unknown or partial row yourself, look at the server and add %s or %s", hint.Arg("mark-done ROW"), hint.Arg("mark-unsent ROW")))
 	}
-	return fluig.Errorf(code, "%s", message).WithHint("%s", joined(hints...))
+	hints = slices.DeleteFunc(hints, func(text any) bool { return fmt.Sprint(text) == "" })
+	failure := fluig.Errorf(code, "%s", message).WithHint(strings.TrimPrefix(strings.Repeat("; %s", len(hints)), "; "), hints...)
+	if r.Counts[Unknown] > 0 {
+		failure.Err = fluig.ErrUnknownOutcome // so that undo keeps the backups of those rows
+	}
+	return failure
 }
 
 // Flat gives one row for each item.
@@ -171,7 +180,7 @@ func (r *Report) Prose(string) string {
 	for _, sample := range r.Sample {
 		switch {
 		case sample.Change != nil:
-			fmt.Fprintf(&text, "Row %d: %s", sample.Row, op.Describe(*sample.Change))
+			fmt.Fprintf(&text, "Row %d: %s", sample.Row, sample.Change.Prose(""))
 		case sample.Error != "":
 			fmt.Fprintf(&text, "Row %d would fail: %s\n", sample.Row, sample.Error)
 		default:

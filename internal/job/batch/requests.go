@@ -13,7 +13,7 @@ import (
 // idsPerList keeps the address of a list short.
 const idsPerList = 50
 
-// newestMark is the mark of a creation: an id that is older than what it will make.
+// newestMark is the mark of a creation: an id that is lower than the one it will get.
 type newestMark struct {
 	mu    sync.Mutex
 	first *int
@@ -62,6 +62,8 @@ func (k *starts) locate(_ context.Context, items []*Item, _ func(*Item, error)) 
 	return nil
 }
 
+func (*starts) undoKey(int) string { return "" }
+
 func (k *starts) mark(ctx context.Context, _ *Item, newest int) ([]int, error) {
 	return k.newest.get(newest, func() (int, error) { return k.service.StartMark(ctx, k.process) })
 }
@@ -75,6 +77,8 @@ func (k *starts) find(ctx context.Context, item *Item, mark []int) (finding, err
 type onRequests struct{ client *fluig.Client }
 
 func (onRequests) form(context.Context) (int, error) { return formUnknown, nil }
+
+func (onRequests) undoKey(int) string { return "" }
 
 func (k onRequests) locate(ctx context.Context, items []*Item, missing func(*Item, error)) error {
 	service, forms := bpm.New(k.client), map[int]int{}
@@ -130,7 +134,7 @@ type moves struct {
 // Moves is the kind that completes tasks, or only saves them.
 func Moves(client *fluig.Client, saveOnly bool) Kind { return moves{onRequests{client}, saveOnly} }
 
-// movements returns those of a request that wait, and those in which the caller has completed a task.
+// movements returns the open movements of a request, and those in which the caller has completed a task.
 func (k moves) movements(ctx context.Context, id int) (open, completed []int, err error) {
 	me, err := k.client.Identity(ctx)
 	if err != nil {
@@ -149,7 +153,7 @@ func (k moves) movements(ctx context.Context, id int) (open, completed []int, er
 	return open, completed, nil
 }
 
-// mark holds a movement once for each open task, unless the caller has already done a part in it.
+// mark lists the movement of each open task, except those in which the caller has already completed one.
 func (k moves) mark(ctx context.Context, item *Item, _ int) ([]int, error) {
 	open, completed, err := k.movements(ctx, item.Target)
 	return slices.DeleteFunc(open, func(movement int) bool { return slices.Contains(completed, movement) }), err

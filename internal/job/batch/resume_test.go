@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -84,8 +86,7 @@ func TestAfterACrashAnItemIsLookedUp(t *testing.T) {
 		t.Run(name+" was not", func(t *testing.T) {
 			w := newWorld(t, kind.input)
 			w.Server.Inject(fluigtest.Fault{Kind: fluigtest.Unavailable, Match: func(r fluigtest.Request) bool { return r.Write }})
-			first := w.run(kind.command, 6, 1, "pending")
-			w.editJournal(first, dropResults)
+			first := w.run(kind.command, 6, 1, "unknown")
 			w.run(kind.command+" --retry-failed", 6, 0, "unknown", "may still be working on it")
 			w.editJournal(first, longAgo)
 			w.run(kind.command, 0, 1, "done")
@@ -96,7 +97,7 @@ func TestAfterACrashAnItemIsLookedUp(t *testing.T) {
 func TestWhatLookingCannotSettleIsLeftToTheUser(t *testing.T) {
 	w := newWorld(t, "valor\n1\n2\n")
 	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.Unavailable, Route: "/start", Times: 2})
-	first := w.run(start, 6, 2, "pending pending")
+	first := w.run(start, 6, 2, "unknown unknown")
 	w.editJournal(first, func(text string) string { return longAgo(dropResults(text)) })
 	w.Want(0, "request", "start", "compras", "--field", "valor=1,00", "--env", "teste") // as if a script had rewritten it
 	w.run(start, 6, 0, "unknown unknown", "it may be 111")
@@ -145,6 +146,10 @@ func TestADamagedJournalIsRefused(t *testing.T) {
 	w.run(start, 2, 0, "", "damaged at line 3")
 	w.editJournal(first, func(string) string { return "{\"version\":2}\n" })
 	w.run(start, 2, 0, "", "newer release")
+	for _, emptied := range []string{"", "\x00\x00", "{\"version\":1}\n"} {
+		w.editJournal(first, func(string) string { return emptied })
+		w.run(start, 2, 0, "", "is empty or damaged")
+	}
 }
 
 // onStart calls hook while the server holds the first start.
@@ -195,5 +200,42 @@ func TestARefusedLoginStopsTheBatch(t *testing.T) {
 func TestAFailingServerStopsTheBatch(t *testing.T) {
 	w := newWorld(t, "valor\n"+strings.Repeat("1\n", 12))
 	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.Unavailable, Route: "/start", Times: fluigtest.Always})
-	w.run(start+" --rate 1000", 6, 10, strings.TrimSpace(strings.Repeat("pending ", 12)), "10 items in a row")
+	w.run(start+" --rate 1000", 6, 10, strings.TrimSpace(strings.Repeat("unknown ", 10)+"pending pending"), "10 items in a row")
+}
+
+func TestOneFileUnderTwoNamesIsNotSentTwiceAtOnce(t *testing.T) {
+	w := newWorld(t, "valor\n1\n2\n")
+	if err := os.Symlink(".", filepath.Join(w.Dir, "link")); err != nil {
+		t.Skip("this system makes no links: ", err)
+	}
+	w.WriteFile("later.csv", "valor\n2\n")
+	w.WriteFile("other.csv", "valor\n3\n")
+	w.onStart(func() {
+		for _, file := range []string{"link/in.csv", "later.csv"} {
+			if second := w.Run("request", "start", "compras", "--input", file, "--env", "teste", "--yes"); !strings.Contains(second.Stderr, "running in another process") {
+				t.Errorf("%s gave %v", file, second)
+			}
+		}
+	})
+	w.run(start+" --concurrency 1", 0, 2, "done done")
+	w.run("request start compras --input link/in.csv", 0, 0, "done done")
+	w.run("request start compras --input other.csv", 0, 1, "done")
+}
+
+func TestUndoneRowsAreSentAgain(t *testing.T) {
+	for _, name := range []string{"create", "update"} {
+		t.Run(name, func(t *testing.T) {
+			w, command := newWorld(t, kinds[name].input), kinds[name].command
+			undo := func(id string) string {
+				var undone report
+				w.JSON(&undone, "undo", id, "--env", "teste", "--yes")
+				return undone.UndoID
+			}
+			undo(w.run(command, 0, 1, "done").UndoID)
+			second := w.run(command, 0, 1, "done", "an undo took back 1 row")
+			w.run(command, 0, 0, "done")
+			undo(undo(second.UndoID)) // which brings the row back
+			w.run(command, 0, 0, "done")
+		})
+	}
 }

@@ -14,14 +14,14 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/op"
 )
 
 const (
 	defaultConcurrency = 2
-	// maxTroubles is how many items in a row may meet a failing server before the batch stops.
-	maxTroubles = 10
+	// maxOutages is how many items in a row may find the server failing before the batch stops.
+	maxOutages = 10
 )
 
 // sender is the sending part of a run.
@@ -30,8 +30,8 @@ type sender struct {
 	stop  context.CancelCauseFunc
 	total int
 
-	mu                         sync.Mutex
-	finished, troubles, newest int
+	mu                        sync.Mutex
+	finished, outages, newest int
 }
 
 // sendAll returns why it stopped early, if it did. Items in flight finish even then.
@@ -42,7 +42,7 @@ func (b *batch) sendAll(ctx context.Context, todo []*Item) error {
 		inFlight, cancel = context.WithDeadline(inFlight, deadline)
 		defer cancel()
 	}
-	defer parallel.AfterFunc(ctx, func() { b.call.Notef("stopping once the items in flight are over; interrupt again to leave at once") })()
+	defer parallel.AfterFunc(ctx, func() { b.host.Note("stopping once the items in flight are over; interrupt again to leave at once") })()
 	going, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &sender{batch: b, stop: stop, total: len(todo)}
@@ -100,8 +100,10 @@ func (s *sender) send(ctx context.Context, item *Item) {
 	)
 	mark, err := s.Kind.mark(ctx, item, newest)
 	if err == nil {
-		client := s.call.Client.OnChange(func(ctx context.Context, change fluig.Change) error {
-			if err := s.call.Client.Propose(ctx, change); err != nil || sent {
+		proposed := 0
+		client := s.host.Client.OnAbandon(func(fluig.Change) { sent = sent && proposed > 1 }).OnChange(func(ctx context.Context, change fluig.Change) error {
+			proposed++
+			if err := s.host.Client.Propose(ctx, change); err != nil || sent {
 				return err
 			}
 			if err := cmp.Or(s.record(item, entry{Status: Unknown, Mark: mark}), s.journal.sync()); err != nil {
@@ -113,10 +115,9 @@ func (s *sender) send(ctx context.Context, item *Item) {
 		e.ID, e.Warnings, err = s.Send(ctx, client, item)
 	}
 	if e.Status = statusAfter(err, sent); err != nil {
-		failure := op.FailureOf(err)
-		e.Code, e.Message, e.Mark = failure.Code, failure.Message, mark
-		if e.Status == Failed && failure.Hint != "" {
-			e.Message += "; " + failure.Hint
+		e.Code, e.Message, e.Mark = codeOf(err), err.Error(), mark
+		if e.Status == Failed {
+			e.Message = joined(e.Message, hint.Of(err).Shell())
 		}
 	}
 	if unsaved := s.record(item, e); unsaved != nil {
@@ -125,7 +126,15 @@ func (s *sender) send(ctx context.Context, item *Item) {
 	s.count(e, err)
 }
 
-// statusAfter takes a write that was sent for not done only on an answer that proves it.
+// codeOf keeps the code of a crash that Fluig itself reported, which the lookup needs.
+func codeOf(err error) fluig.Code {
+	if failure, ok := errors.AsType[*fluig.Error](err); ok && failure.Code == fluig.ErrUnknownOutcome && fluig.CodeOf(failure.Err) == fluig.ErrServer {
+		return fluig.ErrServer
+	}
+	return fluig.CodeOf(err)
+}
+
+// statusAfter counts a write that was sent as not done only if the error proves it.
 func statusAfter(err error, sent bool) Status {
 	if err == nil {
 		return Done
@@ -133,15 +142,19 @@ func statusAfter(err error, sent bool) Status {
 	switch fluig.CodeOf(err) {
 	case fluig.ErrPartial:
 		return Partial
-	case fluig.ErrInvalid, fluig.ErrRefused, fluig.ErrForbidden, fluig.ErrNotFound, fluig.ErrConflict, fluig.ErrUnsupported, fluig.ErrNotDone, op.ErrTruncated:
+	case fluig.ErrInvalid, fluig.ErrRefused, fluig.ErrForbidden, fluig.ErrNotFound, fluig.ErrConflict, fluig.ErrUnsupported, fluig.ErrNotDone:
 		return Failed
 	case fluig.ErrAuth, fluig.ErrLoginBlocked, fluig.ErrConfig, fluig.ErrNetwork, fluig.ErrUnavailable, fluig.ErrBlocked:
-		return Pending
+		return Pending // a write that has left never fails with these
+	case "", fluig.ErrUnknownOutcome, fluig.ErrServer, fluig.ErrTimeout, fluig.ErrCanceled, fluig.ErrWebPage, fluig.ErrBadAnswer, fluig.ErrTooLarge:
+		if !sent {
+			return Pending
+		}
 	}
-	if sent {
-		return Unknown
+	if !sent { // a guard of the host refused it
+		return Failed
 	}
-	return Pending
+	return Unknown
 }
 
 func stopsAll(err error) bool {
@@ -152,9 +165,9 @@ func (s *sender) count(e entry, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.finished++
-	s.call.Progress(op.Progress{Label: "items", Done: int64(s.finished), Total: int64(s.total)})
-	if s.troubles++; e.Status != Pending && e.Status != Unknown {
-		s.troubles = 0
+	s.host.Progress(s.finished, s.total)
+	if s.outages++; e.Status != Pending && e.Status != Unknown {
+		s.outages = 0
 	}
 	if e.Status == Done {
 		s.newest = max(s.newest, e.ID)
@@ -162,7 +175,7 @@ func (s *sender) count(e entry, err error) {
 	switch {
 	case stopsAll(err):
 		s.stop(err)
-	case s.troubles >= maxTroubles:
-		s.stop(fmt.Errorf("%d items in a row met a failing server: %w", maxTroubles, err))
+	case s.outages >= maxOutages:
+		s.stop(fmt.Errorf("%d items in a row found the server failing: %w", maxOutages, err))
 	}
 }

@@ -21,9 +21,9 @@ type world struct {
 }
 
 type report struct {
-	Batch, Journal string
-	Sample         []struct{ Row int }
-	Items          []struct {
+	Batch, Journal, UndoID string
+	Sample                 []struct{ Row int }
+	Items                  []struct {
 		Row, ID int
 		Status  string
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const (
@@ -80,7 +81,7 @@ func (f formReader) everyCard(ctx context.Context, formID int, filter string) it
 			}
 		}
 		yield(record{}, fluig.Errorf(fluig.ErrConflict, "each of %d readings of form %d found cards that the others missed", maxPasses, formID).
-			WithHint("export when fewer cards are being deleted, or in parts with --filter"))
+			WithHint("export when fewer cards are being deleted, or in parts with %s", hint.Arg("filter")))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
 )
 
@@ -98,7 +99,7 @@ func (f formReader) complete(ctx context.Context, records []record) error {
 				return nil
 			case errors.Is(err, fluig.ErrForbidden), errors.Is(err, fluig.ErrServer):
 				return fluig.Errorf(fluig.CodeOf(err), "reading card %d of form %d: %w", r.ID, r.FormID, err).
-					WithHint("check that this user can open the card, or leave child tables out with --no-children")
+					WithHint("check that this user can open the card, or leave child tables out with %s", hint.Arg("no-children"))
 			case err != nil:
 				return err
 			}

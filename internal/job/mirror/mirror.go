@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -82,6 +83,7 @@ type run struct {
 	mu                   sync.Mutex
 	report               Report
 	done, total, outages int
+	anyUnknown           bool // a write may still take effect
 }
 
 // do runs work under the ledger of source. The report is nil if work failed before it touched any file.
@@ -129,6 +131,9 @@ func (r *run) finish(err error) (*Report, error) {
 	case counts[Failed] > 0:
 		err = fluig.Errorf(fluig.ErrPartial, "not everything was copied: %d failed", counts[Failed]).WithHint("run the same command to try those again")
 	}
+	if partial, ok := errors.AsType[*fluig.Error](err); ok && partial.Code == fluig.ErrPartial && r.anyUnknown {
+		partial.Err = fluig.ErrUnknownOutcome // so that undo keeps the backups of those files
+	}
 	return report, err
 }
 
@@ -149,6 +154,7 @@ func (r *run) settle(item Item, err error) {
 		r.outages = 0
 	}
 	if err != nil {
+		r.anyUnknown = r.anyUnknown || errors.Is(err, fluig.ErrUnknownOutcome)
 		item.Status, item.Note, item.Bytes = Failed, err.Error(), 0
 	}
 	if r.report.Counts[item.Status]++; item.Status != Unchanged {

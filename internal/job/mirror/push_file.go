@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 const sentMark = "sent "
@@ -85,7 +86,7 @@ func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected str
 			return ged.Document{}, err
 		}
 		if sum != expected {
-			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too: compare them, or use --force")
+			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too").WithHint("compare them, or use %s", hint.Arg("force"))
 		}
 	}
 	data, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))

@@ -19,7 +19,7 @@ type scriptState struct {
 }
 
 func scripts(k kind[scriptState]) handler {
-	k.whole = true
+	k.strict = true
 	k.explains = func(it *item, _, now *scriptState) bool { return it.wrote(now.Code) }
 	k.split = func(s *scriptState) []File {
 		files := []File{{"script.js", []byte(s.Code)}}
@@ -87,6 +87,9 @@ type userState struct {
 
 func users() handler {
 	return kind[userState]{
+		explains: func(it *item, before, now *userState) bool {
+			return it.progress == begun && (before == nil && !now.Active || before != nil && before.Profile == now.Profile)
+		},
 		get: func(ctx context.Context, s *server, it *item) (*userState, error) {
 			u, err := s.admin.User(ctx, it.Key)
 			return &userState{admin.Profile{FirstName: u.FirstName, LastName: u.LastName, Email: u.Email}, u.Active()}, err
@@ -124,6 +127,13 @@ func (of teamsOf) logins(ctx context.Context, s *server, code string) (logins []
 
 func (of teamsOf) teams() handler {
 	return kind[teamState]{
+		explains: func(it *item, before, now *teamState) bool {
+			if before == nil {
+				return len(now.Members) == 0 && it.wrote(now.Description)
+			}
+			isNew := func(login string) bool { return !slices.Contains(before.Members, login) }
+			return it.progress == begun && before.Description == now.Description && !slices.ContainsFunc(now.Members, isNew)
+		},
 		get: func(ctx context.Context, s *server, it *item) (*teamState, error) {
 			team, err := of(s.admin).Get(ctx, it.Key)
 			state := &teamState{Description: team.Description}

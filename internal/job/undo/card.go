@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // cardState holds the cells that are not blank. Rows go by position, since the server renumbers them.
@@ -77,8 +78,8 @@ func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (sh
 		return exactly(s.forms.DeleteCard(ctx, formID, cardID))
 	}
 	if now == nil {
-		card, err := s.forms.CreateCard(ctx, formID, want.cells(nil))
-		return shortfall{Recreated, fmt.Sprintf("its values are now card %d; whatever referred to card %d does not follow", card.ID, cardID)}, err
+		id, err := recreateCard(ctx, s, it, want)
+		return shortfall{Recreated, fmt.Sprintf("its values are now in card %d; references to card %d were not updated", id, cardID)}, err
 	}
 	card, err := matchRowCount(ctx, s, formID, cardID, want.Rows)
 	if err != nil {
@@ -94,6 +95,55 @@ func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (sh
 		return shortfall{}, nil
 	}
 	return exactly(s.forms.UpdateCard(ctx, formID, cardID, cells))
+}
+
+// recreateCard returns the new id. After an interruption it finds the card, and adds the rows that it lacks.
+func recreateCard(ctx context.Context, s *server, it *item, want *cardState) (int, error) {
+	formID, _ := cardIDs(it)
+	id, err := s.undoing.createOnce(it, creation{
+		ids: func(onlyAlike bool) (ids []int, _ error) {
+			for card, err := range s.forms.Cards(ctx, formID, form.CardListOptions{PageSize: 1000}) {
+				if err != nil {
+					return nil, err
+				}
+				if !onlyAlike || want.matches(card) {
+					ids = append(ids, card.ID)
+				}
+			}
+			return ids, nil
+		},
+		create: func() (int, error) {
+			// The create route takes no rows, and needs at least one value.
+			values := want.Values
+			if len(values) == 0 {
+				values = want.cells(nil)
+			}
+			card, err := s.forms.CreateCard(ctx, formID, values)
+			return card.ID, err
+		},
+	})
+	if err != nil || len(want.Rows) == 0 {
+		return id, err
+	}
+	card, err := s.forms.Card(ctx, formID, id)
+	rows := slices.DeleteFunc(slices.Clone(want.Rows), func(row map[string]string) bool { return len(row) == 0 })
+	for i := len(rowNumbers(card)); i < len(rows) && err == nil; i++ {
+		_, err = s.forms.AddRow(ctx, formID, id, rows[i])
+	}
+	if err != nil {
+		err = fmt.Errorf("it is now card %d, but its child rows may not all be back: %w", id, err)
+	}
+	return id, err
+}
+
+// matches compares the top-level values. A list may leave fields out.
+func (c *cardState) matches(card form.Card) bool {
+	for field, stored := range card.Values {
+		if want, filled := c.Values[field]; filled && !servertext.StoredAs(plainText(want), plainText(stored)) {
+			return false
+		}
+	}
+	return true
 }
 
 func matchRowCount(ctx context.Context, s *server, formID, cardID int, rows []map[string]string) (form.Card, error) {
@@ -114,7 +164,7 @@ func matchRowCount(ctx context.Context, s *server, formID, cardID int, rows []ma
 	return s.forms.Card(ctx, formID, cardID)
 }
 
-// explainsCard wants every value to be an old one, or one that a write sent.
+// explainsCard requires every value to be an old one, or one that a write sent.
 func explainsCard(it *item, before, now *cardState) bool {
 	var old map[string]string
 	if before != nil {

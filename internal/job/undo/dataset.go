@@ -17,7 +17,7 @@ type datasetState struct {
 
 func datasets() handler {
 	return kind[datasetState]{
-		get: getDataset, put: putDataset, whole: true,
+		get: getDataset, put: putDataset, strict: true,
 		explains: func(it *item, before, now *datasetState) bool {
 			return it.wrote(now.Source) || before != nil && before.Source == now.Source
 		},

@@ -36,7 +36,7 @@ func documents() handler {
 	}
 }
 
-// mayBeBinned spares a write the listing of a folder, which alone tells what is in the recycle bin.
+// mayBeBinned reports whether to look for the item in the recycle bin. That takes the listing of a folder, which is slow.
 func (s *server) mayBeBinned(it *item) bool {
 	if it.did("delete", "restore") {
 		return true

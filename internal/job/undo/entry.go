@@ -39,7 +39,7 @@ type header struct {
 type item struct {
 	Kind string `json:"kind"` // a key of kinds, or contentKind
 	Key  string `json:"key"`
-	// New marks a creation whose id the server chooses. Until that is learnt, Key is only a name.
+	// New marks a creation whose id the server chooses. Until the id is known, Key is only a name.
 	New          bool            `json:"new,omitempty"`
 	Irreversible string          `json:"irreversible,omitempty"` // why
 	Company      int             `json:"company,omitempty"`
@@ -48,11 +48,21 @@ type item struct {
 
 	number    int
 	located   bool   // of a New item: Key is now its id
-	foreign   bool   // what was located does not look like the call's own
+	foreign   bool   // what was found under its name seems to be someone else's
 	untouched bool   // the write did not happen
-	after     string // digest of what the call left; empty if it never got to look
+	after     string // digest of what the call left; empty if the call could not read it
 	left      *remainder
+	progress  progress // of undoing it
+	replica   *replica // set once an undo has tried to create it again
 }
+
+// progress is how far an undo has come with an item. It is empty before the first write.
+type progress string
+
+const (
+	begun    progress = "begun"
+	finished progress = "finished"
+)
 
 // write is what is kept of a proposed change.
 type write struct {
@@ -61,7 +71,7 @@ type write struct {
 	Details map[string]any `json:"details,omitempty"`
 }
 
-// remainder is how an undo left an item that it could not make exactly as it was.
+// remainder is the state in which an undo left an item that it could not restore exactly.
 type remainder struct {
 	Digest  string  `json:"digest"`
 	Outcome Outcome `json:"outcome"`
@@ -77,6 +87,8 @@ type record struct {
 	Untouched bool       `json:"untouched,omitempty"`
 	After     string     `json:"after,omitempty"`
 	Left      *remainder `json:"left,omitempty"`
+	Progress  progress   `json:"undo,omitempty"`
+	Replica   *replica   `json:"replica,omitempty"`
 }
 
 func (it *item) String() string { return it.Kind + " " + it.Key }
@@ -110,6 +122,10 @@ func (e *entry) apply(r record) error {
 		it.untouched = true
 	case r.Left != nil:
 		it.left = r.Left
+	case r.Progress != "":
+		it.progress = r.Progress
+	case r.Replica != nil:
+		it.replica = r.Replica
 	default:
 		it.after = r.After
 	}
@@ -122,16 +138,20 @@ func (e *entry) add(r record) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.OpenFile(e.path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	// The break comes first, so that a record which was cut short never runs into the next.
-	_, err = file.Write(append([]byte("\n"), line...))
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := appendLine(e.path, line, 0); err != nil {
 		return err
 	}
 	return e.apply(r)
+}
+
+// appendLine writes the line break first, so that a line that was cut short does not damage the next.
+func appendLine(path string, line []byte, flag int) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|flag, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(append([]byte("\n"), line...))
+	return errors.Join(err, file.Close())
 }
 
 // sync makes the records so far survive a loss of power too.

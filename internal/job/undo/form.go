@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // firstVersion is that of a new form or document, and the step between versions.
@@ -17,7 +19,7 @@ const firstVersion = 1000
 
 func forms() handler {
 	return kind[form.Form]{
-		get: getForm, put: putForm, find: findForm, explains: explainsForm,
+		get: getForm, put: putForm, find: findForm, explains: explainsForm, strict: true,
 		essential: func(f form.Form) form.Form {
 			f.Version, f.ParentID = 0, 0
 			return f
@@ -57,7 +59,7 @@ func putForm(ctx context.Context, s *server, it *item, want, now *form.Form) (sh
 			return shortfall{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
 		}
 	}
-	// A version that was overwritten is mended in place, as cards and requests stay on theirs.
+	// A version that was overwritten is restored in place, because cards and requests stay on their version.
 	return exactly(s.forms.Replace(ctx, *want, form.SaveOptions{KeepVersion: now != nil && now.Version == want.Version}))
 }
 
@@ -75,20 +77,46 @@ func findForm(ctx context.Context, s *server, it *item) (string, error) {
 	return "", err
 }
 
-// explainsForm wants no more versions than writes, and every file and event that differs named by one.
+// explainsForm allows one new version for each write. Each file and event must be as it was, or as a write sent it.
 func explainsForm(it *item, before, now *form.Form) bool {
 	if before == nil {
-		return now.Version <= firstVersion
+		before = &form.Form{Info: form.Info{Title: now.Title}}
 	}
-	var changes string
+	var changes, sent string
 	for _, w := range it.Writes {
-		changes += fmt.Sprint(w.Details["changes"])
+		changes, sent = changes+fmt.Sprint(w.Details["changes"]), sent+w.After
 	}
-	foreignFile := func(f form.File) bool {
-		old, _ := before.File(f.Name)
-		return !bytes.Equal(old, f.Content) && !strings.Contains(changes, f.Name)
+	fewVersions := it.after != "" || now.Version <= before.Version+firstVersion*len(it.Writes) // undoing later calls adds versions
+	ours := fewVersions && (now.Title == before.Title || strings.Contains(changes, "title changed"))
+	for _, f := range now.Files {
+		old, existed := before.File(f.Name)
+		isText := len(f.Content) > 0 && utf8.Valid(f.Content) // only text is kept of what was sent
+		ours = ours && (existed && bytes.Equal(old, f.Content) || strings.Contains(changes, f.Name) && (!isText || sentText(sent, f.Name, string(f.Content))))
 	}
-	foreignEvent := func(e form.Event) bool { return !slices.Contains(before.Events, e) && !strings.Contains(changes, e.ID) }
-	return now.Version <= before.Version+firstVersion*len(it.Writes) &&
-		!slices.ContainsFunc(now.Files, foreignFile) && !slices.ContainsFunc(now.Events, foreignEvent)
+	for _, f := range before.Files {
+		_, kept := now.File(f.Name)
+		ours = ours && (kept || strings.Contains(changes, f.Name+" removed"))
+	}
+	for _, e := range now.Events {
+		unchanged := slices.ContainsFunc(before.Events, func(old form.Event) bool { return old.ID == e.ID && plainText(old.Code) == plainText(e.Code) })
+		ours = ours && (unchanged || sentText(sent, "events/"+e.ID+".js", e.Code))
+	}
+	for _, e := range before.Events {
+		kept := slices.ContainsFunc(now.Events, func(other form.Event) bool { return other.ID == e.ID })
+		ours = ours && (kept || strings.Contains(changes, e.ID+" removed"))
+	}
+	return ours
+}
+
+// sentText looks for a file in the text of form changes, where each follows a line "==> name".
+func sentText(sent, name, stored string) bool {
+	stored = plainText(stored)
+	return slices.ContainsFunc(strings.Split("\n"+sent, "\n==> "+name+"\n")[1:], func(rest string) bool {
+		text, _, _ := strings.Cut(rest, "\n==> ")
+		return servertext.StoredAs(plainText(text), stored)
+	})
+}
+
+func plainText(text string) string {
+	return strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 }

@@ -29,7 +29,8 @@ type server struct {
 	documents *ged.Service
 	processes *bpm.Service
 	admin     *admin.Service
-	recording bool // it reads on behalf of a write, which has just made its own checks
+	recording bool         // it reads for a write, which has just made its own checks
+	undoing   *restoration // nil unless it writes
 }
 
 func newServer(client *fluig.Client) *server {
@@ -49,14 +50,15 @@ type kind[S any] struct {
 	essential func(S) S
 	// equal is for states that can differ as text and still be the same.
 	equal func(want, now S) bool
-	// explains reports whether the item's writes account for the present state.
-	// That is all there is to go on when its call was killed.
+	// explains reports whether the present state can come from the item's writes and from undoing
+	// them. It decides when the call, or an undo of it, was interrupted.
 	explains func(it *item, before, now *S) bool
-	// whole means that a write lands whole or not at all, so what it does not explain is someone else's.
-	whole bool
+	// strict asks explains even when the item is as the call left it, because someone
+	// else may have changed it between the write and the end of the call.
+	strict bool
 	// find returns the id of a New item, or "" if it was not created.
 	find func(context.Context, *server, *item) (string, error)
-	// split gives a state as files that people can use. Without it, it is shown as JSON.
+	// split turns a state into files that people can use. Without it, it is shown as JSON.
 	split func(*S) []File
 }
 
@@ -74,10 +76,11 @@ type handler interface {
 	digest(state json.RawMessage) string
 	same(before, now json.RawMessage) bool
 	explained(it *item, now json.RawMessage) bool
+	isStrict() bool
 	files(state json.RawMessage) ([]File, error)
 }
 
-var errUnknownID = errors.New("the call may have created it, but never learnt its id; look for it on the server")
+var errUnknownID = errors.New("the call may have created it, but never got its id; look for it on the server")
 
 func decode[S any](state json.RawMessage) (*S, error) {
 	if state == nil {
@@ -132,9 +135,6 @@ func (k kind[S]) same(before, now json.RawMessage) bool {
 }
 
 func (k kind[S]) explained(it *item, now json.RawMessage) bool {
-	if it.after != "" && !k.whole {
-		return true
-	}
 	before, err := decode[S](it.Before)
 	present, _ := decode[S](now)
 	if present == nil {
@@ -142,6 +142,8 @@ func (k kind[S]) explained(it *item, now json.RawMessage) bool {
 	}
 	return err == nil && k.explains != nil && k.explains(it, before, present)
 }
+
+func (k kind[S]) isStrict() bool { return k.strict }
 
 func (k kind[S]) files(state json.RawMessage) ([]File, error) {
 	s, err := decode[S](state)
@@ -180,7 +182,7 @@ func (it *item) pair() (string, string) {
 	return it.Key[:max(i, 0)], it.Key[i+1:]
 }
 
-// number gives 0, which every service refuses, for what is not one.
+// number returns 0 for text that is no number. Every service refuses that id.
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n

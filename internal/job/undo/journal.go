@@ -15,14 +15,14 @@ import (
 
 const maxInFlight = 8
 
-// How long work goes on after the caller has given up. An entry that is not closed in time still works.
+// How long work goes on after the caller has given up. An entry can be undone even if it was not closed.
 const (
 	closeGrace    = 3 * time.Second
 	rollbackGrace = 2 * time.Minute
 )
 
-// Journal records the writes of one call. Record and Created are safe for
-// concurrent use; Close and Rollback are for when no write is in flight.
+// Journal records the writes of one call. Writes may be concurrent, but none
+// may be in flight during Close and Rollback.
 type Journal struct {
 	store   Store
 	client  *fluig.Client
@@ -32,10 +32,11 @@ type Journal struct {
 	mu       sync.Mutex
 	entry    *entry // nil until the first change
 	targets  map[string]*target
-	creating map[string][]int // the New items that await an id, by kind and name
+	creating map[string][]int   // the New items that await an id, by kind and name
+	begunBy  map[string][]*item // the items that the latest change of each description added
 }
 
-// target is locked while its content is being stored, which happens once an entry.
+// target is locked while its content is being stored, which happens once for each entry.
 type target struct {
 	sync.Mutex
 	item *item
@@ -48,6 +49,12 @@ func NewJournal(client *fluig.Client, command string) *Journal {
 	return &Journal{store: Open(client.Config().StateDir), client: client, server: server, command: command}
 }
 
+// Attach returns client with the journal on its hooks. A caller that replaces
+// the change hook must call [Journal.Record] from its own.
+func (j *Journal) Attach(client *fluig.Client) *fluig.Client {
+	return client.OnChange(j.Record).OnCreate(j.Created).OnAbandon(j.abandon)
+}
+
 // Record stores what change would replace. If it fails, the write must not be sent.
 func (j *Journal) Record(ctx context.Context, change fluig.Change) error {
 	items, err := itemsOf(ctx, j.server, change)
@@ -57,6 +64,7 @@ func (j *Journal) Record(ctx context.Context, change fluig.Change) error {
 		}
 	}
 	if err == nil {
+		j.remember(change, items)
 		return nil
 	}
 	failure := fluig.Errorf(cmp.Or(fluig.CodeOf(err), fluig.ErrConfig), "did not %s, because what is there could not be backed up first: %w", change, err)
@@ -64,6 +72,30 @@ func (j *Journal) Record(ctx context.Context, change fluig.Change) error {
 		failure.Hint = "free some disk space, or set FLUIG_STATE_DIR to a folder that you can write to"
 	}
 	return failure
+}
+
+func (j *Journal) remember(change fluig.Change, items []*item) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.entry != nil {
+		j.begunBy[change.String()] = slices.DeleteFunc(items, func(it *item) bool { return j.entry.items[it.number] != it })
+	}
+}
+
+// abandon forgets a change that was not sent. Otherwise the work of whoever caused
+// the conflict would look like this call's, and an undo would remove it.
+func (j *Journal) abandon(change fluig.Change) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, it := range j.begunBy[change.String()] {
+		if len(it.Writes) > 1 { // another write relies on this backup
+			continue
+		}
+		delete(j.targets, it.String())
+		it.untouched = true
+		_ = j.entry.add(record{Number: it.number, Untouched: true}) // without it, the item is treated as that of a killed call
+	}
+	delete(j.begunBy, change.String())
 }
 
 func (j *Journal) record(ctx context.Context, it *item) (err error) {
@@ -103,7 +135,7 @@ func (j *Journal) target(name string) *target {
 	return j.targets[name]
 }
 
-// add waits for the disk only when content is at stake, and then outside the lock.
+// add waits for the disk only if the record holds content, and does so outside the lock.
 func (j *Journal) add(it *item, r record) error {
 	e, err := j.append(r)
 	if err != nil || it.Before == nil {
@@ -120,7 +152,7 @@ func (j *Journal) append(r record) (*entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		j.entry, j.creating = e, map[string][]int{}
+		j.entry, j.creating, j.begunBy = e, map[string][]int{}, map[string][]*item{}
 	}
 	if r.Item != nil {
 		r.Number = len(j.entry.items)
@@ -142,7 +174,7 @@ func (j *Journal) Created(change fluig.Change, id string, err error) {
 		return
 	}
 	j.creating[name] = waiting[1:]
-	// An item that misses this is reported as one whose id was never learnt.
+	// If this cannot be written, an undo says that the id is unknown.
 	if id != "" {
 		_ = j.entry.add(record{Number: waiting[0], ID: id})
 	} else if !mayHaveWritten(err) {
@@ -168,15 +200,24 @@ func (j *Journal) Close(ctx context.Context, outcome error) Summary {
 func (j *Journal) close(ctx context.Context, outcome error) *entry {
 	j.mu.Lock()
 	e := j.entry
-	j.entry, j.targets, j.creating = nil, nil, nil
+	j.entry, j.targets, j.creating, j.begunBy = nil, nil, nil, nil
 	j.mu.Unlock()
 	if e == nil {
 		return nil
 	}
 	facts := make([][]record, len(e.items))
 	inParallel(e.items, func(i int, it *item) { facts[i] = j.settle(ctx, *it, outcome, len(e.items) == 1) })
+	inDoubt := map[string]bool{} // a write to these may still land, so what they hold now is not final
+	for i, it := range e.items {
+		if len(facts[i]) == 0 && !it.untouched && errors.Is(outcome, fluig.ErrUnknownOutcome) {
+			inDoubt[it.String()] = true
+		}
+	}
 	for _, r := range slices.Concat(facts...) {
-		_ = e.add(r) // an item without it is treated as that of a call that was killed
+		if r.After != "" && inDoubt[e.items[r.Number].String()] {
+			continue
+		}
+		_ = e.add(r) // without it, the item is treated as that of a killed call
 	}
 	if len(e.touched()) == 0 {
 		_ = os.Remove(e.path)
@@ -185,7 +226,7 @@ func (j *Journal) close(ctx context.Context, outcome error) *entry {
 	return e
 }
 
-// settle returns what can be learnt of an item now that its writes are over.
+// settle reads an item after its writes, and returns the records to add.
 func (j *Journal) settle(ctx context.Context, it item, outcome error, alone bool) (facts []record) {
 	untouched := []record{{Number: it.number, Untouched: true}}
 	if errors.Is(outcome, fluig.ErrUnknownOutcome) { // the server may still be working on it
@@ -211,6 +252,8 @@ func (j *Journal) settle(ctx context.Context, it item, outcome error, alone bool
 		return facts
 	case string(now) == string(it.Before):
 		return untouched
+	case handlerOf(&it).isStrict() && !handlerOf(&it).explained(&it, now): // someone else has changed it already
+		return facts
 	}
 	return append(facts, record{Number: it.number, After: handlerOf(&it).digest(now)})
 }

@@ -206,7 +206,7 @@ func trips() map[string]trip {
 				return only(admin.New(c).UpdateUser(x, "ana.souza", admin.Profile{Email: "a@ipe.example"}))
 			}},
 		"user deactivate": {view: seeAna, unprovable: true, write: func(x ctx, c client) error { return only(admin.New(c).SetUserActive(x, "ana.souza", false)) }},
-		"group create":    {view: seeGroup("a/b"), unprovable: true, write: func(x ctx, c client) error { return only(admin.New(c).Groups().Create(x, "a/b", "")) }},
+		"group create":    {view: seeGroup("a/b"), write: func(x ctx, c client) error { return only(admin.New(c).Groups().Create(x, "a/b", "")) }},
 		"group update": {view: seeGroup("Compras"), unprovable: true,
 			write: func(x ctx, c client) error { return only(admin.New(c).Groups().SetDescription(x, "Compras", "Outro")) }},
 		"group delete": {view: seeGroup("Diretoria"), write: func(x ctx, c client) error { return only(admin.New(c).Groups().Delete(x, "Diretoria")) }},
@@ -259,7 +259,7 @@ func TestUndoAfterAKill(t *testing.T) {
 	eachTrip(t, func(w *world, tr trip, before string) {
 		id := w.killed(tr.write)
 		if tr.unprovable {
-			w.wantRefusal(id, fluig.ErrConflict, "not known to come from that call")
+			w.wantRefusal(id, fluig.ErrConflict, "differs from what that call sent")
 		}
 		report, _, err := w.try(id, undo.Options{Force: tr.unprovable})
 		if err != nil || len(report.Differs) > 0 {
@@ -272,7 +272,7 @@ func TestUndoAfterAKill(t *testing.T) {
 func TestARefusedWriteLeavesNoEntry(t *testing.T) {
 	eachTrip(t, func(w *world, tr trip, before string) {
 		j, client := w.journal()
-		w.Server.Inject(fluigtest.Fault{Kind: fluigtest.BlockPage, Match: func(r fluigtest.Request) bool { return r.Write }})
+		w.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Match: func(r fluigtest.Request) bool { return r.Write }})
 		err := tr.write(w.t.Context(), client)
 		if entry := j.Close(w.t.Context(), err); err == nil || entry.ID != "" || len(w.entries()) > 0 {
 			w.t.Fatalf("the write gave %v and left %v", err, entry)

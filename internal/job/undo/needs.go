@@ -11,10 +11,10 @@ import (
 	"github.com/go-fluig/go-fluig/ged/form"
 )
 
-// keepNeeded spares what the call created for a process version that could not be
-// taken back, and what that needs in turn. Removing it would leave the process broken.
+// keepNeeded keeps what the call created for a process version that could not be
+// removed, and what those items need too. Removing them would break the process.
 func keepNeeded(steps []*step, version *step) {
-	if version.Kind != fluig.KindProcessVersion || !slices.Contains([]Outcome{Failed, Deactivated, ChangedSince}, version.Outcome) {
+	if version.Kind != fluig.KindProcessVersion || !slices.Contains([]Outcome{Failed, Unknown, Deactivated, ChangedSince}, version.Outcome) {
 		return
 	}
 	// A version that was imported and released is two steps, and the last decides.
@@ -88,7 +88,7 @@ func (s *step) folder() int {
 	return 0
 }
 
-// foreseeRelease lets a dry run show a release that Fluig will not withdraw.
+// foreseeRelease makes a dry run say so if Fluig will not withdraw a release.
 func (s *step) foreseeRelease(ctx context.Context, server *server) {
 	if s.Kind != fluig.KindProcessVersion || s.now == nil {
 		return

@@ -68,10 +68,13 @@ func putVersion(ctx context.Context, s *server, it *item, want, now *versionStat
 	processID, key := it.pair()
 	version := number(key)
 	if now == nil {
-		return reimport(ctx, s, processID, version, want)
+		return reimport(ctx, s, it, want)
 	}
 	if !now.Draft && (want == nil || want.Draft) {
 		if _, err := s.processes.Withdraw(ctx, processID, version); err != nil {
+			if errors.Is(err, fluig.ErrUnknownOutcome) {
+				return shortfall{}, fmt.Errorf("it may still be released: %w", err)
+			}
 			return shortfall{}, fmt.Errorf("it stays released: %w", err)
 		}
 	}
@@ -96,29 +99,65 @@ func deleteUnused(ctx context.Context, s *server, processID string, version int)
 		_, err = s.processes.DeleteVersion(ctx, processID, version, bpm.DeleteVersionOptions{WholeProcess: true})
 	}
 	if err != nil {
-		return shortfall{}, fmt.Errorf("%s: %w", stays, err)
+		return shortfall{}, fmt.Errorf("deleting the draft: %w", err)
 	}
 	return shortfall{}, nil
 }
 
-func reimport(ctx context.Context, s *server, processID string, version int, want *versionState) (shortfall, error) {
+func reimport(ctx context.Context, s *server, it *item, want *versionState) (shortfall, error) {
+	processID, version := it.pair()
 	def, err := processxml.Parse([]byte(want.XML))
 	if err != nil {
 		return shortfall{}, err
 	}
-	_, err = s.processes.Versions(ctx, processID)
+	all, err := s.processes.Versions(ctx, processID)
 	gone := fluig.CodeOf(err) == fluig.ErrNotFound
 	if err != nil && !gone {
 		return shortfall{}, err
 	}
-	made, err := s.processes.Import(ctx, def, bpm.PublishOptions{ProcessID: processID, Create: gone, Release: !want.Draft, FormID: def.FormID})
-	if made.Version == version {
+	made, err := s.undoing.createOnce(it, creation{
+		ids: func(onlyAlike bool) ([]int, error) {
+			if !onlyAlike {
+				return []int{all.Latest().Number}, nil
+			}
+			return versionsLike(ctx, s, def, it.replica.After)
+		},
+		create: func() (int, error) {
+			made, err := s.processes.Import(ctx, def, bpm.PublishOptions{ProcessID: processID, Create: gone, FormID: def.FormID})
+			return made.Version, err
+		},
+	})
+	if err == nil && !want.Draft {
+		_, err = s.processes.Release(ctx, processID, made)
+	}
+	if made == number(version) {
 		return shortfall{}, err
 	}
-	return shortfall{Recreated, fmt.Sprintf("it is now version %d", made.Version)}, err
+	return shortfall{Recreated, fmt.Sprintf("it is now version %d", made)}, err
 }
 
-// putDefinition mends a version in place.
+// versionsLike returns the versions later than after that run as def does.
+func versionsLike(ctx context.Context, s *server, def *processxml.Definition, after int) (numbers []int, _ error) {
+	all, err := s.processes.Versions(ctx, def.ID)
+	if err != nil && fluig.CodeOf(err) != fluig.ErrNotFound {
+		return nil, err
+	}
+	for _, v := range all {
+		if v.Number <= after {
+			continue
+		}
+		stored, err := s.processes.Export(ctx, def.ID, v.Number)
+		if err != nil {
+			return nil, err
+		}
+		if len(processxml.Diff(stored, def).Logic) == 0 {
+			numbers = append(numbers, v.Number)
+		}
+	}
+	return numbers, nil
+}
+
+// putDefinition restores a version in place.
 func putDefinition(ctx context.Context, s *server, version int, want, now *versionState) error {
 	def, diff, err := compareVersions(want, now)
 	if err != nil || diff.Empty() {
@@ -157,7 +196,7 @@ func putDefinition(ctx context.Context, s *server, version int, want, now *versi
 
 const emptiedScript = "// removed\n"
 
-// patchScripts uses SQL where there is no widget, as the write that it undoes must have.
+// patchScripts uses SQL if the server has no widget. The write that it undoes must have done the same.
 func patchScripts(ctx context.Context, s *server, processID string, version int, scripts []processxml.Event) error {
 	_, err := s.processes.PatchEvents(ctx, processID, version, scripts)
 	if code := fluig.CodeOf(err); code != fluig.ErrUnsupported && code != fluig.ErrForbidden {

@@ -62,7 +62,7 @@ func lacksChanges(ctx context.Context, s *server, it *item, processID string, ve
 	return len(announced) > 0, nil
 }
 
-// explainsVersion takes a new version for the call's own while it is the latest and holds what was sent.
+// explainsVersion assumes that the call made a new version, if that is the latest and holds what was sent.
 func explainsVersion(it *item, before, now *versionState) bool {
 	if before != nil {
 		_, diff, err := compareVersions(before, now)

@@ -12,7 +12,7 @@ import (
 // Outcome is what became of one item.
 type Outcome string
 
-// These leave an item as it was.
+// With these, the item is as it was before the call.
 const (
 	Restored  Outcome = "restored"
 	Removed   Outcome = "removed"   // the call had created it
@@ -20,18 +20,19 @@ const (
 	Planned   Outcome = "planned"   // in a dry run
 )
 
-// These are as near as Fluig allows.
+// With these, it is as close to that as Fluig allows.
 const (
 	Deactivated Outcome = "deactivated" // it cannot be removed
 	Recreated   Outcome = "recreated"   // under another id
 	Kept        Outcome = "kept"        // the call created it, and a process version that stays needs it
 )
 
-// These leave it different.
+// With these, it is not back.
 const (
 	Irreversible Outcome = "irreversible"
 	ChangedSince Outcome = "changed since" // and so left alone
 	Failed       Outcome = "failed"
+	Unknown      Outcome = "unknown" // a write to it got no answer, and may still take effect
 )
 
 // Result is the outcome of one item.
@@ -51,7 +52,7 @@ func (r Result) String() string {
 type Report struct {
 	Entry    string   `json:"entry,omitempty"` // id of what was undone; empty if nothing had changed
 	Restored []Result `json:"restored"`
-	Differs  []Result `json:"differs"` // what is not as it was, the deactivated, recreated and kept included
+	Differs  []Result `json:"differs"` // what is not as it was, including the deactivated, recreated and kept
 }
 
 func newReport(id string, steps []*step) Report {
@@ -69,7 +70,12 @@ func newReport(id string, steps []*step) Report {
 	return r
 }
 
-// Err is nil if every item is as near to what it was as Fluig allows.
+// Unknown reports that a write may still take effect, so nobody can say yet what the server holds.
+func (r Report) Unknown() bool {
+	return slices.ContainsFunc(r.Differs, func(result Result) bool { return result.Outcome == Unknown })
+}
+
+// Err is nil if every item is back, as far as Fluig allows.
 func (r Report) Err() error {
 	var left []Result
 	irreversible := 0
@@ -85,6 +91,9 @@ func (r Report) Err() error {
 	switch total := len(r.Restored) + len(r.Differs); {
 	case len(left) == 0:
 		return nil
+	case r.Unknown():
+		return fluig.Errorf(fluig.ErrUnknownOutcome, "%d of %d may not have been undone: %s", len(left), total, firstFew(left)).
+			WithHint("run the same undo again: it looks at the server first, and goes on from there")
 	case irreversible == total:
 		return fluig.Errorf(fluig.ErrUnsupported, "this cannot be undone: %s", firstFew(left)).WithHint("%s", save)
 	default:

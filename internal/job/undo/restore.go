@@ -6,10 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,12 +23,13 @@ type Options struct {
 	Envs   []string // see [Store.Of]
 }
 
-// step is one item on its way back.
+// step is the undoing of one item.
 type step struct {
 	Result
-	item *item
-	now  json.RawMessage
-	err  error // of reading it
+	item    *item
+	now     json.RawMessage
+	resumed bool  // an earlier undo stopped halfway through this thing
+	err     error // of reading it
 }
 
 // Restore puts back what an entry's call replaced, last write first. It writes
@@ -56,7 +55,7 @@ func Restore(ctx context.Context, client *fluig.Client, id string, opts Options)
 		return Report{}, err
 	}
 	if !opts.DryRun {
-		return run(ctx, server, e, steps), nil
+		return (&restoration{client: client, entry: e, force: opts.Force}).run(ctx, steps), nil
 	}
 	for _, s := range steps {
 		if s.Outcome == Planned {
@@ -86,10 +85,28 @@ func plan(ctx context.Context, server *server, e *entry, force bool) []*step {
 	items := e.touched()
 	slices.Reverse(items)
 	steps := make([]*step, len(items))
+	// One thing can be several items, as a version that was imported and then released is.
+	// The earliest of them that an undo has written to tells how far that undo came.
+	reached := map[string]*item{}
+	for _, it := range items {
+		if it.progress != "" {
+			reached[it.String()] = it
+		}
+	}
+	for i, it := range items {
+		steps[i] = &step{item: it}
+		if last := reached[it.String()]; last != nil && last.number < it.number {
+			steps[i].Outcome = Unchanged
+		} else if last != nil {
+			steps[i].resumed = last != it || last.progress == begun
+		}
+	}
 	inParallel(items, func(i int, it *item) {
-		s := &step{item: it}
-		s.Outcome, s.Note = s.decide(ctx, server, force)
-		s.Kind, s.ID, steps[i] = it.Kind, it.Key, s
+		s := steps[i]
+		if s.Outcome == "" {
+			s.Outcome, s.Note = s.decide(ctx, server, force)
+		}
+		s.Kind, s.ID = it.Kind, it.Key
 	})
 	return steps
 }
@@ -120,23 +137,14 @@ func (s *step) decide(ctx context.Context, server *server, force bool) (Outcome,
 		return Unchanged, ""
 	case it.left != nil && it.left.Digest == digest:
 		return it.left.Outcome, it.left.Note
-	case force:
+	case force, it.after == digest && !h.isStrict():
 		return Planned, ""
-	case it.after != "" && it.after != digest:
+	case it.after != "" && it.after != digest && !s.resumed:
 		return ChangedSince, "it is no longer as that call left it"
 	case !h.explained(it, s.now):
-		return ChangedSince, "what it holds is not known to come from that call"
+		return ChangedSince, "it differs from what that call sent, so someone else may have changed it"
 	}
 	return Planned, ""
-}
-
-// doubtUnseen is for a call with a write of unknown outcome, which may yet take effect.
-func doubtUnseen(steps []*step) {
-	for _, s := range steps {
-		if s.Outcome == Unchanged && s.item.after == "" {
-			s.Outcome, s.Note = Failed, "it does not show the write, but the server may still be working on it"
-		}
-	}
 }
 
 func refusal(steps []*step) error {
@@ -154,55 +162,6 @@ func refusal(steps []*step) error {
 	}
 	return fluig.Errorf(fluig.ErrConflict, "nothing was undone, because the server has changed: %s", firstFew(changed)).
 		WithHint("undo the later entries first, or see with %s and %s what would be overwritten", hint.Arg("force"), hint.Arg("dry-run"))
-}
-
-func run(ctx context.Context, server *server, e *entry, steps []*step) Report {
-	for _, s := range steps {
-		if s.Outcome == Planned {
-			s.take(ctx, server, e)
-		}
-		keepNeeded(steps, s)
-	}
-	return newReport(e.id, steps)
-}
-
-func (s *step) take(ctx context.Context, server *server, e *entry) {
-	if err := s.restore(ctx, server); err != nil {
-		s.Outcome, s.Note = Failed, err.Error()
-	} else if s.Outcome == Deactivated || s.Outcome == Recreated {
-		// Without this, a second undo would create it once more.
-		if err := e.add(record{Number: s.item.number, Left: &remainder{handlerOf(s.item).digest(s.now), s.Outcome, s.Note}}); err != nil {
-			s.Note += "; do not undo it again, as noting that failed: " + err.Error()
-		}
-	}
-}
-
-// restore reads first, as an earlier step may have changed the item, and again afterwards as proof.
-func (s *step) restore(ctx context.Context, server *server) (err error) {
-	it, h := s.item, handlerOf(s.item)
-	if s.now, err = h.read(ctx, server, it); err != nil {
-		return err
-	}
-	var near shortfall
-	if !h.same(it.Before, s.now) {
-		if near, err = h.restore(ctx, server, it, s.now); err != nil {
-			return err
-		}
-		if s.now, err = h.read(ctx, server, it); err != nil {
-			return fmt.Errorf("it was written, but reading it back failed: %w", err)
-		}
-	}
-	switch same := h.same(it.Before, s.now); {
-	case same && it.Before == nil:
-		s.Outcome = Removed
-	case same:
-		s.Outcome = Restored
-	case near.outcome != "":
-		s.Outcome, s.Note = near.outcome, near.note
-	default:
-		return fmt.Errorf("it was written, but still differs in %s", strings.Join(slices.Sorted(maps.Keys(s.differences())), ", "))
-	}
-	return nil
 }
 
 // differences gives the present and the stored content of each file that differs.

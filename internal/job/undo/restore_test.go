@@ -96,7 +96,7 @@ func TestACallKilledBeforeItLearntAnID(t *testing.T) {
 	w.do(w.Client.OnChange(undo.NewJournal(w.Client, "test").Record), createForm, trips()["upload"].write)
 	report, _, err := w.try(w.entries()[0].ID, undo.Options{})
 	testkit.NoError(t, err)
-	testkit.WantError(t, report.Err(), fluig.ErrPartial, "document nota.txt", "never learnt its id")
+	testkit.WantError(t, report.Err(), fluig.ErrPartial, "document nota.txt", "never got its id")
 	w.wantView(seeForms, before)
 }
 
@@ -267,7 +267,7 @@ func TestRollbackDoubtsAWriteThatMayStillLand(t *testing.T) {
 	j, client := w.journal()
 	testkit.NoError(t, client.Propose(t.Context(), fluig.Change{Action: "update", Kind: "dataset", ID: "ds_produtos", After: script("late")}))
 	report := j.Rollback(t.Context(), fluig.Errorf(fluig.ErrUnknownOutcome, "timed out"))
-	testkit.WantError(t, report.Err(), fluig.ErrPartial, "may still be working")
+	testkit.WantError(t, report.Err(), fluig.ErrUnknownOutcome, "may still be working")
 	w.behind(saveDataset("ds_produtos", "late"))
 	if w.undo(report.Entry); strings.Contains(w.see(seeDataset("ds_produtos")), "late") {
 		t.Fatal("the late write stays")

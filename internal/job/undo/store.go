@@ -18,7 +18,7 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
-// An entry goes when it is both older than keepDays and not among the newest keepCount.
+// An entry is removed when it is both older than keepDays and not among the newest keepCount.
 const (
 	keepDays  = 30
 	keepCount = 100
@@ -75,7 +75,7 @@ func (s Store) create(config fluig.Config, command string) (*entry, error) {
 	return e, state.WriteFile(e.path, line)
 }
 
-// prune leaves what it cannot remove to the next call.
+// prune ignores failures, because the next call tries again.
 func (s Store) prune(now time.Time) {
 	ids, _ := s.ids()
 	oldest := now.AddDate(0, 0, -keepDays).Format(idTime)
@@ -145,7 +145,7 @@ func (e *entry) summary() Summary {
 	return Summary{e.id, e.Time.Truncate(time.Second), e.Env, e.Host, e.User, e.Command, len(items), strings.Join(changes, ", "), reversible}
 }
 
-// loadFor refuses an entry of another host. An empty host takes any.
+// loadFor refuses an entry of another host. An empty host accepts every entry.
 func (s Store) loadFor(host, id string) (*entry, error) {
 	e, err := s.load(id, func(header) bool { return true })
 	if err == nil && host != "" && !strings.EqualFold(e.Host, host) {
@@ -160,7 +160,7 @@ type File struct {
 	Content []byte
 }
 
-// Files returns what an entry stored, with a folder for each item. An empty host takes any.
+// Files returns what an entry stored, with a folder for each item. An empty host accepts every entry.
 func (s Store) Files(host, id string) ([]File, error) {
 	e, err := s.loadFor(host, id)
 	if err != nil {
@@ -197,7 +197,7 @@ func (l Listing) Prose(string) string {
 		text.WriteByte('\n')
 	}
 	if l.HasNext {
-		text.WriteString("there are older ones; raise --limit\n")
+		text.WriteString("there are older ones; raise the limit\n")
 	}
 	return cmp.Or(text.String(), "no entries\n")
 }

@@ -163,7 +163,7 @@ func TestClosingBeginsANewEntry(t *testing.T) {
 		ids = append(ids, j.Close(t.Context(), nil).ID)
 	}
 	list, _ := w.store.List(w.Server.URL, 1)
-	if want := ids[1] + "  teste  test: update dataset ds_produtos\nthere are older ones; raise --limit\n"; list.Prose("") != want {
+	if want := ids[1] + "  teste  test: update dataset ds_produtos\nthere are older ones; raise the limit\n"; list.Prose("") != want {
 		t.Fatal(list.Prose(""))
 	}
 	if got := w.stored(ids[1], "script.js"); got != script("first") {

@@ -34,7 +34,7 @@ func start(t *testing.T, opts ...fluigtest.Option) *world {
 
 func (w *world) journal() (*undo.Journal, *fluig.Client) {
 	j := undo.NewJournal(w.Client, "test")
-	return j, w.Client.OnCreate(j.Created).OnChange(j.Record)
+	return j, j.Attach(w.Client)
 }
 
 // call makes the writes as one call, and returns its entry.

@@ -20,8 +20,9 @@ import (
 // World is a user's machine whose environments teste and prod are both one stand-in.
 type World struct {
 	*testkit.Kit
-	Dir     string   // working directory, and sandbox of every frontend
-	Environ []string // a later entry wins
+	Dir     string        // working directory, and sandbox of every frontend
+	Environ []string      // a later entry wins
+	Proxy   testkit.Proxy // if set, the requests of later commands go through it
 
 	t testing.TB
 }
@@ -68,7 +69,11 @@ func (w *World) ReadFile(name string) string {
 
 // System is what a command sees. Its streams are left to the caller.
 func (w *World) System() cli.System {
-	return cli.System{Environ: w.Environ, Dir: w.Dir, ClientOptions: []fluig.Option{fluig.WithMiddleware(w.Traffic.Wrap)}}
+	options := []fluig.Option{fluig.WithMiddleware(w.Traffic.Wrap)}
+	if w.Proxy != nil {
+		options = append(options, w.Proxy.Option())
+	}
+	return cli.System{Environ: w.Environ, Dir: w.Dir, ClientOptions: options}
 }
 
 // Outcome is how a command ended.
