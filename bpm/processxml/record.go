@@ -59,6 +59,10 @@ func (r *record) dropMeaningless(row string) {
 		if f["conditionType"] == "1" { // the rules decide
 			delete(f, "condition")
 		}
+	case rowService:
+		if f["frequency"] == "" || f["frequency"] == "0" { // Studio writes 1 for both
+			f["frequency"] = "1"
+		}
 	case rowState:
 		if agreement, whole := strings.CutSuffix(f["agreementPercentage"], ".0"); whole {
 			f["agreementPercentage"] = agreement

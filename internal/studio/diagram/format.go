@@ -1,11 +1,14 @@
 package diagram
 
 import (
+	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
 )
 
 // Format is a way to store a process. Its value is the ending of the file name.
@@ -48,6 +51,12 @@ func Read(name string, data []byte) (*Process, error) {
 	switch stem, format := FormatOf(name); format {
 	case Studio:
 		return readStudio(stem, data)
+	case YAML:
+		text, err := textfile.Decode(name, data, "")
+		if err != nil {
+			return nil, err
+		}
+		return readYAML(stem, text)
 	case XML:
 		def, err := processxml.Parse(data)
 		if err != nil {
@@ -61,4 +70,72 @@ func Read(name string, data []byte) (*Process, error) {
 	default:
 		return nil, fmt.Errorf("a process is read from a file that ends in %s, %s or %s", Studio, XML, YAML)
 	}
+}
+
+// Encode writes the process in a format. It reads the result back, and refuses if anything was lost.
+// A diagram holds no scripts, so the caller must store p.Scripts beside it.
+func (p *Process) Encode(format Format) ([]byte, error) {
+	if format == SVG {
+		return p.SVG(Marks{}), nil
+	}
+	if p.lost != nil {
+		return nil, p.lost
+	}
+	def, err := p.Definition()
+	if err != nil {
+		return nil, err
+	}
+	var data []byte
+	switch format {
+	case XML:
+		return def.Bytes(), nil
+	case YAML:
+		data = p.yaml()
+	case Studio:
+		if data, err = p.studio(); err != nil {
+			return nil, err
+		}
+	default:
+		return nil, fmt.Errorf("a process is written to a file that ends in %s, %s, %s or %s", Studio, XML, YAML, SVG)
+	}
+	back, err := Read(string(format), data)
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return nil, &Problem{Message: problem.Message} // the line is of a file that nobody has
+	}
+	if err != nil {
+		return nil, err
+	}
+	if format == Studio {
+		back.Scripts, back.settings["bpmnVersion"] = p.Scripts, p.settings["bpmnVersion"]
+	}
+	// A conditional event names its script after the file, and files may be renamed.
+	for _, s := range filter(back.Steps, func(s *Step) bool { return s.typ.code == codeCondition }) {
+		if s.settings[conditionScript.xml] == back.scriptFile(s) {
+			s.settings[conditionScript.xml] = p.Step(s.Number).settings[conditionScript.xml]
+		}
+	}
+	if err := back.differenceFrom(def, "a "+string(format)+" file"); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// differenceFrom names the first thing in which the process differs from a definition.
+func (p *Process) differenceFrom(def *processxml.Definition, holder string) error {
+	built, err := p.Definition()
+	if err != nil {
+		return err
+	}
+	d := processxml.Diff(def, built)
+	changes := slices.DeleteFunc(slices.Concat(d.Logic, d.Layout), func(c processxml.Change) bool {
+		return c.Action == processxml.Added && strings.HasPrefix(c.Item, inService) // old releases of Studio wrote no such rows
+	})
+	if len(changes) == 0 {
+		return nil
+	}
+	c := changes[0]
+	if c.Field == "" {
+		return &Problem{Message: fmt.Sprintf("cannot convert %s: it would be %s", c.Item, c.Action)}
+	}
+	return &Problem{Message: fmt.Sprintf("cannot convert %s: %s cannot hold %s %.80q", c.Item, holder, c.Field, c.Old)}
 }

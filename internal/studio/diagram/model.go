@@ -41,8 +41,8 @@ type Process struct {
 	links    []*link
 	lanes    []*lane
 	notes    []*Step
-	comments []string               // of a YAML source, outside its steps
-	origin   *processxml.Definition // what it was read from, if that was XML
+	comments []string // of a YAML source, outside its steps
+	lost     error    // what the XML that it was read from has, and the model cannot hold
 }
 
 // Step is a state of the process. Inside this package it also stands for an annotation.
@@ -165,9 +165,10 @@ func (p *Process) poolAround(l *lane) int {
 	return pool.number
 }
 
-// laneAround returns the lane in which a step is drawn, or nil.
+// laneAround returns the lane in which a step is drawn, else its pool, else nil.
 func (p *Process) laneAround(s *Step) *lane {
-	return first(p.lanes, func(l *lane) bool { return !l.pool && l.placed && l.box.contains(s.outline().center()) })
+	around := filter(p.lanes, func(l *lane) bool { return l.placed && l.box.contains(s.outline().center()) })
+	return cmp.Or(first(around, func(l *lane) bool { return !l.pool }), first(around, func(*lane) bool { return true }))
 }
 
 func first[T any](items []*T, match func(*T) bool) *T {

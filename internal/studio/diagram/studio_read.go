@@ -233,6 +233,10 @@ func (r *studioReader) step(e *element, s *Step) {
 	if t.class == classStart {
 		s.settings["engineAllocationId"] = r.nested(e, "initializerConfiguration").Value("mechanismName")
 	}
+	if t.code == codeTimerStart { // Studio ignores what the diagram says of these
+		s.settings["allowanceAuthorityTime"], s.settings["frequenceAuthorityTime"] = "1", "1"
+		s.settings["selectColleague"] = "0"
+	}
 	maps.Copy(s.settings, r.p.derived(s))
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/go-fluig/go-fluig/internal/base/spelling"
 )
 
 const (
@@ -78,14 +78,11 @@ func wrap(text string, width, size int) []string {
 func slug(name string) string {
 	const maxLength = 32
 	plain := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.Is(unicode.Mn, r):
-			return -1
-		case r >= 'a' && r <= 'z', r >= '0' && r <= '9':
+		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' {
 			return r
 		}
 		return ' '
-	}, norm.NFD.String(strings.ToLower(name)))
+	}, spelling.Fold(name))
 	key := ""
 	for word := range strings.FieldsSeq(strings.TrimLeft(plain, " 0123456789")) {
 		if key != "" && len(key)+len(word) >= maxLength {

@@ -71,7 +71,7 @@ var (
 		{code: codeLabel, class: classEvent, key: "label", prefix: "intermediatelinkreceive"},
 		{code: codeError, class: classEvent, key: "error", prefix: "intermediateerror"},
 		{code: 100, class: classSubprocess, key: "subprocess", prefix: "subprocess"},
-		{code: codeAdHoc, class: classSubprocess, key: "subprocess", variant: "adhoc", differs: settings{"stateType": "0"}},
+		{code: codeAdHoc, class: classSubprocess, key: "subprocess", variant: "adhoc", differs: settings{"stateType": "0", "selectColleague": "1"}},
 		{code: codeExclusive, class: classGateway, key: "gateway", prefix: "exclusivegateway", differs: settings{"automatic": "true", "stateType": "1"}},
 		{code: codeInclusive, class: classGateway, key: "gateway", variant: "inclusive", prefix: "inclusivegateway"},
 		{code: codeFork, class: classGateway, key: "fork", prefix: "parallelgateway"},
@@ -117,6 +117,9 @@ func (t *stepType) round() bool {
 func (t *stepType) timed() bool {
 	return t.code == codeTimerStart || t.code == codeTimer || t.code == codeCondition
 }
+
+// decides reports a type that has conditions. In old processes a manual task can.
+func (t *stepType) decides() bool { return t.class == classGateway || t.code == codeManual }
 
 // lists returns the kinds of list that a step of this type can have.
 func (t *stepType) lists() []*listKind {

@@ -44,7 +44,7 @@ func FromDefinition(def *processxml.Definition) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{ID: def.ID, Name: def.Description, Scripts: def.Events, version: def.Version, lists: lists{}, origin: def}
+	p := &Process{ID: def.ID, Name: def.Description, Scripts: def.Events, version: def.Version, lists: lists{}}
 	if def.FormID != 0 {
 		p.Form = strconv.Itoa(def.FormID)
 	}
@@ -68,7 +68,11 @@ func FromDefinition(def *processxml.Definition) (*Process, error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	return p, p.checkSize()
+	if err := p.checkSize(); err != nil {
+		return nil, err
+	}
+	p.lost = p.differenceFrom(def, "a converted process")
+	return p, nil
 }
 
 func (r *definitionReader) collect(list *element) {
@@ -233,7 +237,7 @@ func (r *definitionReader) branches() {
 		rules[owner] = append(rules[owner], w.with(ruleFields, false))
 	}
 	for _, w := range r.sorted("ConditionProcessState", "expressionOrder") {
-		if s := r.steps[r.int(w, "sequence")]; s != nil && s.typ.class == classGateway {
+		if s := r.steps[r.int(w, "sequence")]; s != nil && s.typ.decides() {
 			s.branches = append(s.branches, &branch{
 				to: r.steps[r.int(w, "destinationSequenceId")], settings: w.with(branchFields, false), rules: rules[[2]int{s.Number, r.int(w, "expressionOrder")}],
 			})
