@@ -67,3 +67,6 @@ func (s *secrets) mask(text string) string {
 
 // Redact masks the client's passwords, keys and cookies in text.
 func (c *Client) Redact(text string) string { return c.secrets.mask(text) }
+
+// Conceal adds values to those that [Client.Redact] masks. It skips any that has fewer than five bytes.
+func (c *Client) Conceal(values ...string) { c.secrets.add(values...) }

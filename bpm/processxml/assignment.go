@@ -69,7 +69,7 @@ func (a Assignment) Pool() bool { return a.Mechanism == "Pool Papel" || a.Mechan
 func (a Assignment) Custom() bool {
 	switch a.Mechanism {
 	case "", "Papel", "Pool Papel", "Grupo", "Pool Grupo", "Grupos Colaborador",
-		"Usuário", "Campo Formulário", "Executor Atividade", "Associado":
+		"Usuário", "Todos os Usuários", "Campo Formulário", "Executor Atividade", "Associado":
 		return false
 	}
 	return true

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // NormalizeScript gives a script LF line ends and no trailing white space, on any line or at the end.
@@ -23,7 +25,7 @@ func unixLines(text string) string {
 
 // SameScript reports whether publishing local would leave the server's script as it is. It ignores
 // line ends and trailing white space, and lets a "?" on the server stand for a local character
-// outside ISO-8859-1, which is what Studio and many databases make of one.
+// outside ISO-8859-1 or Windows-1252, which is what Studio and many databases make of one.
 func SameScript(server, local string) bool {
 	if server == local {
 		return true
@@ -41,7 +43,7 @@ func sameText(server, local, astralMark string) bool {
 			mark = astralMark
 		}
 		rest, ok := strings.CutPrefix(server, local[:size])
-		if !ok && r > unicode.MaxLatin1 {
+		if !ok && (r > unicode.MaxLatin1 || !servertext.Storable(r)) {
 			rest, ok = strings.CutPrefix(server, mark)
 		}
 		if !ok {
@@ -50,6 +52,11 @@ func sameText(server, local, astralMark string) bool {
 		server, local = rest, local[size:]
 	}
 	return server == ""
+}
+
+// IsTranslation reports whether the event with this id holds a process's texts in one language, as Java properties, and no script.
+func IsTranslation(id string) bool {
+	return id == "POR_LITERALS" || id == "ENG_LITERALS" || id == "ESP_LITERALS"
 }
 
 // KnownEvent reports whether the engine calls a script with this id by itself. Other ids are

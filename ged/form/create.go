@@ -17,8 +17,13 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
-// ownTables stores a form's cards in tables of their own, as Fluig's tools recommend.
-const ownTables = 1
+// persistenceType is Fluig's number for the storage. Its tools recommend tables of the form's own.
+func (f Form) persistenceType() int {
+	if f.SharedTable {
+		return 0
+	}
+	return 1
+}
 
 // Create publishes a form in the folder f.ParentID, and returns its id. It needs
 // a title and a dataset name that no other form has. f.ID and f.Version are ignored.
@@ -36,7 +41,7 @@ func (s *Service) Create(ctx context.Context, f Form) (Saved, error) {
 		receipt, err := wire.Write(ctx, s.client, cardIndexService, "createSimpleCardIndexWithDatasetPersisteType", soap.Auth(
 			soap.Value("parentDocumentId", f.ParentID), soap.Value("publisherId", soap.UserCode), soap.Value("documentDescription", f.Title),
 			soap.Value("cardDescription", f.Descriptor), soap.Value("datasetName", f.Dataset), f.filesPart(), f.eventsPart(),
-			soap.Value("persistenceType", ownTables)))
+			soap.Value("persistenceType", f.persistenceType())))
 		return receipt.ID, err
 	})
 	if err != nil {
@@ -88,7 +93,7 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 	}
 	fields := slices.DeleteFunc([][2]string{
 		{"formName", f.Title}, {"parentId", strconv.Itoa(f.ParentID)}, {"mainFile", f.Main},
-		{"descriptorField", f.Descriptor}, {"datasetName", f.Dataset}, {"persistenceType", strconv.Itoa(ownTables)},
+		{"descriptorField", f.Descriptor}, {"datasetName", f.Dataset}, {"persistenceType", strconv.Itoa(f.persistenceType())},
 	}, func(field [2]string) bool { return field[1] == "" })
 	req := wire.Upload(api, fields, "form.zip", int64(packed.Len()), func() io.Reader { return bytes.NewReader(packed.Bytes()) })
 	var answer struct {

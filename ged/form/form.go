@@ -60,6 +60,9 @@ type Form struct {
 	Main   string  `json:"mainFile"`
 	Files  []File  `json:"files"`
 	Events []Event `json:"events"`
+	// SharedTable makes a new form keep its cards in the table that forms share, instead of in tables of its own.
+	// It can never be changed, and a read does not fill it.
+	SharedTable bool `json:"-"`
 }
 
 // File returns the content of the named file.

@@ -2,11 +2,10 @@ package catalog
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
+	"github.com/go-fluig/go-fluig/fluig/project"
 	"github.com/go-fluig/go-fluig/internal/op"
 	"github.com/go-fluig/go-fluig/internal/studio"
 )
@@ -27,42 +26,39 @@ type scriptEngine struct {
 	FluigVersion string `json:"fluigVersion,omitempty" enum:"1.6,1.7,1.8,2.0" help:"2.0 allows its subset of ES6; the default is ES5"`
 }
 
-func openProject(c *op.Call, r studio.Request) (*studio.Project, error) {
-	opts := studio.Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly}
-	if r.FluigVersion == "2.0" {
-		opts.Dialect = jscheck.Fluig2
+// projectVariables keeps an agent, which can write fluig.toml, from reading the server's other variables through it.
+func projectVariables(c *op.Call) func(string) string {
+	if c.Shell {
+		return c.Getenv
 	}
-	return studio.Open(c.Files, opts)
+	return func(name string) string { return c.Getenv("FLUIG_VAR_" + name) }
 }
 
-func openSource(c *op.Call, r studio.Request) (studio.Source, error) {
-	if r.From == "" {
-		return openProject(c, r)
-	}
-	if r.From == c.Env {
+func openProject(c *op.Call, r studio.Request) *project.Project {
+	return project.OpenFiles(c.Files, project.Options{
+		Paths: r.Paths, Encoding: r.Encoding, FluigVersion: r.FluigVersion, ScriptsOnly: r.ScriptsOnly, Getenv: projectVariables(c),
+	})
+}
+
+func sourceClient(c *op.Call, from string) (*fluig.Client, error) {
+	if from == c.Env {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "the source and the target are both %s", c.Env)
 	}
-	client, err := c.Source(r.From)
-	if err != nil {
-		return nil, err
-	}
-	return projectServer(c, client).Source(r.Paths...), nil
+	return c.Source(from)
 }
 
-func projectServer(c *op.Call, client *fluig.Client) *studio.Server {
-	server := studio.NewServer(client)
-	server.Progress = func(label string, done, total int) {
+func withProgress(ctx context.Context, c *op.Call) context.Context {
+	return studio.WithProgress(ctx, func(label string, done, total int) {
 		c.Progress(op.Progress{Label: label, Done: int64(done), Total: int64(total)})
-	}
-	return server
+	})
 }
 
-// withFindings gives code to an error that is about a project's files.
-func withFindings(code fluig.Code, err error) error {
-	if _, found := errors.AsType[*studio.CheckError](err); found {
-		return fluig.Errorf(code, "%w", err)
+// evenIfPartial shows a result that came with an error.
+func evenIfPartial[T any](result *T, err error) (*T, error) {
+	if result != nil {
+		return result, op.WithResult(err)
 	}
-	return err
+	return nil, err
 }
 
 type checkInput struct {
@@ -81,12 +77,8 @@ var _ = define(op.Spec{
 }, checkProject)
 
 func checkProject(_ context.Context, c *op.Call, in checkInput) (studio.Report, error) {
-	p, err := openProject(c, studio.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
-		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
-	if err != nil {
-		return studio.Report{}, err
-	}
-	report, err := p.Check()
+	report, err := openProject(c, studio.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
+		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}}).Check()
 	if c.Getenv("GITHUB_ACTIONS") == "true" {
 		report.Annotate(func(file string) string {
 			if inRepository, err := filepath.Rel(c.Getenv("GITHUB_WORKSPACE"), c.Files.Abs(file)); err == nil {
@@ -115,16 +107,9 @@ var _ = define(op.Spec{
 	List:    "files", Formats: []string{"text"},
 }, pullProject)
 
-func pullProject(ctx context.Context, c *op.Call, in pullInput) (*studio.Pulled, error) {
-	p, err := openProject(c, studio.Request{Paths: in.Paths, Encoding: c.Encoding()})
-	if err != nil {
-		return nil, err
-	}
-	pulled, err := p.Pull(ctx, projectServer(c, c.Client), studio.PullOptions{Force: in.Force, DryRun: in.DryRun})
-	if pulled != nil {
-		return pulled, op.WithResult(err)
-	}
-	return nil, withFindings(fluig.ErrInvalid, err)
+func pullProject(ctx context.Context, c *op.Call, in pullInput) (*project.Pulled, error) {
+	p := openProject(c, studio.Request{Paths: in.Paths, Encoding: c.Encoding()})
+	return evenIfPartial(p.Pull(withProgress(ctx, c), c.Client, project.PullOptions{Force: in.Force, DryRun: in.DryRun}))
 }
 
 type diffInput struct {
@@ -141,17 +126,24 @@ var _ = define(op.Spec{
 	Formats: []string{"text", studio.Markdown}, DefaultFormat: "text",
 }, diffProject)
 
-func diffProject(ctx context.Context, c *op.Call, in diffInput) (*studio.Difference, error) {
-	source, err := openSource(c, studio.Request{Paths: in.Paths, From: in.From, Encoding: c.Encoding(),
-		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}})
+func diffProject(ctx context.Context, c *op.Call, in diffInput) (*project.Difference, error) {
+	difference, err := in.difference(withProgress(ctx, c), c)
+	if err == nil && in.ExitCode && len(difference.Changes) > 0 {
+		err = fluig.Errorf(op.ErrFindings, "%s differs from %s", difference.Source, c.Env)
+	}
+	return evenIfPartial(difference, err)
+}
+
+func (in projectSource) difference(ctx context.Context, c *op.Call) (*project.Difference, error) {
+	if in.From == "" {
+		return openProject(c, studio.Request{Paths: in.Paths, Encoding: c.Encoding(),
+			DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}}).Diff(ctx, c.Client)
+	}
+	from, err := sourceClient(c, in.From)
 	if err != nil {
 		return nil, err
 	}
-	difference, err := studio.Diff(ctx, source, projectServer(c, c.Client))
-	if err == nil && in.ExitCode && len(difference.Changes) > 0 {
-		return difference, op.WithResult(fluig.Errorf(op.ErrFindings, "%s differs from %s", difference.Source, c.Env))
-	}
-	return difference, withFindings(fluig.ErrInvalid, err) // 7 would pass for a difference
+	return studio.Diff(ctx, studio.NewServer(from).Source(in.Paths...), studio.NewServer(c.Client))
 }
 
 type codeSearchInput struct {
@@ -175,5 +167,5 @@ func searchCode(ctx context.Context, c *op.Call, in codeSearchInput) (*studio.Ma
 		in.Limit = 100
 	}
 	opts := studio.GrepOptions{Literal: in.Literal, IgnoreCase: in.IgnoreCase, Kinds: in.Kinds, Limit: in.Limit, Encoding: c.Encoding()}
-	return projectServer(c, c.Client).Grep(ctx, in.Pattern, opts)
+	return evenIfPartial(studio.NewServer(c.Client).Grep(withProgress(ctx, c), in.Pattern, opts))
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/fluig/project"
 	"github.com/go-fluig/go-fluig/internal/op"
-	"github.com/go-fluig/go-fluig/internal/studio"
 )
 
 const watchInterval = 250 * time.Millisecond
@@ -36,7 +36,7 @@ func watchProject(ctx context.Context, c *op.Call, in watchInput) (result watchR
 	if c.Client.Config().Production {
 		return result, fluig.Errorf(op.ErrNotAllowed, "%s is production, and watch would deploy every half-finished save", c.Env).WithHint("use fluig deploy")
 	}
-	p, err := openProject(c, in.request(c, in.Paths, in.ScriptsOnly))
+	p, err := in.request(c, in.Paths, in.ScriptsOnly).Open(c.Files, c.Env, projectVariables(c))
 	if err != nil {
 		return result, err
 	}
@@ -56,7 +56,7 @@ func watchProject(ctx context.Context, c *op.Call, in watchInput) (result watchR
 		if err != nil {
 			return result, err
 		}
-		done, err := deployRequest(ctx, c, studio.NewServer(c.Client), in.request(c, saved, in.ScriptsOnly), nil)
+		done, err := deployRequest(ctx, c, in.request(c, saved, in.ScriptsOnly), c.DryRun, nil)
 		if err != nil && ctx.Err() != nil || errors.Is(err, fluig.ErrAuth) || errors.Is(err, fluig.ErrLoginBlocked) {
 			return result, err
 		}
@@ -64,7 +64,7 @@ func watchProject(ctx context.Context, c *op.Call, in watchInput) (result watchR
 	}
 }
 
-func (r *watchResult) note(ctx context.Context, c *op.Call, done deployment, err error) {
+func (r *watchResult) note(ctx context.Context, c *op.Call, done project.Deployment, err error) {
 	now := time.Now().Format(time.TimeOnly)
 	if err != nil {
 		r.Failed++

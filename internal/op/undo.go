@@ -23,7 +23,7 @@ func (p *pass) write(ctx context.Context, call *Call) (any, error) {
 		}
 		return call.journal.Record(ctx, change)
 	})
-	result, err := p.Op.run(ctx, call, p.input)
+	result, err := p.Op.run(undo.NewContext(ctx, call.journal), call, p.input)
 	entry := call.journal.Close(ctx, err)
 	if entry.ID == "" {
 		return result, err
@@ -61,16 +61,6 @@ func withMembers(result any, members map[string]any) any {
 		return members
 	}
 	return &rows
-}
-
-// Rollback puts back what the call has written so far, last write first, even if
-// ctx has ended. cause is the failure that calls for it. No write may be in flight.
-// Anything in the report's Differs is not as it was.
-func (c *Call) Rollback(ctx context.Context, cause error) undo.Report {
-	if c.journal == nil {
-		return undo.Report{}
-	}
-	return c.journal.Rollback(ctx, cause)
 }
 
 // Checkpoint ends the undo entry of the writes so far and returns its id, or ""

@@ -44,6 +44,7 @@ type artifact struct {
 
 	paths  []string // in a project: the files and folders that make it up
 	faults []Finding
+	values *values // in a project, once it is loaded
 }
 
 // part is a script or a form file. Scripts are UTF-8; form files are bytes.
@@ -51,6 +52,10 @@ type part struct {
 	name string
 	data []byte
 	path string // in a project
+	lost bool   // the server lists the file and cannot give it
+
+	// If the file has markers, template is what it holds. data has the values, and sample has no secret.
+	template, sample []byte
 }
 
 // code is the script of a dataset, mechanism or global event.
@@ -95,5 +100,7 @@ func contentHash(data []byte) string {
 	sum := sha256.Sum256(unixText(data))
 	return hex.EncodeToString(sum[:])
 }
+
+func (a *artifact) isFaulty() bool { return slices.ContainsFunc(a.faults, Finding.isError) }
 
 func isBlank(p part) bool { return strings.TrimSpace(string(p.data)) == "" }

@@ -3,6 +3,7 @@ package studio
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/internal/base/state"
@@ -21,6 +22,8 @@ type agreed struct {
 type baseline struct {
 	dir   string
 	files map[string]agreed
+
+	memory *memory
 }
 
 func (p *Project) baseline(s *Server) (*baseline, error) {
@@ -30,12 +33,17 @@ func (p *Project) baseline(s *Server) (*baseline, error) {
 	if b.files, err = state.Load[map[string]agreed](b.path(), baselineVersion); b.files == nil {
 		b.files = map[string]agreed{}
 	}
+	if err == nil {
+		b.memory, err = loadMemory(b.dir)
+	}
 	return b, err
 }
 
 func (b *baseline) path() string { return filepath.Join(b.dir, "baseline.json") }
 
-func (b *baseline) save() error { return state.Save(b.path(), baselineVersion, b.files) }
+func (b *baseline) save() error {
+	return errors.Join(state.Save(b.path(), baselineVersion, b.files), b.memory.save())
+}
 
 // decide says what a pull does about something that differs between here and the server.
 func (b *baseline) decide(key string, now agreed, force bool) FileStatus {

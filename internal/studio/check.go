@@ -20,7 +20,7 @@ func (p *Project) Check() (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	return p.check(artifacts), nil
+	return p.check(withoutSecrets(artifacts)), nil
 }
 
 func (p *Project) check(artifacts []*artifact) Report {
@@ -52,6 +52,9 @@ func (p *Project) checkArtifact(a *artifact) []Finding {
 }
 
 func (p *Project) checkScript(a *artifact, script part) []Finding {
+	if a.Kind == Process && processxml.IsTranslation(script.name) {
+		return nil
+	}
 	if isBlank(script) {
 		if a.Kind == Form || a.Kind == Process {
 			return nil

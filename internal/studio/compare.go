@@ -15,7 +15,7 @@ import (
 // Status says how an artifact, or a piece of one, differs between a source and a target.
 type Status string
 
-// The statuses. Only a definition's states and links can be Removed: a deploy keeps what is OnlyOnTarget.
+// The statuses. A deploy keeps what is OnlyOnTarget. Removed is for a definition's states and links, and for what is pruned.
 const (
 	Added        Status = "added"
 	Changed      Status = "changed"
@@ -45,6 +45,8 @@ type Detail struct {
 
 	name          string // of the script or file
 	before, after []byte // what Diff is made from, once it is asked for
+	template      []byte // the source's file, if it has markers
+	values        *values
 }
 
 const (
@@ -54,6 +56,7 @@ const (
 	areaLayout  = "layout"
 
 	settingState = "state"
+	lostByServer = "lost by the server"
 )
 
 // needsWrite reports whether a deploy would alter the target.
@@ -91,10 +94,12 @@ func (c *Change) compareParts(source *artifact, area string, before, after []par
 	for _, p := range overlay(before, after) {
 		old, onTarget := findPart(before, p.name)
 		_, inSource := findPart(after, p.name)
-		d := Detail{Area: area, Status: Changed, name: p.name, before: old.data, after: p.data}
+		d := Detail{Area: area, Status: Changed, name: p.name, before: old.data, after: p.data, template: p.template, values: source.values}
 		switch {
 		case !inSource:
 			d.Status, d.after = OnlyOnTarget, nil
+		case old.lost:
+			d.Status, d.Field = Added, lostByServer
 		case area == areaScript && processxml.SameScript(string(old.data), string(p.data)):
 			continue
 		case !onTarget:
@@ -147,7 +152,7 @@ func (c Change) withDiffs(target, source string) Change {
 		if isBinary(d.before) || isBinary(d.after) {
 			continue
 		}
-		before, after := printable(unixText(d.before)), printable(unixText(d.after))
+		before, after := printable(d.values.masked(unixText(d.before), d.template)), printable(d.values.masked(unixText(d.after), d.template))
 		if d.Area == areaScript {
 			before, after = processxml.NormalizeScript(before), processxml.NormalizeScript(after)
 		}

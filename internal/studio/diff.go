@@ -3,6 +3,9 @@ package studio
 import (
 	"context"
 	"slices"
+
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Difference is the result of [Diff].
@@ -18,9 +21,10 @@ type Difference struct {
 type pair struct {
 	source, target *artifact // target is nil if the server lacks it
 	form           *artifact // for a process: its form on the target, if that is known to be there
-	// unmatched says why the target cannot be told. Only the comparison of two whole servers goes on past that.
+	// unmatched says why it is not known which artifact on the target is this one, or is its form.
 	unmatched  error
-	staysDraft bool // the deploy does not put it in use
+	origin     origin // of what a deploy would replace
+	staysDraft bool   // the deploy does not put it in use
 	Change
 }
 
@@ -30,8 +34,9 @@ type comparison struct {
 	listed *inventory
 }
 
-// Diff compares source with target. Whatever cannot be read is an error. A project is usually
-// one of many on its server, so the target's other artifacts count only against a whole server.
+// Diff compares source with target. A failed read is an error. A form file that a server has
+// lost gives [fluig.ErrPartial], with the result. A project is usually one of many on its server,
+// so the target's other artifacts count only against a whole server.
 func Diff(ctx context.Context, source Source, target *Server) (*Difference, error) {
 	artifacts, err := source.read(ctx)
 	if err != nil {
@@ -46,6 +51,8 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 	for _, p := range c.pairs {
 		paired[p.target] = true
 		switch {
+		case p.unmatched != nil && !isWholeServer(source):
+			return nil, p.unmatched
 		case p.unmatched != nil:
 			d.Changes, d.Warnings = append(d.Changes, Change{Ref: p.Ref, Status: NotCompared}), append(d.Warnings, p.unmatched.Error())
 		case p.Status == "":
@@ -63,12 +70,15 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 		}
 	}
 	slices.SortStableFunc(d.Changes, func(a, b Change) int { return a.compare(b.Ref) })
-	return d, nil
+	return d, lostError(lostFiles(source.label(), artifacts), lostFiles(target.env, c.listed.artifacts))
 }
 
 // compare reads from s the counterparts of the artifacts, and nothing else in full.
 func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifact) (*comparison, error) {
 	whole := isWholeServer(source)
+	if project, onDisk := source.(*Project); onDisk {
+		s.client.Conceal(project.values.secrets()...)
+	}
 	needed := kindsWhere(func(k kind) bool { return whole || len(ofKind(k.name(), artifacts)) > 0 })
 	listed, err := s.list(ctx, needed, artifacts, whole)
 	if err != nil {
@@ -85,10 +95,7 @@ func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifa
 			if p.source.Kind != k.name() {
 				continue
 			}
-			if p.target, p.unmatched = k.counterpart(listed, p.source); p.unmatched != nil && !whole {
-				return nil, p.unmatched
-			}
-			if p.target != nil {
+			if p.target, p.unmatched = k.counterpart(listed, p.source); p.target != nil {
 				targets = append(targets, p.target)
 			}
 		}
@@ -97,8 +104,8 @@ func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifa
 		}
 	}
 	for _, p := range c.pairs {
-		if err := p.source.kind().bind(p, source, listed); err != nil && !whole {
-			return nil, err
+		if err := p.source.kind().bind(p, source, listed); p.unmatched == nil && !whole {
+			p.unmatched = err
 		}
 		p.Change = compare(p.target, p.source)
 	}
@@ -108,4 +115,24 @@ func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifa
 func isWholeServer(source Source) bool {
 	server, ok := source.(*serverSource)
 	return ok && len(server.names) == 0
+}
+
+// lostFiles names the form files that a server lists and cannot give.
+func lostFiles(env string, artifacts []*artifact) (names []string) {
+	for _, a := range artifacts {
+		for _, file := range a.files {
+			if file.lost {
+				names = append(names, a.label(file, false)+" in "+env)
+			}
+		}
+	}
+	return names
+}
+
+func lostError(lists ...[]string) error {
+	if names := slices.Concat(lists...); len(names) > 0 {
+		return fluig.Errorf(fluig.ErrPartial, "the server has lost the content of %s", listSome(names)).
+			WithHint("send each file again, with %s or %s", hint.Command("deploy").InGo("Project.Deploy"), hint.Command("form save").InGo("form.Service.Save"))
+	}
+	return nil
 }

@@ -41,6 +41,7 @@ type Matches struct {
 }
 
 // Grep searches every script, form file and gateway condition. Processes are searched in the version in use.
+// A form file that the server has lost gives [fluig.ErrPartial], with the other matches.
 func (s *Server) Grep(ctx context.Context, pattern string, opts GrepOptions) (*Matches, error) {
 	expression, err := opts.compile(pattern)
 	if err != nil {
@@ -65,7 +66,7 @@ func (s *Server) Grep(ctx context.Context, pattern string, opts GrepOptions) (*M
 	if len(g.undecoded) > 0 && strings.ContainsFunc(pattern, func(r rune) bool { return r > '~' }) {
 		g.Warnings = append(g.Warnings, "accents cannot match in files that are not UTF-8 without --encoding: "+listSome(g.undecoded))
 	}
-	return &g.Matches, nil
+	return &g.Matches, lostError(lostFiles(s.env, listed.artifacts))
 }
 
 func (o GrepOptions) compile(pattern string) (*regexp.Regexp, error) {
@@ -97,7 +98,7 @@ type grep struct {
 
 func (g *grep) artifact(a *artifact) {
 	for _, p := range a.files {
-		if isBinary(p.data) {
+		if p.lost || isBinary(p.data) {
 			continue
 		}
 		name, text := a.label(p, false), printable(p.data)

@@ -19,7 +19,7 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 	}
 	drawn := slices.ContainsFunc(groups, func(g layout.ProcessFiles) bool { return g.Diagram != "" })
 	rank := func(g layout.ProcessFiles) int {
-		return slices.Index([]bool{p.manifest.Processes[named[g.Stem]].Files != "", g.Diagram != "", len(g.Scripts) > 0, true}, true)
+		return slices.Index([]bool{p.manifest.Processes[named[g.Stem]].Files != "", g.Diagram != "", hasScript(g), true}, true)
 	}
 	slices.SortStableFunc(groups, func(a, b layout.ProcessFiles) int { return cmp.Compare(rank(a), rank(b)) })
 
@@ -29,7 +29,7 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 		switch owner := byID[a.ID]; {
 		case owner != nil && (group.Diagram == "" || p.manifest.Processes[a.ID].Files != ""):
 			p.absorb(owner, group)
-		case group.Diagram == "" && len(group.Scripts) == 0 && (group.Definition == "" || drawn && named[group.Stem] == ""):
+		case group.Diagram == "" && !hasScript(group) && (group.Definition == "" || drawn && named[group.Stem] == ""):
 			// Deploying it would bring back a process that was deleted or renamed.
 			p.ignore(group.Definition, "it has no diagram or script, so Studio probably left it behind")
 		default:
@@ -37,6 +37,10 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 			p.artifacts = append(p.artifacts, a)
 		}
 	}
+}
+
+func hasScript(files layout.ProcessFiles) bool {
+	return slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return !processxml.IsTranslation(f.Name) })
 }
 
 func (p *Project) newProcess(files layout.ProcessFiles, id string) *artifact {
@@ -79,8 +83,13 @@ func (p *Project) absorb(owner *artifact, group layout.ProcessFiles) {
 	} else {
 		p.ignore(group.Definition, reason)
 	}
-	if len(files.Scripts) == 0 {
-		files.Scripts, owner.scripts = group.Scripts, listedParts(group.Scripts)
+	if !hasScript(*files) {
+		for _, script := range group.Scripts {
+			if !slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return f.Name == script.Name }) {
+				files.Scripts = append(files.Scripts, script)
+			}
+		}
+		owner.scripts = listedParts(files.Scripts)
 	} else {
 		for _, script := range group.Scripts {
 			p.ignore(script.Path, reason)

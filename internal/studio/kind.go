@@ -64,6 +64,8 @@ type optional interface {
 	calls(a *artifact) []Ref
 	// verify looks for obstacles once every step is planned.
 	verify(ctx context.Context, p *Plan) error
+	// unchanged reports, just before a step's first write, whether the target is still as the plan read it.
+	unchanged(ctx context.Context, s *Server, step *Step) (bool, error)
 }
 
 type defaults struct{}
@@ -88,6 +90,19 @@ func (defaults) counterpart(listed *inventory, a *artifact) (*artifact, error) {
 			WithHint("use the server's spelling, since its database may not tell them apart")
 	}
 	return found, nil
+}
+
+func (defaults) unchanged(ctx context.Context, s *Server, step *Step) (bool, error) {
+	source, k := step.pair.source, step.pair.source.kind()
+	listed, err := s.list(ctx, []kind{k}, []*artifact{source}, false)
+	if err != nil {
+		return false, err
+	}
+	now, err := k.counterpart(listed, source)
+	if now != nil {
+		err = k.read(ctx, s, listed, []*artifact{now})
+	}
+	return now.fingerprint() == step.pair.target.fingerprint(), err
 }
 
 // position is the kind's place in the table, or -1.

@@ -41,7 +41,19 @@ func (k datasets) list(ctx context.Context, s *Server, known []*artifact, all bo
 func (datasets) compare(c *Change, target, source *artifact) {
 	if target.inactive && !source.inactive { // Fluig may only disable a dataset that is deleted
 		c.setting(settingState, "disabled", "enabled")
+	} else if disables(target, source) {
+		c.setting(settingState, "enabled", "disabled")
 	}
+}
+
+// disables reports whether a deploy disables the dataset. Only fluig.toml disables one that exists; a promotion does not.
+func disables(target, source *artifact) bool {
+	return source.inactive && (target == nil || !target.inactive && len(source.paths) > 0)
+}
+
+func (datasets) remove(ctx context.Context, s *Server, id string) error {
+	_, err := s.datasets.Delete(ctx, id)
+	return err
 }
 
 // verify refuses a new dataset or form whose dataset name is taken. That also finds a
@@ -85,7 +97,7 @@ func (datasets) apply(ctx context.Context, p *Plan, step *Step) (warnings []stri
 		}
 	}
 	switch {
-	case pair.target == nil && source.inactive:
+	case disables(pair.target, source):
 		_, err = datasets.SetActive(ctx, source.ID, false)
 	case pair.target != nil && pair.target.inactive && !source.inactive:
 		_, err = datasets.SetActive(ctx, source.ID, true)

@@ -27,3 +27,8 @@ func (events) apply(ctx context.Context, p *Plan, step *Step) ([]string, error) 
 	saved, err := p.server.admin.SaveGlobalEvent(ctx, admin.GlobalEvent{ID: step.ID, Code: step.pair.source.code()})
 	return saved.Warnings, err
 }
+
+func (events) remove(ctx context.Context, s *Server, id string) error {
+	_, err := s.admin.DeleteGlobalEvent(ctx, id)
+	return err
+}

@@ -33,3 +33,8 @@ func (k mechanisms) pull(u *puller, pl place) error {
 	u.pullScriptSettings(pl, u.manifest.Mechanisms)
 	return k.scriptKind.pull(u, pl)
 }
+
+func (mechanisms) remove(ctx context.Context, s *Server, id string) error {
+	_, err := s.admin.DeleteMechanism(ctx, id)
+	return err
+}

@@ -37,11 +37,15 @@ func (processes) uses() []Kind                 { return []Kind{Form} }
 func (processes) load(p *Project, a *artifact) { p.loadProcess(a) }
 
 func (processes) folders() []string {
-	return []string{layout.DiagramsDir, layout.ScriptsDir, layout.ResourcesDir}
+	return []string{layout.DiagramsDir, layout.ScriptsDir, layout.ResourcesDir, layout.LiteralsDir}
 }
 
 func (processes) index(p *Project, files []string) {
-	groups, unplaced := layout.Processes(files)
+	var stems []string
+	for id, settings := range p.manifest.Processes {
+		stems = append(stems, cmp.Or(settings.Files, id))
+	}
+	groups, unplaced := layout.Processes(files, stems...)
 	p.indexProcesses(groups)
 	for _, name := range unplaced {
 		p.strays = append(p.strays, warning(name, 1, ruleName, "not deployed: a process script is named PROCESS.EVENT.js"))
@@ -49,7 +53,8 @@ func (processes) index(p *Project, files []string) {
 }
 
 func (processes) fileName(a *artifact, name string, _ bool) string {
-	return layout.ScriptsDir + "/" + a.ID + "." + name + ".js"
+	stem := cmp.Or(a.process.files.Stem, a.ID)
+	return cmp.Or(layout.TranslationPath(stem, name), layout.ScriptsDir+"/"+stem+"."+name+".js")
 }
 
 func (processes) settings(a *artifact) map[string]string {
@@ -203,16 +208,43 @@ func (processes) pull(u *puller, pl place) error {
 	u.manifest.Processes[pl.remote.ID] = settings
 
 	prefix := layout.ScriptsDir + "/" + local.files.Stem + "."
-	if scripts := local.files.Scripts; len(scripts) > 0 {
+	if scripts := local.files.Scripts; len(scripts) > 0 && layout.Within(scripts[0].Path, layout.ScriptsDir) {
 		prefix = scripts[0].Path[:len(scripts[0].Path)-len(scripts[0].Name+".js")]
 	}
-	if err := u.pullParts(pl, pl.local.scripts, pl.remote.scripts, prefix, ".js", u.scriptOffer); err != nil {
+	pathOf := func(event string) string {
+		return cmp.Or(layout.TranslationPath(local.files.Stem, event), prefix+event+".js")
+	}
+	if err := u.pullParts(pl, pl.local.scripts, pl.remote.scripts, pathOf, true); err != nil {
 		return err
 	}
 	if differences := shapeDifferences(local.diagram, remote.definition); differences != "" {
 		u.warn("%s differs from the process in %s (%s); only Studio can redraw it", path.Join(u.root, local.files.Diagram), u.server.env, differences)
 	}
-	return u.pullDefinition(local, remote.definition, rebound && settings.Form == form)
+	export, err := u.withMarkedScripts(pl)
+	if err != nil {
+		return err
+	}
+	return u.pullDefinition(local, export, rebound && settings.Form == form)
+}
+
+// withMarkedScripts keeps the server's values out of the copy of each script that the XML holds.
+func (u *puller) withMarkedScripts(pl place) (*processxml.Definition, error) {
+	export := pl.remote.process.definition
+	if u.values.markers == nil {
+		return export, nil
+	}
+	local := pl.local
+	if !pl.isNew {
+		local = u.load(local)
+	}
+	var marked []processxml.Event
+	for _, event := range export.Events {
+		script, _ := findPart(local.scripts, event.ID)
+		if code := string(u.values.withMarkers([]byte(event.Code), script.template)); code != event.Code {
+			marked = append(marked, processxml.Event{ID: event.ID, Code: code})
+		}
+	}
+	return export.WithEvents(marked...)
 }
 
 // pullDefinition splits an export into the two files that Studio writes.

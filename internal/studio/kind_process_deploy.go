@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/bpm/processxml"
@@ -42,6 +44,9 @@ func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error)
 		}
 	}
 	p.checkForm(step)
+	if step.Action == Create {
+		step.Outline = outline(pair.source.process.definition)
+	}
 	if p.opts.NoRelease {
 		p.warn("%s stays a draft; new requests do not use it until it is released", pair.Ref)
 		steps, pair.staysDraft = steps[:len(steps)-1], true
@@ -99,6 +104,8 @@ func (p *Plan) checkDrafts(ctx context.Context, pair *pair) (own int, err error)
 			return number, nil
 		case len(draft.States) == 0 && hasSay, len(target.released) > 0 && sameButForPicture(draft, target.definition):
 			// Nobody has worked on it.
+		case p.wasWithdrawn(ctx, pair.ID, number):
+			p.warn("version %d of %s was withdrawn and has requests, so it stays as an older version", number, pair.Ref)
 		case p.opts.Force:
 			p.warn("version %d of %s is a draft, and stays behind as an older version", number, pair.Ref)
 		default:
@@ -106,6 +113,14 @@ func (p *Plan) checkDrafts(ctx context.Context, pair *pair) (own int, err error)
 		}
 	}
 	return 0, nil
+}
+
+// wasWithdrawn reports whether a draft has requests. It was then released once, and can be neither edited nor deleted.
+func (p *Plan) wasWithdrawn(ctx context.Context, id string, number int) bool {
+	for _, err := range p.server.processes.Requests(ctx, bpm.RequestListOptions{Filter: bpm.Filter{ProcessIDs: []string{id}, Versions: []int{number}}, Limit: 1}) {
+		return err == nil // after a failed read it counts as somebody's draft, which stops the deploy
+	}
+	return false
 }
 
 func sameButForPicture(server, wanted *processxml.Definition) bool {
@@ -123,7 +138,8 @@ func (p *Plan) checkStale(ctx context.Context, pair *pair) error {
 		}
 		return nil
 	}
-	if p.opts.Force || pair.sourceIs(target.definition) {
+	// When it is known whose work the target holds, the guard has decided.
+	if p.opts.Force || p.past != nil && pair.origin != originUnknown || p.mayOverwrite(pair.source) || pair.sourceIs(target.definition) {
 		return nil
 	}
 	earlier := slices.DeleteFunc(slices.Clone(target.released), func(n int) bool { return n >= target.version })
@@ -156,7 +172,7 @@ func (p *Plan) checkForm(step *Step) {
 	switch {
 	case pair.form != nil:
 		step.Note = fmt.Sprintf("with form %d", pair.formID())
-	case source.form != "" && p.newForm(source.form) != nil:
+	case source.form != "" && (p.newForm(source.form) != nil || p.skipped[Ref{Form, source.form}]):
 		step.Note = "with the new form"
 	case source.form != "":
 		p.obstruct("%s needs the form %s, which %s lacks; deploy it too", pair.Ref, source.form, p.Target)
@@ -189,6 +205,22 @@ func (processes) apply(ctx context.Context, p *Plan, step *Step) ([]string, erro
 	return nil, err
 }
 
+// unchanged lets a release ignore the draft that this deploy has added.
+func (processes) unchanged(ctx context.Context, s *Server, step *Step) (bool, error) {
+	target := step.pair.target
+	if target == nil || step.Action == Release && len(target.process.released) == 0 {
+		return true, nil // Fluig itself refuses to create a process twice
+	}
+	now := &artifact{Ref: target.Ref, process: &processDetails{form: target.process.form}}
+	if err := s.readProcess(ctx, now); err != nil {
+		return false, err
+	}
+	if step.Action == Release {
+		now.draft, now.process.drafts = target.draft, target.process.drafts
+	}
+	return now.fingerprint() == target.fingerprint(), nil
+}
+
 // importProcess uses the route that adds a version. Studio's would overwrite a draft.
 func (p *Plan) importProcess(ctx context.Context, step *Step) (warnings []string, _ error) {
 	formID := step.pair.formID()
@@ -210,4 +242,31 @@ func (p *Plan) importProcess(ctx context.Context, step *Step) (warnings []string
 	// This writes only if the import dropped the picture.
 	_, err = p.server.processes.SetDiagram(ctx, step.ID, made.Version, []byte(definition.Diagram))
 	return made.Warnings, err
+}
+
+// outline lists the states of a new process for a reviewer: who gets each, and where it leads.
+func outline(definition *processxml.Definition) (lines []string) {
+	for _, s := range definition.States {
+		line := fmt.Sprintf("%d %s (%s)", s.Sequence, s.Name, s.Kind)
+		if who := cmp.Or(s.Assignment.String(), s.Subprocess); who != "" {
+			line += ", " + who
+		}
+		var next []string
+		for _, link := range definition.Links {
+			if link.From == s.Sequence {
+				next = append(next, strconv.Itoa(link.To))
+			}
+		}
+		if len(next) > 0 {
+			line += " -> " + strings.Join(next, ", ")
+		}
+		lines = append(lines, line)
+		for _, c := range definition.Conditions {
+			if c.Gateway == s.Sequence {
+				branch := fmt.Sprintf("  to %d if %s", c.To, strings.Join(strings.Fields(c.String()), " "))
+				lines = append(lines, strings.TrimSuffix(branch+", "+c.Assignment.String(), ", "))
+			}
+		}
+	}
+	return lines
 }

@@ -3,6 +3,7 @@ package studio
 import (
 	"context"
 	"path"
+	"strconv"
 
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
@@ -29,6 +30,12 @@ func (k scriptKind) indexWith(p *Project, files []string, settings map[string]la
 			paths:   []string{file.Path},
 		})
 	}
+}
+
+func (k scriptKind) settings(a *artifact) map[string]string {
+	settings := k.defaults.settings(a)
+	settings["disabled"] = strconv.FormatBool(a.inactive)
+	return settings
 }
 
 func (k scriptKind) listed(id, code string) *artifact {
@@ -72,7 +79,11 @@ func (u *puller) pullScriptSettings(pl place, all map[string]layout.ScriptSettin
 	if settings.Description != "" || remote.description != remote.ID { // the id is the default
 		settings.Description = u.setting(remote.Ref, "description", settings.Description, remote.description)
 	}
-	settings.Disabled = remote.inactive
+	// A disabled = true that was never deployed is a local change, and stays.
+	if key := settingKey(remote.Ref, "disabled"); remote.inactive || u.force || u.baseline.files[key].Server == "true" {
+		settings.Disabled = remote.inactive
+		u.baseline.files[key] = agreed{strconv.FormatBool(remote.inactive), strconv.FormatBool(remote.inactive)}
+	}
 	if all[remote.ID] = settings; settings == (layout.ScriptSettings{}) {
 		delete(all, remote.ID)
 	}

@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
 // DeployOptions adjusts a deploy. The zero value is the careful one.
@@ -20,6 +22,11 @@ type DeployOptions struct {
 	Force bool `json:"force,omitempty"`
 	// FormFolder is the id or path of the document folder for new forms, instead of the one recorded.
 	FormFolder string `json:"formFolder,omitempty"`
+	// FormStorage is the storage of the new forms for which fluig.toml names none.
+	FormStorage string `json:"formStorage,omitempty"`
+	// Overwrite names the artifacts whose content on the target may be replaced although the project never had it.
+	Overwrite []string `json:"overwrite,omitempty"`
+	Prune     bool     `json:"prune,omitempty"` // remove what the project once deployed and no longer has
 }
 
 // Action is what a step does.
@@ -30,6 +37,7 @@ const (
 	Create  Action = "create"
 	Update  Action = "update"
 	Release Action = "release"
+	Delete  Action = "delete"
 )
 
 // Step is one artifact's write.
@@ -38,6 +46,8 @@ type Step struct {
 	Action  Action   `json:"action"`
 	Note    string   `json:"note,omitempty"`
 	Details []Detail `json:"details,omitempty"`
+	Outline []string `json:"outline,omitempty"` // the states of a new process
+	Storage string   `json:"storage,omitempty"` // of a new form; it can never be changed
 	// Version is that of the form or process, once the step is done.
 	Version int  `json:"version,omitempty"`
 	FormID  int  `json:"formId,omitempty"`
@@ -46,6 +56,8 @@ type Step struct {
 
 	pair   *pair
 	folder *folder // of a new form
+	// run, if set, takes the step instead of the artifact's kind.
+	run func(context.Context) (warnings []string, _ error)
 }
 
 // Plan is what a deploy would write, in order.
@@ -56,31 +68,106 @@ type Plan struct {
 	Unchanged int      `json:"unchanged"`
 	Applied   bool     `json:"applied"`
 	Warnings  []string `json:"warnings,omitempty"`
+	Ignored   int      `json:"ignored,omitempty"` // files that fluig.toml leaves out
+
+	Leftovers []Leftover `json:"leftovers,omitempty"`
 
 	opts   DeployOptions
 	source Source
 	server *Server
 	*comparison
-	obstacles []string
-	folders   map[string]*folder // by reference, in lower case
+	past       *past // nil in a promotion
+	obstacles  []string
+	code       fluig.Code         // of the refusal, if not a conflict
+	advice     []hint.Text        // how to get past the obstacles
+	skipped    map[Ref]bool       // not planned, because of an obstacle of their own
+	unverified []string           // replaced with no way to tell whose content they hold
+	folders    map[string]*folder // by reference, in lower case
 }
 
 // NewPlan checks the source, compares it with the target and verifies there what the processes
 // need. It writes nothing. Every obstacle that it finds is in the one error.
 func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOptions) (*Plan, error) {
-	p := &Plan{Source: source.label(), Target: target.env, Steps: []*Step{}, opts: opts, source: source, server: target, folders: map[string]*folder{}}
-	artifacts, err := p.readSource(ctx)
+	if !slices.Contains([]string{"", layout.StorageTables, layout.StorageShared}, opts.FormStorage) {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the storage of new forms is %q, and must be tables or shared", opts.FormStorage)
+	}
+	p := &Plan{
+		Source: source.label(), Target: target.env, Steps: []*Step{}, opts: opts, source: source, server: target,
+		folders: map[string]*folder{}, skipped: map[Ref]bool{},
+	}
+	var err error
+	if project, onDisk := source.(*Project); onDisk {
+		err = p.planProject(ctx, project)
+	} else {
+		err = p.planPromotion(ctx, source.(*serverSource))
+	}
+	if err == nil && len(p.obstacles) > 0 {
+		err = p.withAdvice(fluig.Errorf(cmp.Or(p.code, fluig.ErrConflict), "nothing was deployed to %s:\n  %s", p.Target, strings.Join(p.obstacles, "\n  ")))
+	}
 	if err != nil {
 		return nil, err
 	}
-	if p.comparison, err = target.compare(ctx, source, artifacts); err != nil {
-		return nil, err
+	return p, nil
+}
+
+func (p *Plan) withAdvice(err *fluig.Error) error {
+	if len(p.advice) == 0 {
+		return err
+	}
+	advice := p.advice[0]
+	for _, more := range p.advice[1:] {
+		advice = hint.Format("%s\n%s", advice, more)
+	}
+	return err.WithHint("%s", advice)
+}
+
+func (p *Plan) planPromotion(ctx context.Context, from *serverSource) error {
+	switch {
+	case isWholeServer(from):
+		return fluig.Errorf(fluig.ErrInvalid, "name what to promote from %s", p.Source).WithHint("%s with %s lists what differs", hint.Command("diff"), hint.Arg("from "+p.Source))
+	case p.opts.Prune || len(p.opts.Overwrite) > 0:
+		return fluig.Errorf(fluig.ErrInvalid, "a promotion replaces what it names and removes nothing").
+			WithHint("leave out %s and %s", hint.Arg("prune").InGo("Prune"), hint.Arg("overwrite").InGo("Overwrite"))
+	}
+	artifacts, err := from.read(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range lostFiles(p.Source, artifacts) {
+		p.obstruct("the server has lost the content of %s; send that file again first", name)
+	}
+	for _, a := range artifacts {
+		if a.process != nil && p.opts.ScriptsOnly {
+			a.process.definition, a.process.form = nil, ""
+		}
+	}
+	if err = p.planSteps(ctx, artifacts); err == nil {
+		err = p.verify(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return p.checkPromotedValues(from)
+}
+
+// planSteps compares the artifacts with the target, and plans the writes of those that differ.
+func (p *Plan) planSteps(ctx context.Context, artifacts []*artifact) (err error) {
+	if p.comparison, err = p.server.compare(ctx, p.source, artifacts); err != nil {
+		return err
 	}
 	var releases []*Step
 	for _, pair := range inDependencyOrder(p.pairs) {
+		if pair.unmatched != nil {
+			p.code = cmp.Or(p.code, fluig.CodeOf(pair.unmatched))
+			p.obstruct("%s", strings.TrimSuffix(pair.unmatched.Error()+"; "+hint.Of(pair.unmatched).Shell(), "; "))
+		}
+		if pair.unmatched != nil || pair.source.isFaulty() {
+			p.skipped[pair.Ref] = true
+			continue
+		}
 		steps, err := p.stepsFor(ctx, pair)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if len(steps) == 0 {
 			p.Unchanged++
@@ -95,43 +182,16 @@ func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOpti
 		}
 	}
 	p.Steps = append(p.Steps, releases...)
-	for _, k := range kinds {
-		if err := k.verify(ctx, p); err != nil {
-			return nil, err
-		}
-	}
-	if len(p.obstacles) > 0 {
-		return nil, fluig.Errorf(fluig.ErrConflict, "nothing was deployed to %s:\n  %s", target.env, strings.Join(p.obstacles, "\n  "))
-	}
-	return p, nil
+	return nil
 }
 
-func (p *Plan) readSource(ctx context.Context) ([]*artifact, error) {
-	project, onDisk := p.source.(*Project)
-	if !onDisk {
-		if isWholeServer(p.source) {
-			return nil, fluig.Errorf(fluig.ErrInvalid, "name what to promote from %s", p.Source).WithHint("%s with %s lists what differs", hint.Command("diff"), hint.Arg("from "+p.Source))
+func (p *Plan) verify(ctx context.Context) error {
+	for _, k := range kinds {
+		if err := k.verify(ctx, p); err != nil {
+			return err
 		}
-		artifacts, err := p.source.read(ctx)
-		for _, a := range artifacts {
-			if a.process != nil && p.opts.ScriptsOnly {
-				a.process.definition, a.process.form = nil, ""
-			}
-		}
-		return artifacts, err
 	}
-	artifacts, err := project.selected()
-	if err != nil {
-		return nil, err
-	}
-	report := project.check(artifacts)
-	if len(report.Errors()) > 0 {
-		return nil, &CheckError{report}
-	}
-	if n := len(report.Findings); n > 0 {
-		p.warn("fluig check has %s", count(n, "warning"))
-	}
-	return artifacts, nil
+	return nil
 }
 
 func (p *Plan) warn(format string, args ...any) {
@@ -141,7 +201,9 @@ func (p *Plan) warn(format string, args ...any) {
 }
 
 func (p *Plan) obstruct(format string, args ...any) {
-	p.obstacles = append(p.obstacles, fmt.Sprintf(format, args...))
+	if text := fmt.Sprintf(format, args...); !slices.Contains(p.obstacles, text) {
+		p.obstacles = append(p.obstacles, text)
+	}
 }
 
 // inDependencyOrder moves each subprocess ahead of the processes that call it.
@@ -167,6 +229,12 @@ func inDependencyOrder(pairs []*pair) (ordered []*pair) {
 }
 
 func (p *Plan) stepsFor(ctx context.Context, pair *pair) ([]*Step, error) {
+	if err := p.pruneParts(ctx, pair); err != nil {
+		return nil, err
+	}
+	if err := p.guard(ctx, pair); err != nil {
+		return nil, err
+	}
 	step := &Step{Ref: pair.Ref, Action: Update, Details: pair.Details, pair: pair}
 	if pair.target == nil {
 		step.Action = Create

@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/js/jscheck"
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
 const planVersion = 1
@@ -17,6 +19,18 @@ type Request struct {
 	FluigVersion string   `json:"fluigVersion,omitempty"`
 	Encoding     string   `json:"encoding,omitempty"`
 	DeployOptions
+}
+
+// Open opens the project that the request names, as it is for an environment. env may be blank.
+func (r Request) Open(files Files, env string, getenv func(string) string) (*Project, error) {
+	if r.FluigVersion != "" && !slices.Contains([]string{"1.6", "1.7", "1.8", "2.0"}, r.FluigVersion) {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "the Fluig version is %q, and must be 1.6, 1.7, 1.8 or 2.0", r.FluigVersion)
+	}
+	opts := Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly, Env: env, Getenv: getenv}
+	if r.FluigVersion == "2.0" {
+		opts.Dialect = jscheck.Fluig2
+	}
+	return Open(files, opts)
 }
 
 // SavedPlan is a plan as it was reviewed. It holds hashes and no content, so it is safe to keep as a CI artifact.
@@ -34,6 +48,8 @@ type savedStep struct {
 	Note   string `json:"note,omitempty"`
 	Source string `json:"source"`
 	Target string `json:"target,omitempty"`
+
+	Storage string `json:"storage,omitempty"`
 }
 
 // SavePlan returns the file that [ParsePlan] reads.
@@ -45,7 +61,13 @@ func SavePlan(p *Plan, request Request) ([]byte, error) {
 func (p *Plan) savedSteps() []savedStep {
 	steps := make([]savedStep, len(p.Steps))
 	for i, s := range p.Steps {
-		steps[i] = savedStep{s.Ref, s.Action, s.Note, s.pair.source.fingerprint(), s.pair.target.fingerprint()}
+		steps[i] = savedStep{Ref: s.Ref, Action: s.Action, Note: s.Note, Target: s.pair.target.fingerprint()}
+		if s.Action != Delete {
+			steps[i].Source = s.pair.source.fingerprint()
+		}
+		if s.Storage == layout.StorageShared { // older plans name no storage, and mean the other one
+			steps[i].Storage = s.Storage
+		}
 	}
 	return steps
 }

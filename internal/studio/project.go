@@ -1,12 +1,12 @@
 package studio
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
@@ -37,6 +37,9 @@ type Options struct {
 	Dialect  jscheck.Dialect
 	// ScriptsOnly leaves out the definitions and pictures of processes.
 	ScriptsOnly bool
+	// Env picks the settings of fluig.toml for one environment. It is blank when no server is involved.
+	Env    string
+	Getenv func(string) string // for the values that come from variables
 }
 
 // Project is a Studio project on disk.
@@ -52,6 +55,10 @@ type Project struct {
 
 	artifacts []*artifact // all of them, in deploy order; contents are read on demand
 	strays    []Finding   // about files that belong to no artifact
+
+	values  *values
+	listed  map[string]bool // every file in the folders of the kinds
+	ignored []string        // those that fluig.toml leaves out
 }
 
 // Open finds the project that the paths are in and lists what it holds. The project may be empty.
@@ -68,15 +75,10 @@ func Open(files Files, opts Options) (*Project, error) {
 	if err := p.readManifest(); err != nil {
 		return nil, err
 	}
-	for _, k := range kinds {
-		names, err := layout.FilesUnder(files, root, k.folders()...)
-		if err != nil {
-			return nil, err
-		}
-		k.index(p, names)
+	p.values = newValues(p.manifest, opts.Env, opts.Getenv)
+	if err := p.indexFiles(); err != nil {
+		return nil, err
 	}
-	sortArtifacts(p.artifacts)
-	p.flagDuplicates()
 	return p, nil
 }
 
@@ -116,57 +118,26 @@ func (p *Project) readScript(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := textfile.Decode(name, data, p.opts.Encoding)
+	text, err := textfile.Decode(name, data, p.encodingOf(name))
 	return []byte(text), err
 }
 
-// flagDuplicates ignores letter case, as Windows and most Fluig databases do.
-func (p *Project) flagDuplicates() {
-	first := map[Ref]*artifact{}
-	for _, a := range p.artifacts {
-		key := Ref{a.Kind, strings.ToLower(a.ID)}
-		other, seen := first[key]
-		if !seen {
-			first[key] = a
-			continue
-		}
-		for _, pair := range [][2]*artifact{{a, other}, {other, a}} {
-			message := fmt.Sprintf("%s is also defined by %s; keep one of them", pair[0].Ref, pair[1].paths[0])
-			pair[0].faults = append(pair[0].faults, failure(pair[0].paths[0], 1, ruleDuplicate, message))
-		}
-	}
+func (p *Project) encodingOf(name string) string {
+	return cmp.Or(p.manifest.EncodingOf(name), p.opts.Encoding)
 }
 
 // selected returns the chosen artifacts with their contents. A file that cannot be read becomes a fault.
 func (p *Project) selected() ([]*artifact, error) {
+	if err := p.checkSelection(); err != nil {
+		return nil, err
+	}
 	var chosen []*artifact
 	for _, a := range p.artifacts {
 		if p.selection.Includes(a.paths...) {
 			chosen = append(chosen, p.load(a))
 		}
 	}
-	for _, name := range p.selection {
-		if _, err := p.files.Stat(path.Join(p.root, name)); errors.Is(err, fs.ErrNotExist) {
-			return nil, fluig.Errorf(fluig.ErrNotFound, "%s does not exist", path.Join(p.root, name))
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if len(chosen) == 0 && !slices.ContainsFunc(p.strays, Finding.isError) {
-		return nil, p.emptyError()
-	}
 	return chosen, nil
-}
-
-func (p *Project) emptyError() error {
-	if len(p.artifacts) > 0 {
-		return fluig.Errorf(fluig.ErrNotFound, "no dataset, form, process, event or mechanism is in %s", strings.Join(p.selection, ", "))
-	}
-	hint := "run this in the folder that holds datasets, forms and workflow, or pass that folder; fluig pull starts a project"
-	if roots := layout.RootsBelow(p.files, kindFolders(), p.root); len(roots) > 0 {
-		hint = "pass the folder of one: " + strings.Join(roots[:min(len(roots), 10)], ", ")
-	}
-	return fluig.Errorf(fluig.ErrNotFound, "no Fluig project is in %q", p.root).WithHint("%s", hint)
 }
 
 func (p *Project) load(listed *artifact) *artifact {
@@ -174,7 +145,9 @@ func (p *Project) load(listed *artifact) *artifact {
 	a.faults = slices.Clone(a.faults)
 	a.scripts = a.readParts(a.scripts, p.readScript)
 	a.files = a.readParts(a.files, func(name string) ([]byte, error) { return p.readFile(name, maxFileSize) })
+	p.values.fill(&a)
 	a.kind().load(p, &a)
+	p.values.fill(&a) // the kind may have added parts
 	return &a
 }
 

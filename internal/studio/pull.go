@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -65,6 +64,7 @@ type puller struct {
 	writes    []fileWrite
 	conflicts []string
 	unnamed   []string          // what has no usable file name
+	lost      []string          // form files that the server cannot give
 	claimed   map[string]bool   // paths, in lower case
 	formIDs   map[string]string // the folder of each form that has no dataset name
 }
@@ -79,12 +79,13 @@ type fileWrite struct {
 // With [fluig.ErrPartial] it also returns what was done.
 func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*Pulled, error) {
 	if i := slices.IndexFunc(p.strays, Finding.isError); i >= 0 {
-		return nil, &CheckError{p.report(p.strays[i:i+1], 0)}
+		return nil, &CheckError{Report: p.report(p.strays[i:i+1], 0)}
 	}
 	known, err := p.baseline(server)
 	if err != nil {
 		return nil, err
 	}
+	server.client.Conceal(p.values.secrets()...)
 	u := &puller{Project: p, force: opts.Force, server: server, baseline: known, formIDs: map[string]string{}}
 	u.result = Pulled{DryRun: opts.DryRun, Files: []PulledFile{}}
 	if err := u.decide(ctx); err != nil {
@@ -92,7 +93,7 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 	}
 	if len(u.conflicts) > 0 {
 		return nil, fluig.Errorf(fluig.ErrConflict, "nothing was pulled, because it would overwrite local changes to %s", listSome(u.conflicts)).
-			WithHint("see them with %s; then deploy them, pull other paths, or pull with %s", hint.Command("diff"), hint.Arg("force"))
+			WithHint("see them with %s; then deploy them, pull other paths, or pull with %s", hint.Command("diff").InGo("Project.Diff"), hint.Arg("force").InGo("PullOptions.Force"))
 	}
 	if !opts.DryRun {
 		if err := u.write(); err != nil {
@@ -103,7 +104,7 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 	if len(u.unnamed) > 0 {
 		return &u.result, fluig.Errorf(fluig.ErrPartial, "not pulled, since the name cannot be that of a file of its own: %s", listSome(u.unnamed))
 	}
-	return &u.result, nil
+	return &u.result, lostError(u.lost)
 }
 
 func (u *puller) decide(ctx context.Context) error {
@@ -120,8 +121,10 @@ func (u *puller) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(places) == 0 && len(u.selection) > 0 && len(u.unnamed) == 0 {
-		return fluig.Errorf(fluig.ErrNotFound, "%s has nothing that belongs in %s", u.server.env, strings.Join(u.selection, ", "))
+	for _, name := range u.selection {
+		if len(u.unnamed) == 0 && !slices.ContainsFunc(places, func(pl place) bool { return pl.isSelected(layout.Selection{name}) }) {
+			return fluig.Errorf(fluig.ErrNotFound, "%s has nothing that belongs in %s", u.server.env, u.pathOf(name))
+		}
 	}
 	for _, place := range places {
 		if err := u.pullArtifact(place); err != nil {
@@ -159,12 +162,18 @@ type offer struct {
 }
 
 func (u *puller) consider(o offer) error {
+	if u.ignores(o.path) {
+		return nil
+	}
 	local, err := u.readFile(o.path, maxFileSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	status, hash := Created, contentHash(o.data)
 	if err == nil {
+		if err := u.checkValues(o.path, local); err != nil {
+			return err
+		}
 		content, same := o.meaning(local)
 		now := agreed{contentHash(content), hash}
 		if same {

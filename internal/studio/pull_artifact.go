@@ -25,6 +25,8 @@ func (u *puller) pullArtifact(pl place) error {
 	case remote.draft:
 		u.warn("%s has a draft in %s; what is published was pulled", remote.Ref, u.server.env)
 	}
+	u.baseline.memory.note(remote.Ref, remote)
+	u.lost = append(u.lost, lostFiles(u.server.env, []*artifact{remote})...)
 	return remote.kind().pull(u, pl)
 }
 
@@ -32,17 +34,20 @@ func (u *puller) scriptOffer(name string, code []byte) offer {
 	return offer{
 		path: name, data: code,
 		meaning: func(local []byte) ([]byte, bool) {
-			text, err := textfile.Decode(name, local, u.opts.Encoding)
+			text, err := textfile.Decode(name, local, u.encodingOf(name))
 			if err != nil {
 				return local, false
 			}
-			return []byte(text), processxml.SameScript(string(code), text)
+			filled := u.values.rendered(name, []byte(text))
+			return filled, processxml.SameScript(string(code), string(filled))
 		},
 		stored: func(local []byte) ([]byte, error) {
+			template, _ := textfile.Decode(name, local, u.encodingOf(name)) // a file that cannot be read has no markers
+			code := u.keepMarkers(name, code, []byte(template))
 			if bytes.Contains(local, []byte("\r\n")) {
 				code = bytes.ReplaceAll(unixText(code), []byte("\n"), []byte("\r\n"))
 			}
-			return encodeText(name, code, u.opts.Encoding)
+			return encodeText(name, code, u.encodingOf(name))
 		},
 	}
 }
@@ -63,6 +68,39 @@ func fileOffer(name string, data []byte) offer {
 	return offer{path: name, data: data, meaning: func(local []byte) ([]byte, bool) { return local, sameFile(local, data) }}
 }
 
+func (u *puller) formFileOffer(name string, data []byte) offer {
+	return offer{
+		path: name, data: data,
+		meaning: func(local []byte) ([]byte, bool) {
+			filled := u.values.rendered(name, local)
+			return filled, sameFile(filled, data)
+		},
+		stored: func(local []byte) ([]byte, error) { return u.keepMarkers(name, data, local), nil },
+	}
+}
+
+// checkValues refuses a file whose markers cannot be replaced, because it could not be compared.
+func (u *puller) checkValues(name string, local []byte) error {
+	for _, declared := range u.values.namesIn(local) {
+		if _, err := u.values.value(declared); err != nil {
+			return fluig.Errorf(fluig.ErrInvalid, "%s: %w", u.pathOf(name), err)
+		}
+	}
+	return nil
+}
+
+// keepMarkers returns the server's text with the markers of the file that it replaces.
+func (u *puller) keepMarkers(name string, data, template []byte) []byte {
+	marked := u.values.withMarkers(data, template)
+	for _, declared := range u.values.namesIn(template) {
+		if bytes.Count(marked, []byte(marker(declared))) < bytes.Count(template, []byte(marker(declared))) {
+			u.warn("%s lost a marker %s, because %s no longer has its value there; look at the file before you deploy it to another server",
+				u.pathOf(name), marker(declared), u.server.env)
+		}
+	}
+	return marked
+}
+
 // setting returns the value that fluig.toml should hold, under the rule that files follow.
 func (u *puller) setting(ref Ref, name, local, remote string) string {
 	key := settingKey(ref, name)
@@ -78,16 +116,20 @@ func (u *puller) setting(ref Ref, name, local, remote string) string {
 	return remote
 }
 
-// pullParts offers each of the server's parts where the project has it, or else at prefix+name+suffix.
-func (u *puller) pullParts(pl place, local, remote []part, prefix, suffix string, offerAt func(string, []byte) offer) error {
+// pullParts offers each of the server's parts where the project has it, or else at pathOf its name.
+func (u *puller) pullParts(pl place, local, remote []part, pathOf func(name string) string, scripts bool) error {
+	offerAt, suffix := u.formFileOffer, ""
+	if scripts {
+		offerAt, suffix = u.scriptOffer, ".js"
+	}
 	for _, p := range remote {
 		existing, found := findPart(local, p.name)
-		name := cmp.Or(existing.path, prefix+p.name+suffix)
+		name := cmp.Or(existing.path, pathOf(p.name))
 		if !found && (!usableName(p.name+suffix) || !u.claim(name)) {
 			u.unnamed = append(u.unnamed, fmt.Sprintf("%q of %s", p.name, pl.remote.Ref))
 			continue
 		}
-		if !found && suffix != "" && isBlank(p) {
+		if p.lost || !found && scripts && isBlank(p) {
 			continue
 		}
 		if err := u.consider(offerAt(name, p.data)); err != nil {

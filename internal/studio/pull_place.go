@@ -28,13 +28,17 @@ func (u *puller) places(listed *inventory) ([]place, error) {
 			u.claim(name)
 		}
 	}
+	ignored := map[Ref]bool{}
+	for _, a := range u.indexOnly(u.manifest, u.ignored) {
+		ignored[a.folded()] = true
+	}
 	var places []place
 	for _, remote := range listed.artifacts {
 		pl := place{remote: remote, local: locals[remote]}
 		if pl.isNew = pl.local == nil; pl.isNew {
 			pl.local = remote.kind().place(u, remote)
 		}
-		if !u.selection.Includes(pl.local.paths...) && !u.selectsScriptOf(pl.local) {
+		if !pl.isSelected(u.selection) || pl.isNew && (ignored[remote.folded()] || u.ignores(pl.local.paths[0])) {
 			continue
 		}
 		if pl.local.ID == "" {
@@ -42,16 +46,18 @@ func (u *puller) places(listed *inventory) ([]place, error) {
 			continue
 		}
 		if i := slices.IndexFunc(pl.local.faults, func(f Finding) bool { return f.Rule == ruleDuplicate }); i >= 0 {
-			return nil, &CheckError{u.report(pl.local.faults[i:i+1], 0)}
+			return nil, &CheckError{Report: u.report(pl.local.faults[i:i+1], 0)}
 		}
 		places = append(places, pl)
 	}
 	return places, nil
 }
 
-func (u *puller) selectsScriptOf(a *artifact) bool {
-	return a.process != nil && slices.ContainsFunc(u.selection, func(name string) bool {
-		return strings.HasPrefix(name, layout.ScriptsDir+"/"+a.process.files.Stem+".")
+// isSelected also counts the path of a process's script that the project does not have yet.
+func (pl place) isSelected(selection layout.Selection) bool {
+	a := pl.local
+	return selection.Includes(a.paths...) || a.process != nil && slices.ContainsFunc(selection, func(name string) bool {
+		return strings.HasPrefix(name, layout.ScriptsDir+"/"+a.process.files.Stem+".") || strings.HasPrefix(name, layout.LiteralsDir+"/"+a.process.files.Stem+"_")
 	})
 }
 
@@ -68,7 +74,7 @@ func (u *puller) localsByRemote(listed *inventory) (map[*artifact]*artifact, err
 		if other := locals[remote]; remote != nil && other != nil && other.ID != a.ID {
 			return nil, fluig.Errorf(fluig.ErrConflict, "%s and %s are the same form in %s", other.paths[0], a.paths[0], listed.env).WithHint("keep one of them")
 		}
-		if remote != nil {
+		if remote != nil && (locals[remote] == nil || u.selection.Includes(a.paths...)) { // of two copies, the selected one
 			locals[remote] = a
 		}
 	}

@@ -19,6 +19,8 @@ func (d Detail) words(target string) string {
 	switch {
 	case d.Status == Changed && d.Old+d.New != "":
 		return fmt.Sprintf("%s: %q -> %q", strings.TrimSpace(d.Item+" "+d.Field), d.Old, d.New)
+	case d.Field == lostByServer:
+		return d.Item + " was " + lostByServer
 	case d.Old+d.New != "":
 		return fmt.Sprintf("%s %s: %q", d.Item, d.Status, d.Old+d.New)
 	}
@@ -32,7 +34,7 @@ func (c Change) listed(target string) []string {
 	for _, d := range c.Details {
 		if d.Area == areaLayout {
 			moved++
-		} else if d.Diff == "" {
+		} else if d.Diff == "" || d.Field == lostByServer {
 			lines = append(lines, d.words(target))
 		}
 	}

@@ -33,26 +33,35 @@ func needsOf(definition *processxml.Definition) (needs []Ref) {
 	return needs
 }
 
-// verify looks on the target for what the processes name. Fluig checks only groups, and
-// only at the release; the rest would fail in somebody's request.
-func (processes) verify(ctx context.Context, p *Plan) error {
-	var pairs []*pair
-	var needs []Ref
+// needs returns the processes of the plan, and what they name.
+func (p *Plan) needs() (pairs []*pair, needs []Ref) {
 	for _, step := range p.Steps {
 		if step.Kind == Process && !slices.Contains(pairs, step.pair) {
 			pairs, needs = append(pairs, step.pair), append(needs, needsOf(step.pair.shape())...)
 		}
 	}
 	slices.SortFunc(needs, func(a, b Ref) int { return strings.Compare(a.String(), b.String()) })
-	needs = slices.DeleteFunc(slices.Compact(needs), p.provides)
+	return pairs, slices.Compact(needs)
+}
+
+// lookUp answers, for each thing, nil, [fluig.ErrNotFound] or [fluig.ErrForbidden].
+func (s *Server) lookUp(ctx context.Context, needs []Ref) ([]error, error) {
 	answers := make([]error, len(needs))
-	err := inParallel(ctx, needs, func(ctx context.Context, i int, need Ref) error {
-		answers[i] = p.server.has(ctx, need)
+	return answers, inParallel(ctx, needs, func(ctx context.Context, i int, need Ref) error {
+		answers[i] = s.has(ctx, need)
 		if errors.Is(answers[i], fluig.ErrNotFound) || errors.Is(answers[i], fluig.ErrForbidden) {
 			return nil
 		}
 		return about(need, answers[i])
 	})
+}
+
+// verify looks on the target for what the processes name. Fluig checks only groups, and
+// only at the release; the rest would fail in somebody's request.
+func (processes) verify(ctx context.Context, p *Plan) error {
+	pairs, needs := p.needs()
+	needs = slices.DeleteFunc(needs, p.provides)
+	answers, err := p.server.lookUp(ctx, needs)
 	if err != nil {
 		return err
 	}
@@ -75,7 +84,7 @@ func (p *pair) shape() *processxml.Definition {
 }
 
 func (p *Plan) provides(need Ref) bool {
-	return slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Ref == need })
+	return p.skipped[need] || slices.ContainsFunc(p.Steps, func(step *Step) bool { return step.Ref == need })
 }
 
 func (p *Plan) lacks(pair *pair, need Ref, answer error) {
@@ -89,6 +98,8 @@ func (p *Plan) lacks(pair *pair, need Ref, answer error) {
 		p.obstruct("%s needs the %s, which this user may not look up; deploy as an administrator, or pass --force", pair.Ref, need)
 	case old:
 		p.warn("%s needs the %s, which %s lacks", pair.Ref, need, p.Target)
+	case p.past != nil && (need.Kind == group || need.Kind == role):
+		p.obstruct("%s needs the %s, which %s lacks; to have it created, add %q = \"DESCRIPTION\" under [%ss] in fluig.toml", pair.Ref, need, p.Target, need.ID, need.Kind)
 	case need.Kind == Process:
 		p.obstruct("%s needs the subprocess %s, of which %s has no version in use; deploy it too", pair.Ref, need.ID, p.Target)
 	default:
@@ -99,10 +110,8 @@ func (p *Plan) lacks(pair *pair, need Ref, answer error) {
 // has returns [fluig.ErrNotFound] if a process could not use the thing here.
 func (s *Server) has(ctx context.Context, need Ref) (err error) {
 	switch need.Kind {
-	case group:
-		_, err = s.admin.Groups().Get(ctx, need.ID)
-	case role:
-		_, err = s.admin.Roles().Get(ctx, need.ID)
+	case group, role:
+		_, err = s.teams(need.Kind).Get(ctx, need.ID)
 	case Mechanism:
 		_, err = s.admin.Mechanism(ctx, need.ID)
 	case Process:

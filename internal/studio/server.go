@@ -1,6 +1,7 @@
 package studio
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,9 +21,6 @@ const maxInFlight = 8
 
 // Server is one environment, seen as artifacts.
 type Server struct {
-	// Progress, if set, hears of each artifact read or written, from any goroutine.
-	Progress func(label string, done, total int)
-
 	env       string
 	client    *fluig.Client
 	datasets  *dataset.Service
@@ -35,14 +33,24 @@ type Server struct {
 // NewServer returns the server behind client.
 func NewServer(client *fluig.Client) *Server {
 	return &Server{
-		env: client.Config().Name, client: client, datasets: dataset.New(client), forms: form.New(client),
+		env: cmp.Or(client.Config().Name, "default"), client: client, datasets: dataset.New(client), forms: form.New(client),
 		documents: ged.New(client), processes: bpm.New(client), admin: admin.New(client),
 	}
 }
 
-func (s *Server) report(label string, done, total int) {
-	if s.Progress != nil {
-		s.Progress(label, done, total)
+// Env is the name of the environment. It is never blank.
+func (s *Server) Env() string { return s.env }
+
+type progressKey struct{}
+
+// WithProgress returns a context in which listen hears of each artifact read or written, from any goroutine.
+func WithProgress(ctx context.Context, listen func(label string, done, total int)) context.Context {
+	return context.WithValue(ctx, progressKey{}, listen)
+}
+
+func progress(ctx context.Context, label string, done, total int) {
+	if listen, ok := ctx.Value(progressKey{}).(func(string, int, int)); ok {
+		listen(label, done, total)
 	}
 }
 
@@ -88,7 +96,7 @@ func (s *Server) readEach(ctx context.Context, artifacts []*artifact, read func(
 	var done atomic.Int64
 	return inParallel(ctx, artifacts, func(ctx context.Context, _ int, a *artifact) error {
 		err := read(ctx, a)
-		s.report("reading "+s.env, int(done.Add(1)), len(artifacts))
+		progress(ctx, "reading "+s.env, int(done.Add(1)), len(artifacts))
 		return about(a.Ref, err)
 	})
 }

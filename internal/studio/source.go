@@ -28,7 +28,7 @@ func (p *Project) read(context.Context) ([]*artifact, error) {
 		faults = append(faults, a.faults...)
 	}
 	if report := p.report(faults, 0); err == nil && len(report.Errors()) > 0 {
-		return nil, &CheckError{report}
+		return nil, &CheckError{Report: report}
 	}
 	return artifacts, err
 }
@@ -43,7 +43,11 @@ func (p *Project) formByID(id string) *artifact {
 }
 
 // CheckError stops a command because of what [Project.Check] finds.
-type CheckError struct{ Report Report }
+type CheckError struct {
+	Report Report
+	// Obstacles are the other reasons why a deploy could not go ahead.
+	Obstacles []string
+}
 
 func (e *CheckError) Error() string {
 	failures := e.Report.Errors()
@@ -51,7 +55,11 @@ func (e *CheckError) Error() string {
 	for _, f := range failures[:min(len(failures), 20)] {
 		lines = append(lines, f.String())
 	}
-	return strings.Join(lines, "\n  ")
+	text := strings.Join(lines, "\n  ")
+	if len(e.Obstacles) > 0 {
+		text += "\nThese also stop the deploy:\n  " + strings.Join(e.Obstacles, "\n  ")
+	}
+	return text
 }
 
 // serverSource is some or all of a server's artifacts.
@@ -59,6 +67,8 @@ type serverSource struct {
 	server *Server
 	names  []string
 	listed *inventory
+
+	project *Project // of a promotion, if there is one
 }
 
 // Source offers the named artifacts of s, or all of them. A name is an id, or a form's title or

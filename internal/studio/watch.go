@@ -26,8 +26,8 @@ type Watcher struct {
 
 // Watch notes the project's files as they are now.
 func (p *Project) Watch() (*Watcher, error) {
-	if !slices.ContainsFunc(p.artifacts, func(a *artifact) bool { return p.selection.Includes(a.paths...) }) {
-		return nil, p.emptyError()
+	if err := p.checkSelection(); err != nil {
+		return nil, err
 	}
 	w := &Watcher{project: p, pending: map[string]bool{}}
 	var err error

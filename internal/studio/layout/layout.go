@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
 )
 
 // The suffixes of a process's files.
@@ -37,7 +39,7 @@ type FormFolder struct {
 type ProcessFiles struct {
 	Stem                         string
 	Diagram, Definition, Picture string
-	Scripts                      []File
+	Scripts                      []File // translations too
 }
 
 // Scripts picks the scripts among some files.
@@ -127,13 +129,26 @@ func IsStray(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")
 }
 
-// Processes groups the files under workflow by their stem. It also returns the scripts whose names do not say what event they are.
-func Processes(files []string) (found []ProcessFiles, unplaced []string) {
+// translations gives the end of a translation's file name, by the id of the event that holds it on a server.
+var translations = map[string]string{"POR_LITERALS": "_pt_BR.properties", "ENG_LITERALS": "_en_US.properties", "ESP_LITERALS": "_es.properties"}
+
+// TranslationPath returns the file of a process's event, or "" if the event is a script.
+func TranslationPath(stem, event string) string {
+	if translations[event] == "" {
+		return ""
+	}
+	return LiteralsDir + "/" + stem + translations[event]
+}
+
+// Processes groups the files under workflow by their stem. otherStems are those that no file shows, such as process ids.
+// It also returns the scripts whose names do not say what event they are.
+func Processes(files []string, otherStems ...string) (found []ProcessFiles, unplaced []string) {
 	processes := map[string]*ProcessFiles{}
 	group := func(stem string) *ProcessFiles {
 		processes[stem] = cmp.Or(processes[stem], &ProcessFiles{Stem: stem})
 		return processes[stem]
 	}
+	var helpers []File
 	for _, name := range files {
 		dir, base := path.Dir(name), baseName(name)
 		if stem, ok := cutSuffix(base, DiagramSuffix); ok && dir == DiagramsDir {
@@ -143,12 +158,27 @@ func Processes(files []string) (found []ProcessFiles, unplaced []string) {
 		} else if stem, ok := cutSuffix(base, PictureSuffix); ok && dir == ResourcesDir {
 			group(stem).Picture = name
 		} else if script, ok := cutSuffix(base, ".js"); ok && dir == ScriptsDir {
-			// A stem may hold dots; an event id may not.
-			if dot := strings.LastIndexByte(script, '.'); dot > 0 && dot < len(script)-1 {
-				p := group(script[:dot])
-				p.Scripts = append(p.Scripts, File{script[dot+1:], name})
+			if stem, event := splitScript(script, nil); processxml.KnownEvent(event) {
+				group(stem).Scripts = append(group(stem).Scripts, File{event, name})
 			} else {
-				unplaced = append(unplaced, name)
+				helpers = append(helpers, File{script, name})
+			}
+		}
+	}
+	stems := slices.AppendSeq(slices.Clone(otherStems), maps.Keys(processes))
+	for _, script := range helpers {
+		if stem, event := splitScript(script.Name, stems); event != "" {
+			group(stem).Scripts = append(group(stem).Scripts, File{event, script.Path})
+		} else {
+			unplaced = append(unplaced, script.Path)
+		}
+	}
+	for _, name := range files {
+		for event, suffix := range translations {
+			if stem, ok := cutSuffix(baseName(name), suffix); ok && path.Dir(name) == LiteralsDir && processes[stem] != nil {
+				// An earlier release pulled translations as scripts.
+				others := slices.DeleteFunc(processes[stem].Scripts, func(f File) bool { return f.Name == event })
+				processes[stem].Scripts = append(others, File{event, name})
 			}
 		}
 	}
@@ -156,4 +186,19 @@ func Processes(files []string) (found []ProcessFiles, unplaced []string) {
 		found = append(found, *processes[stem])
 	}
 	return found, unplaced
+}
+
+// splitScript cuts a script's name after the longest known stem, or else at its last dot. Both sides may hold dots.
+func splitScript(name string, stems []string) (stem, event string) {
+	for _, known := range stems {
+		if len(known) > len(stem) && strings.HasPrefix(name, known+".") {
+			stem = known
+		}
+	}
+	if dot := strings.LastIndexByte(name, '.'); stem == "" && dot > 0 {
+		stem = name[:dot]
+	} else if stem == "" {
+		return "", ""
+	}
+	return stem, name[len(stem)+1:]
 }

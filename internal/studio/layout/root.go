@@ -19,6 +19,7 @@ const (
 	DiagramsDir   = workflowDir + "/diagrams"
 	ScriptsDir    = workflowDir + "/scripts"
 	ResourcesDir  = workflowDir + "/.resources"
+	LiteralsDir   = workflowDir + "/literals"
 )
 
 // Tree is the part of a file system that finding and listing a project needs.
@@ -52,7 +53,7 @@ func Within(name, dir string) bool {
 func Locate(files Tree, folders, paths []string) (root string, selection Selection, err error) {
 	whole := false
 	for i, name := range paths {
-		dir, rest := split(files, folders, path.Clean(filepath.ToSlash(name)))
+		dir, rest := split(files, folders, asOnDisk(files, path.Clean(filepath.ToSlash(name))))
 		if i > 0 && dir != root {
 			return "", nil, fmt.Errorf("%s and %s are in different projects", paths[0], name)
 		}
@@ -62,6 +63,29 @@ func Locate(files Tree, folders, paths []string) (root string, selection Selecti
 		selection = nil
 	}
 	return path.Clean(root), selection, nil
+}
+
+// asOnDisk spells a path as its folders list it. Windows and macOS open "datasets/HR" when the folder is "datasets/hr".
+func asOnDisk(files Tree, name string) string {
+	cut := strings.LastIndexByte(name, '/')
+	dir, base := name[:cut+1], name[cut+1:]
+	if cut > 0 {
+		dir = asOnDisk(files, name[:cut]) + "/"
+	}
+	if _, err := files.Stat(dir + base); err != nil {
+		return dir + base
+	}
+	entries, _ := files.ReadDir(path.Clean(dir)) // a folder above the sandbox keeps its spelling
+	spelled := base
+	for _, e := range entries {
+		if e.Name() == base {
+			return dir + base
+		}
+		if strings.EqualFold(baseName(e.Name()), baseName(base)) {
+			spelled = e.Name()
+		}
+	}
+	return dir + spelled
 }
 
 // split cuts name before a layout folder. A form has an events folder of its own and datasets are

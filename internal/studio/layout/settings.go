@@ -62,6 +62,9 @@ func (m *Manifest) settingsOf(env string) EnvSettings {
 	return EnvSettings{}
 }
 
+// EnvNames returns, sorted, the environments that have settings of their own.
+func (m *Manifest) EnvNames() []string { return slices.Sorted(maps.Keys(m.Env)) }
+
 // Ignored returns the patterns of the files that are left out in an environment. env may be blank.
 func (m *Manifest) Ignored(env string) Patterns {
 	return slices.Concat(m.Ignore, m.settingsOf(env).Ignore)
@@ -146,8 +149,10 @@ func (v *validator) vars(vars Vars, table ...string) {
 		keys := append(slices.Clone(table), name)
 		if !varName().MatchString(name) {
 			v.refuse("needs a name made of letters, digits and _", keys...)
-		} else if _, ok := parseVar(setting); !ok {
+		} else if parsed, ok := parseVar(setting); !ok {
 			v.refuse(`must be a text in quotes, or { from_env = "VARIABLE" }`, keys...)
+		} else if strings.HasPrefix(strings.ToUpper(parsed.FromEnv), "FLUIG_") {
+			v.refuse("may not read a variable that starts with FLUIG_, because those hold your credentials", keys...)
 		}
 	}
 }
