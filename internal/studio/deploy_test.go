@@ -138,6 +138,7 @@ func TestScriptsGoOntoTheServersDefinition(t *testing.T) {
 
 	w.WriteFile(definition, old)
 	w.edit(stateScript, "approved", "second")
+	w.forget()
 	w.wantRefusal(1, nil, "the XML of process vacation is stale: it is version 1, and prod is on version 2")
 	w.wantSteps(newVersion, "--scripts-only")
 	wantLatest("Decide", "second")
@@ -182,7 +183,8 @@ func TestFolderOfANewForm(t *testing.T) {
 	documents := ged.New(w.prod.Client)
 	w.edit(manifest, "folder = '/Formulários'", "")
 	w.wantRefusal(1, nil, "needs a document folder", "--form-folder")
-	w.wantRefusal(1, []string{"--form-folder", "/Typo"}, `there is no "Typo"`)
+	holds(t, w.Want(0, deployArgs("--form-folder", "New/Forms", "--dry-run")...).Stdout, "in the new folder /New/Forms")
+	w.wantRefusal(1, []string{"--form-folder", "999999"}, "needs a document folder")
 	file := w.prod.Server.AddFile(must(documents.Resolve(t.Context(), "/Formulários")), "a.txt", []byte("a"))
 	w.wantRefusal(1, []string{"--form-folder", strconv.Itoa(file)}, "is not a folder")
 
@@ -232,7 +234,7 @@ func TestSavedPlan(t *testing.T) {
 	w.wantRefusal(1, apply, "dataset ds_leave_types changed in the source", "process vacation was not in the plan")
 	review()
 	w.prod.Server.AddDataset("ds_leave_types", emptyDataset)
-	w.wantRefusal(1, apply, "dataset ds_leave_types changed in prod")
+	w.wantRefusal(1, apply, "dataset ds_leave_types was changed in prod")
 	w.prod.Server.AddDataset("ds_leave_types", w.ReadFile(leaveTypes))
 	w.wantRefusal(1, apply, "dataset ds_leave_types no longer needs its step")
 

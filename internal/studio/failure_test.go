@@ -219,7 +219,7 @@ func TestAFinishedDeployCanBeUndone(t *testing.T) {
 func TestTheReportOfAFailure(t *testing.T) {
 	t.Parallel()
 	for format, want := range map[string][]string{
-		"text":     {"create form ds_vacation (in folder 5020): FAILED", "Rolled back:\n  mechanism mec_hr: removed", "Not as it was:\n  dataset ds_leave_types: deactivated"},
+		"text":     {"create form ds_vacation (in folder 5020), with its records in tables of its own: FAILED", "Put back:\n  mechanism mec_hr: removed", "Not as it was:\n  dataset ds_leave_types: deactivated"},
 		"markdown": {"### The deploy to prod failed", "#### Not as it was\n\n- dataset ds\\_leave\\_types"},
 	} {
 		w := sample(t)

@@ -152,6 +152,9 @@ func (w *world) remove(names ...string) {
 	}
 }
 
+// forget makes the next command run as in CI, with no state folder.
+func (w *world) forget() { w.Setenv("FLUIG_STATE_DIR", w.t.TempDir()) }
+
 func (w *world) exists(name string) bool {
 	_, err := os.Stat(filepath.Join(w.Dir, name))
 	return err == nil
