@@ -40,6 +40,9 @@ type Deployment struct {
 
 // Prose describes the deploy for a person. format is "text" or "markdown".
 func (d Deployment) Prose(format string) string {
+	if d.Plan == nil {
+		return ""
+	}
 	text := d.Plan.Prose(format)
 	if d.Rollback != nil {
 		text += studio.ProseList(format, "Put back", resultLines(d.Rollback.Restored))
