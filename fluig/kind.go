@@ -38,6 +38,7 @@ const (
 const (
 	KindGlobalEvent ChangeKind = "global event"
 	KindMechanism   ChangeKind = "mechanism"
+	KindWidget      ChangeKind = "widget" // or layout
 	KindJob         ChangeKind = "job"
 	KindUser        ChangeKind = "user"
 	KindGroup       ChangeKind = "group"

@@ -19,6 +19,8 @@ var _ = cases(map[string]opCase{
 	"fluig_globalevent_save/new": {Args: op.Args{"eventId": "afterActivateUser", "code": "function afterActivateUser(login) {}\n"}},
 	"fluig_globalevent_delete":   {Args: op.Args{"eventId": "afterDeactivateUser"}},
 
+	"fluig_widget_list": {},
+
 	"fluig_mechanism_list":     {},
 	"fluig_mechanism_get":      {Args: op.Args{"mechanismId": "mec_gestor"}},
 	"fluig_mechanism_save":     {Args: op.Args{"mechanismId": "mec_gestor", "code": "function resolve(p, c) { return null; }\n"}},

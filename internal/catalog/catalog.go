@@ -51,6 +51,7 @@ var Nouns = map[string]string{
 	"job":         "Scheduled jobs",
 	"mcp":         "Serve MCP, and register MCP servers in agents",
 	"mechanism":   "Custom assignment mechanisms",
+	"widget":      "Widgets and layouts",
 	"process":     "Process definitions, versions and scripts",
 	"replacement": "Who stands in for whom",
 	"request":     "Requests: the running instances of processes",

@@ -60,6 +60,9 @@ var kinds = map[fluig.ChangeKind]rule{
 
 	fluig.KindGlobalEvent: {handler: globalEvents},
 	fluig.KindMechanism:   {handler: mechanisms},
+	fluig.KindWidget: {handler: widgets, actions: map[string]string{
+		"create":    "Fluig has no way to remove a widget or layout; deactivate it in the component centre",
+		"overwrite": "no add-on on the server returned the previous package; deploy its sources again"}},
 	fluig.KindJob: {handler: jobs, serverChoosesID: true, actions: map[string]string{
 		"delete": "the scheduler does not tell a job's cron expression, so add the job again", "run": "the job has run"}},
 	fluig.KindUser:        {handler: users},

@@ -17,7 +17,7 @@ func (s *Company) ScheduleJob(j store.Job) {
 }
 
 // seedAdmin adds a nightly job for ds_fornecedores, the global events afterCreateUser and
-// afterDeactivateUser, the mechanism mec_gestor, and Ana as Márcia's substitute in January 2026.
+// afterDeactivateUser, the mechanism mec_gestor, the widget avisos, and Ana as Márcia's substitute in January 2026.
 func (s *Company) seedAdmin() {
 	if s.Config.Empty {
 		return
@@ -30,6 +30,16 @@ func (s *Company) seedAdmin() {
 	}
 	admin.Mechanisms = []*store.Mechanism{{ID: "mec_gestor", Name: "Gestor da área", Description: "Atribui a tarefa ao gestor da área",
 		Code: "function resolve(process, colleague) {\n  var users = new java.util.ArrayList();\n  users.add(\"" + codeJoao + "\");\n  return users;\n}\n"}}
+	admin.Packages = []*store.Package{{
+		Code: "avisos", Type: "widget", Title: "Avisos", Version: "1.0", Root: "/avisos", File: "quadro-de-avisos.war", InEditor: true,
+		Files: map[string][]byte{
+			"WEB-INF/classes/application.info": []byte("application.type=widget\napplication.code=avisos\napplication.title=Avisos\n" +
+				"application.version=1.0\napplication.uiwidget=true\nview.file=view.ftl\napplication.tenant.code=demo\n"),
+			"WEB-INF/classes/view.ftl": []byte("<p class=\"aviso\">Sem avisos hoje.</p>\n"),
+			"WEB-INF/jboss-web.xml":    []byte("<jboss-web><context-root>/avisos</context-root></jboss-web>\n"),
+			"resources/css/avisos.css": []byte(".aviso { color: navy }\n"),
+		},
+	}}
 	january := func(day int) time.Time { return time.Date(2026, time.January, day, 0, 0, 0, 0, s.Now().Location()) }
 	admin.Replacements = []*store.Replacement{{User: codeMarcia, Substitute: CodeAna, Reason: "Férias", Start: january(12), End: january(30), Workflow: true}}
 }

@@ -12,6 +12,7 @@ type adminState struct {
 	Events       []GlobalEvent
 	Mechanisms   []*Mechanism
 	Replacements []*Replacement
+	Packages     []*Package
 }
 
 // Job is a scheduled job.
@@ -32,6 +33,14 @@ type Replacement struct {
 	User, Substitute, Reason string
 	Start, End               time.Time
 	GED, Workflow            bool
+}
+
+// Package is an installed widget or layout.
+type Package struct {
+	Code, Type, Title, Version string
+	Root, File                 string // the context root, and the name of the WAR
+	Internal, InEditor         bool
+	Files                      map[string][]byte
 }
 
 // MechanismByID returns nil for an unknown id.

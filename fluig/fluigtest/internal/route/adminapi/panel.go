@@ -19,6 +19,7 @@ func Install(s *web.Router) {
 	installDirectory(s)
 	installReplacements(s)
 	installEnvironment(s)
+	installWidgets(s)
 }
 
 // installPanel serves the control panel's internal routes: jobs, services, global events and mechanisms.
