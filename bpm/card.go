@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/soap"
+	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
@@ -61,7 +62,8 @@ func (s *Service) CardValue(ctx context.Context, id int, field string) (string, 
 	return value, nil
 }
 
-// wholeCard reads by SOAP, the only way known to include child rows, and checks that against REST.
+// wholeCard reads the card with its child rows, which the request's own REST answer may lack.
+// It uses SOAP, which needs no permission on the form, unless the credential cannot.
 func (s *Service) wholeCard(ctx context.Context, r Request) (map[string]string, error) {
 	if r.CardID == 0 {
 		return map[string]string{}, nil
@@ -69,10 +71,19 @@ func (s *Service) wholeCard(ctx context.Context, r Request) (map[string]string, 
 	var answer struct {
 		Pairs pairs `xml:"CardData>item"`
 	}
-	if err := s.engine(ctx, fluig.Read, "getInstanceCardData", &answer, asCaller(), soap.Value("processInstanceId", r.ID)); err != nil {
+	err := s.engine(ctx, fluig.Read, "getInstanceCardData", &answer, asCaller(), soap.Value("processInstanceId", r.ID))
+	if errors.Is(err, fluig.ErrUnsupported) {
+		card, err := form.New(s.client).Card(ctx, r.FormID, r.CardID)
+		if err != nil {
+			return nil, err
+		}
+		return card.Cells(), nil
+	}
+	if err != nil {
 		return nil, err
 	}
 	card := answer.Pairs.values()
+	maps.DeleteFunc(card, func(name, value string) bool { return value == "" && servertext.IsAnonymizationColumn(name) })
 	if refusal := refusalIn(card); refusal != nil && len(card) == 1 {
 		return nil, refusal
 	}
@@ -100,10 +111,7 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 		return cardEdit{}, fluig.Errorf(fluig.ErrInvalid, "request %d has no form, so it takes no fields", r.ID)
 	}
 	card, err := s.wholeCard(ctx, r)
-	if errors.Is(err, fluig.ErrUnsupported) {
-		return cardEdit{}, fluig.Errorf(fluig.ErrUnsupported, "the whole card must be read before this move, or it could lose fields: %w", err).
-			WithHint("use a password or a cookie command, or move without fields and attachments")
-	} else if err != nil {
+	if err != nil {
 		return cardEdit{}, err
 	}
 	for name, value := range r.Fields { // whatever either read knows of must go back
@@ -111,6 +119,7 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 			card[name] = value
 		}
 	}
+	maps.DeleteFunc(card, func(name, _ string) bool { return servertext.IsControlColumn(name) })
 	for name := range changes {
 		if _, ok := card[name]; ok {
 			continue
@@ -124,7 +133,7 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 	return cardEdit{card, changes}, nil
 }
 
-// whole is what to send: Fluig blanks every field and child row that is left out.
+// whole is what to send. The form's events see only what is sent, and SOAP blanks the rest.
 func (e cardEdit) whole() map[string]string {
 	card := maps.Clone(e.before)
 	maps.Copy(card, e.changes)
@@ -143,7 +152,7 @@ func (e cardEdit) describe(change *fluig.Change) {
 	}
 }
 
-// surprises compares the card after a move with what was sent. Process scripts may cause any of them.
+// surprises compares the card after a move with what was sent. A process script or the form's inputFields may cause any difference.
 func (e cardEdit) surprises(after map[string]string) (warnings []string) {
 	sent := e.whole()
 	for _, name := range slices.Sorted(maps.Keys(sent)) {

@@ -51,13 +51,24 @@ func (snap snapshot) history(comments map[int]string) []Activity {
 	slices.SortStableFunc(history, func(a, b Activity) int { return a.Movement - b.Movement })
 	history = slices.CompactFunc(history, func(a, b Activity) bool { return a.Movement == b.Movement })
 	assignees := map[int][]User{}
-	for _, task := range slices.SortedStableFunc(slices.Values(snap.tasks), func(a, b Task) int { return a.Transfer - b.Transfer }) {
+	for _, task := range slices.SortedStableFunc(slices.Values(snap.tasks), inOrderOfHolding) {
 		assignees[task.Movement] = append(assignees[task.Movement], task.Assignee)
 	}
 	for i := range history {
 		history[i].Assignees, history[i].Comment = assignees[history[i].Movement], comments[history[i].Movement]
 	}
 	return history
+}
+
+// inOrderOfHolding puts a pool before the member who took its task. Fluig gives both the same transfer number.
+func inOrderOfHolding(a, b Task) int {
+	if a.Transfer != b.Transfer || (a.Status == TaskTransferred) == (b.Status == TaskTransferred) {
+		return a.Transfer - b.Transfer
+	}
+	if a.Status == TaskTransferred {
+		return -1
+	}
+	return 1
 }
 
 // comments returns the observations of each movement, a line for each task that has one.

@@ -30,19 +30,21 @@ type MoveOptions struct {
 // [fluig.ErrConflict]. The move is sent once, and proved by reading the request back.
 // When an assignee must be chosen, nothing moves and the error's cause is a [*ChoiceError].
 //
-// Fluig API: POST /process-management/api/v2/requests/{id}/move, or SOAP saveAndSendTask
+// The task of another person is moved as that person's substitute, which the server may refuse.
+// The form's inputFields and validateForm events run.
+//
+// Fluig API: POST /process-management/api/v2/requests/{id}/move, or SOAP saveAndSendTask or saveAndSendTaskByReplacement
 func (s *Service) Move(ctx context.Context, id int, opts MoveOptions) (outcome Outcome, err error) {
 	m := move{Service: s, MoveOptions: opts}
 	if m.SendOptions, err = s.prepare(ctx, opts.SendOptions); err != nil {
 		return Outcome{}, err
 	}
-	if m.sendsCard() { // moves in two branches would each send back the other's old values
-		unlock, err := s.client.Lock(ctx, "request-card-"+strconv.Itoa(id%cardLocks))
-		if err != nil {
-			return Outcome{}, err
-		}
-		defer unlock()
+	// Without the lock, moves in two branches would each send back the other's old values.
+	unlock, err := s.client.Lock(ctx, "request-card-"+strconv.Itoa(id%cardLocks))
+	if err != nil {
+		return Outcome{}, err
 	}
+	defer unlock()
 	if err := m.plan(ctx, id); err != nil {
 		return Outcome{}, err
 	}
@@ -74,10 +76,35 @@ type move struct {
 	step           Step
 	card           cardEdit
 	lastAttachment int
+	warnings       []string
 }
 
-// sendsCard is false for a REST move without fields, which does not touch the card.
-func (m *move) sendsCard() bool { return m.bySOAP() || len(m.Fields) > 0 }
+// bySOAP adds the moves that only SOAP is known to do: a manager's and a substitute's.
+// SOAP cannot name a holder or a subprocess state, and does not take OAuth keys.
+func (m *move) bySOAP() bool {
+	switch {
+	case m.SendOptions.bySOAP():
+		return true
+	case m.SubprocessTo != 0, m.client.Config().OAuth != fluig.OAuthKeys{}, m.Holder != "" && !m.step.Assignee.IsSystem():
+		return false
+	}
+	return m.AsManager || m.asSubstitute()
+}
+
+func (m *move) asSubstitute() bool {
+	return !m.AsManager && !m.step.Assignee.IsPool() && m.step.Assignee.Code != m.me
+}
+
+// needsCard reports a move that could lose fields, or could not set them, without the whole card.
+func (m *move) needsCard() bool {
+	return len(m.Fields) > 0 || m.SendOptions.bySOAP() || (m.bySOAP() && !m.AsManager)
+}
+
+// sendsCard is true whenever the card could be read, because the form's events see only what is
+// sent. The exception is a manager's move without fields, which is known to work with no card.
+func (m *move) sendsCard() bool {
+	return m.needsCard() || (len(m.card.before) > 0 && !m.AsManager)
+}
 
 func (m *move) takes() bool { return m.MoveOptions.Take && m.step.Assignee.IsPool() }
 
@@ -90,11 +117,11 @@ func (m *move) plan(ctx context.Context, id int) error {
 	if m.before, err = m.openSnapshot(ctx, id, "move"); err != nil {
 		return err
 	}
-	if m.step, err = m.pick(m.before.Request, m.mayAct); err != nil {
+	if m.step, err = m.pick(m.before.Request, m.isForCaller); err != nil {
 		return err
 	}
-	if !m.mayAct(m.step) {
-		return notYours(id, m.step)
+	if err := m.checkHolder(); err != nil {
+		return err
 	}
 	if err := m.checkDestination(ctx); err != nil {
 		return err
@@ -111,68 +138,42 @@ func (m *move) plan(ctx context.Context, id int) error {
 	return m.readCard(ctx)
 }
 
-// mayAct leaves it to the server when a holder is named, as the caller may be that person's substitute.
-func (m *move) mayAct(step Step) bool {
-	if step.Assignee.IsPool() {
-		return m.AsManager || m.MoveOptions.Take
-	}
-	return m.AsManager || step.Assignee.Code == m.me || (m.Holder != "" && !m.bySOAP())
+// isForCaller picks among several steps.
+func (m *move) isForCaller(step Step) bool {
+	return m.AsManager || step.Assignee.Code == m.me || (step.Assignee.IsPool() && m.MoveOptions.Take)
 }
 
-func notYours(id int, step Step) error {
+// checkHolder refuses a task that no person holds. Whether the caller may act for a person is for the server to judge.
+func (m *move) checkHolder() error {
+	id, step := m.before.ID, m.step
 	switch {
+	case m.isForCaller(step):
 	case step.Assignee.IsPool():
 		return fluig.Errorf(fluig.ErrRefused, "request %d waits in state %s for a member of %s to take it", id, step.State, step.Assignee).
 			WithHint("add %s to take the task and move it", hint.Arg("take").InGo("MoveOptions.Take"))
 	case step.Assignee.IsSystem() || step.Assignee.Code == "":
 		return fluig.Errorf(fluig.ErrRefused, "request %d is in state %s, which the server performs by itself", id, step.State).
-			WithHint("wait, or see whether it failed: %s", hint.Command("request why", id).InGo("Service.Why"))
-	}
-	return fluig.Errorf(fluig.ErrForbidden, "request %d is in %s, not with you", id, step).
-		WithHint("a manager of the process can add %s", hint.Arg("as-manager").InGo("MoveOptions.AsManager"))
-}
-
-// checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
-// a take, which cannot be undone, and in a dry run. Otherwise the server is the judge.
-func (m *move) checkDestination(ctx context.Context) error {
-	if m.SaveOnly && m.To == 0 {
-		m.To = m.step.State.Sequence
-	}
-	needed := m.takes() || (m.To == 0 && m.bySOAP())
-	if m.SaveOnly || (!needed && !m.client.Config().ReadOnly) {
-		return nil
-	}
-	ways, err := m.destinations(ctx, m.before.Request, m.step.Thread)
-	switch {
-	case !needed && errors.Is(err, fluig.ErrUnsupported):
-	case err != nil:
-		return err
-	case m.To == 0 && len(ways) == 1:
-		m.To = ways[0].Sequence
-	case len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || m.bySOAP()):
-		return m.wrongWay(ways)
+			WithHint("see whether it is stuck: %s. If it is, a manager of the process can add %s", hint.Command("request why", id).InGo("Service.Why"), asManagerOption())
 	}
 	return nil
 }
 
-func (m *move) goesTo(way StateRef) bool { return way.Sequence == m.To }
-
-func (m *move) wrongWay(ways []StateRef) error {
-	return fluig.Errorf(fluig.ErrInvalid, "from state %s, request %d can go to: %s", m.step.State, m.before.ID, joinText(ways, ", ")).
-		WithHint("give one of these numbers as the next state")
-}
+func asManagerOption() hint.Name { return hint.Arg("as-manager").InGo("MoveOptions.AsManager") }
 
 func (m *move) readCard(ctx context.Context) (err error) {
-	if m.sendsCard() {
-		m.card, err = m.editCard(ctx, m.before.Request, m.Fields)
+	m.card, err = m.editCard(ctx, m.before.Request, m.Fields)
+	unreadable := []fluig.Code{fluig.ErrForbidden, fluig.ErrRefused, fluig.ErrNotFound, fluig.ErrBadAnswer}
+	if m.needsCard() || !slices.Contains(unreadable, fluig.CodeOf(err)) {
+		return err
 	}
-	return err
+	m.warnings = []string{"the card could not be read, so the move carries no fields: " + err.Error()}
+	return nil
 }
 
 // isUnchanged compares what the move would overwrite. REST names the movement, so the server
 // refuses a task that is over. SOAP does not, and would complete the next one.
 func (m *move) isUnchanged(ctx context.Context) (bool, error) {
-	if !m.sendsCard() || m.takes() { // the card is read again after a take
+	if m.takes() { // the card is read again after a take
 		return true, nil
 	}
 	request := m.before.Request
@@ -181,6 +182,9 @@ func (m *move) isUnchanged(ctx context.Context) (bool, error) {
 		if err != nil || !slices.ContainsFunc(now.Steps, m.isOwnStep) {
 			return false, err
 		}
+	}
+	if !m.sendsCard() {
+		return true, nil
 	}
 	now, err := m.editCard(ctx, request, m.Fields)
 	return maps.Equal(now.before, m.card.before), err
@@ -199,6 +203,10 @@ func (m *move) change() fluig.Change {
 	if m.takes() {
 		change.Warnings = append(change.Warnings, takeWarning)
 	}
+	if m.asSubstitute() {
+		change.Warnings = append(change.Warnings, "the task is with "+m.step.Assignee.String()+", so the server must accept you as a substitute")
+	}
+	change.Warnings = append(change.Warnings, m.warnings...)
 	m.card.describe(&change)
 	return change
 }
@@ -221,7 +229,8 @@ func (m *move) run(ctx context.Context) (Outcome, error) {
 		return Outcome{}, m.explain(ctx, err)
 	}
 	outcome := after.outcome(sendErr)
-	if m.sendsCard() {
+	outcome.Warnings = append(outcome.Warnings, m.warnings...)
+	if len(m.Fields) > 0 || (m.bySOAP() && len(m.card.before) > 0) {
 		if card, err := m.wholeCard(ctx, after.Request); err != nil {
 			outcome.Warnings = append(outcome.Warnings, "the card could not be read back: "+err.Error())
 		} else {
@@ -239,9 +248,13 @@ func (m *move) transmit(ctx context.Context) (sendAnswer, error) {
 		card = m.card.whole()
 	}
 	if m.bySOAP() {
-		parts := slices.Concat([]soap.Part{soap.Value("processInstanceId", id)},
-			m.soapParts(filesPart(m.Files, id, m.lastAttachment), card, m.AsManager), []soap.Part{soap.Value("threadSequence", m.step.Thread)})
-		return m.sendSOAP(ctx, "saveAndSendTask", parts...)
+		operation, user, last := "saveAndSendTask", asCaller(), []soap.Part{soap.Value("threadSequence", m.step.Thread)}
+		if m.asSubstitute() {
+			operation, user = "saveAndSendTaskByReplacement", soap.Value("userId", m.step.Assignee.Code)
+			last = append(last, soap.Value("replacementId", soap.UserCode))
+		}
+		shared := m.soapParts(user, filesPart(m.Files, id, m.lastAttachment), card, m.AsManager)
+		return m.sendSOAP(ctx, operation, slices.Concat([]soap.Part{soap.Value("processInstanceId", id)}, shared, last)...)
 	}
 	// Naming the movement keeps a late delivery from completing the task after this one.
 	body := m.body(card)
@@ -263,12 +276,17 @@ func (m *move) completed(after snapshot) bool {
 // explain adds to a refusal what the server leaves out.
 func (m *move) explain(ctx context.Context, err error) error {
 	if errors.Is(err, fluig.ErrNotFound) { // the request exists, so this is about the task
-		return fluig.Errorf(fluig.ErrRefused, "request %d has no task of yours in state %s: %w", m.before.ID, m.step.State, err).
+		return fluig.Errorf(fluig.ErrRefused, "request %d has no task of yours in state %s: %w (sent as %s)", m.before.ID, m.step.State, err, m.caller(ctx)).
 			WithHint("see who holds it now: %s", hint.Command("request why", m.before.ID).InGo("Service.Why"))
 	}
+	err = m.explainAttachmentRules(ctx, err, m.before.ProcessID, m.before.Version, m.step.State.Sequence)
 	failed, _ := errors.AsType[*fluig.Error](err)
 	if failed == nil || failed.Code != fluig.ErrRefused || failed.Hint != "" {
 		return err
+	}
+	if m.asSubstitute() { // the text is localised, so it cannot tell a missing right from a script's refusal
+		return fluig.Errorf(fluig.ErrRefused, "request %d is in %s, and the server refused the move by a substitute: %w", m.before.ID, m.step, err).
+			WithHint("a substitute must be registered for today; a manager of the process can add %s", asManagerOption())
 	}
 	ways, _ := m.destinations(ctx, m.before.Request, m.step.Thread) // only for the hint
 	if !m.SaveOnly && len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || len(ways) > 1) {

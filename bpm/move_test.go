@@ -69,7 +69,6 @@ func TestMoveStopsWithoutTheWholeCard(t *testing.T) {
 		code    fluig.Code
 	}{
 		{d.Service, fluig.ErrServer},
-		{d.byOAuth(), fluig.ErrUnsupported},
 		{d.swapped(soapSays("getInstanceCardData", "<CardData/>")), fluig.ErrBadAnswer},
 		{d.swapped(soapSays("getInstanceCardData", "<CardData><item><item>ERROR</item><item>Sem permissão</item></item></CardData>")), fluig.ErrRefused},
 	} {
@@ -79,9 +78,10 @@ func TestMoveStopsWithoutTheWholeCard(t *testing.T) {
 	d.wantWrites(0)
 
 	before := d.card(reqMine)
-	_, err := d.byOAuth().Move(t.Context(), reqMine, bpm.MoveOptions{})
+	_, err := d.byOAuth().Move(t.Context(), reqMine, opts) // the card then comes by REST
+	before["aprovado"] = "sim"
 	if after := d.card(reqMine); err != nil || !maps.Equal(before, after) {
-		t.Errorf("a move without fields left %v, %v", after, err)
+		t.Errorf("a move with OAuth keys left %v, %v", after, err)
 	}
 }
 
@@ -136,7 +136,6 @@ func TestMovesRefusedBeforeSending(t *testing.T) {
 	}{
 		{reqInPool, bpm.MoveOptions{}, fluig.ErrRefused, "Pool:Group:Compras"},
 		{reqFailedService, bpm.MoveOptions{}, fluig.ErrRefused, "by itself"},
-		{reqInactiveAssignee, bpm.MoveOptions{}, fluig.ErrForbidden, "André"},
 		{reqFinished, bpm.MoveOptions{}, fluig.ErrRefused, "finalized"},
 		{reqParallel, bpm.MoveOptions{Take: true}, fluig.ErrInvalid, "several open tasks"},
 		{reqParallel, bpm.MoveOptions{Branch: bpm.Branch{From: 5}}, fluig.ErrConflict, "not at the step"},

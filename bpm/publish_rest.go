@@ -2,6 +2,7 @@ package bpm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -37,7 +38,11 @@ func (s *Service) importVersion(ctx context.Context, p *publish, source *process
 	if err := s.settleDraft(ctx, p, "importing", s.send(ctx, p.importRequest())); err != nil {
 		return err
 	}
-	if err := s.verifyDraft(ctx, p); err != nil {
+	err := s.verifyDraft(ctx, p)
+	if errors.Is(err, errFalseDropped) && p.opts.Create {
+		err = s.importAgain(ctx, p)
+	}
+	if err != nil {
 		return p.draftLeft(err)
 	}
 	if len(p.opts.Diagram) > 0 {

@@ -2,11 +2,14 @@ package bpm
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/reread"
 )
 
 // settleDraft proves that a write added a version, and notes its number.
@@ -21,15 +24,33 @@ func (s *Service) settleDraft(ctx context.Context, p *publish, what string, sent
 }
 
 // verifyDraft reads the new version back. It fails if that would run differently from what was sent,
-// as when the server ignored the import, or the newest version is somebody else's.
+// as when the server ignored the import, or the newest version is somebody else's. An export can be
+// out of date just after an import, so a difference must last for a moment before it counts.
 func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
-	stored, err := s.Export(ctx, p.ProcessID, p.Version)
-	if err != nil {
-		return fmt.Errorf("reading it back failed: %w", err)
-	}
+	var err error
+	reread.Until(ctx, func() bool {
+		stored, readErr := s.Export(ctx, p.ProcessID, p.Version)
+		if readErr != nil {
+			err = fmt.Errorf("reading it back failed: %w", readErr)
+			return true
+		}
+		err = p.compareStored(stored)
+		return err == nil || errors.Is(err, errFalseDropped)
+	})
+	return err
+}
+
+// errFalseDropped means that the only loss is one that Fluig is known to cause when it creates a process.
+var errFalseDropped = errors.New(`the server dropped the condition "false" from a gateway`)
+
+func (p *publish) compareStored(stored *processxml.Definition) error {
 	diff := processxml.Diff(stored, p.def)
 	var lost, adjusted []string
+	droppedFalse := 0
 	for _, c := range diff.Logic {
+		if c.Field == "condition" && c.Old == "" && c.New == "false" {
+			droppedFalse++
+		}
 		if serverMayAdjust(c) && !p.unanswered {
 			adjusted = append(adjusted, c.String())
 		} else {
@@ -42,6 +63,9 @@ func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
 	if diff.Form != nil {
 		lost = append(lost, diff.Form.String())
 	}
+	if len(lost) > 0 && len(lost) == droppedFalse {
+		return fmt.Errorf("%w: %s", errFalseDropped, firstFew(lost))
+	}
 	if len(lost) > 0 {
 		return fmt.Errorf("it differs from what was sent (server -> sent): %s", firstFew(lost))
 	}
@@ -50,6 +74,17 @@ func (s *Service) verifyDraft(ctx context.Context, p *publish) error {
 	}
 	p.Imported = true
 	return nil
+}
+
+// importAgain sends a new process once more, by the route that adds a version and loses nothing.
+func (s *Service) importAgain(ctx context.Context, p *publish) error {
+	first := p.Version
+	p.opts.Create, p.before = false, Versions{{ProcessID: p.ProcessID, Number: first, Draft: true}}
+	if err := s.settleDraft(ctx, p, "importing", s.send(ctx, p.importRequest())); err != nil {
+		return fmt.Errorf("%w, and importing it again failed: %w", errFalseDropped, err)
+	}
+	p.warn("%v when it created the process, so it was imported again; version %d is an unused draft", errFalseDropped, first)
+	return s.verifyDraft(ctx, p)
 }
 
 // lostLayout tells a mere copy of the base from an import that changes only how the process looks.
@@ -81,6 +116,9 @@ func serverMayAdjust(c processxml.Change) bool {
 		return true
 	case processxml.AreaState, processxml.AreaLink:
 		return c.Action == processxml.Changed && (c.Old == "" || c.New == "")
+	case processxml.AreaCondition:
+		decides := slices.Contains([]string{"condition", "conditionType", "destinationSequenceId", "field", "operator", "value", "valueType"}, c.Field)
+		return c.Action == processxml.Changed && (c.Old == "" || c.New == "") && !decides
 	}
 	return false
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // RequestStatus says whether a request still runs.
@@ -109,7 +110,9 @@ func (f formFields) values() map[string]string {
 	}
 	values := make(map[string]string, len(f))
 	for _, field := range f {
-		values[field.Field] = string(field.Value)
+		if field.Value != "" || !servertext.IsAnonymizationColumn(field.Field) {
+			values[field.Field] = string(field.Value)
+		}
 	}
 	return values
 }

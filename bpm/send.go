@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -41,6 +42,12 @@ func (o SendOptions) bySOAP() bool {
 func (s *Service) prepare(ctx context.Context, o SendOptions) (SendOptions, error) {
 	if _, unnamed := o.Fields[""]; unnamed {
 		return o, fluig.Errorf(fluig.ErrInvalid, "a form field has no name")
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Fields)) {
+		// JSON carries a control character, but SOAP could then never read the card again.
+		if bad := servertext.NotXML(o.Fields[name]); bad != "" {
+			return o, fluig.Errorf(fluig.ErrInvalid, "field %q holds %s; Fluig cannot take that", name, bad).WithHint("remove that character")
+		}
 	}
 	if o.To < 0 {
 		return o, fluig.Errorf(fluig.ErrInvalid, "%d is not a state number", o.To)
@@ -141,9 +148,9 @@ func (s *Service) sendREST(ctx context.Context, path string, body sendBody) (ans
 }
 
 // soapParts are the parts that startProcess and saveAndSendTask share, in their order.
-func (o SendOptions) soapParts(files soap.Part, card map[string]string, asManager bool) []soap.Part {
+func (o SendOptions) soapParts(user, files soap.Part, card map[string]string, asManager bool) []soap.Part {
 	return []soap.Part{
-		soap.Value("choosedState", o.To), soap.List("colleagueIds", o.Assignees...), soap.Value("comments", o.Comment), asCaller(),
+		soap.Value("choosedState", o.To), soap.List("colleagueIds", o.Assignees...), soap.Value("comments", o.Comment), user,
 		soap.Value("completeTask", !o.SaveOnly), files, pairsPart("cardData", card), soap.Group("appointment"), soap.Value("managerMode", asManager),
 	}
 }
@@ -186,5 +193,5 @@ func (s *Service) settle(ctx context.Context, verb string, id int, sendErr error
 		after, err = s.snapshot(ctx, id)
 		return err == nil && done(after), err
 	})
-	return after, err
+	return after, s.nameActor(ctx, err)
 }

@@ -199,7 +199,7 @@ func TestConvertChecksTheWholeMapping(t *testing.T) {
 	t.Parallel()
 	d, ctx := openDesk(t), t.Context()
 	_, err := d.Convert(ctx, []int{reqOnVersion1, reqCanceled, reqParallel}, 1, map[int]int{5: 99, 9: 9, 98: 5})
-	testkit.WantError(t, err, fluig.ErrInvalid, "103 is not open", "107 is on version 2", "state 10 (Reservar orçamento), which is not mapped",
+	testkit.WantError(t, err, fluig.ErrInvalid, "103 is not open", "107 is on version 2",
 		"already on version 1", "no state 99", "no state 98")
 	_, err = d.Convert(ctx, []int{reqOnVersion1}, 9, map[int]int{5: 5})
 	testkit.WantError(t, err, fluig.ErrNotFound)
@@ -207,6 +207,8 @@ func TestConvertChecksTheWholeMapping(t *testing.T) {
 	testkit.WantError(t, err, fluig.ErrNotFound)
 	_, err = d.Convert(ctx, nil, 2, nil)
 	testkit.WantError(t, err, fluig.ErrInvalid)
+	_, err = d.swapped(swap{route: "/2/states", edit: replacing("Aprovar compra", "Outra coisa")}).Convert(ctx, []int{reqOnVersion1}, 2, nil)
+	testkit.WantError(t, err, fluig.ErrInvalid, "state 5 (Aprovar compra), which is not mapped")
 	draft := d.swapped(swap{route: "/process-versions", edit: replacing(`"editing":false`, `"editing":true`)})
 	_, err = draft.Convert(ctx, []int{reqOnVersion1}, 2, map[int]int{5: 5})
 	testkit.WantError(t, err, fluig.ErrInvalid, "not released")
@@ -216,7 +218,7 @@ func TestConvertChecksTheWholeMapping(t *testing.T) {
 func TestConvertReadsEachRequestBack(t *testing.T) {
 	t.Parallel()
 	d, ctx, states := openDesk(t), t.Context(), map[int]int{5: 5}
-	_, err := d.swapped(swap{route: "/convertProcess", body: `["Solicitação 102 não convertida"]`}).Convert(ctx, []int{reqOnVersion1}, 2, states)
+	_, err := d.swapped(swap{route: "/convertProcess", body: `{"conversionLog":"Solicitação 102 não convertida"}`}).Convert(ctx, []int{reqOnVersion1}, 2, states)
 	testkit.WantError(t, err, fluig.ErrRefused, "não convertida")
 
 	d.spoilWrite(fluigtest.LostAnswer)

@@ -14,6 +14,8 @@ import (
 // is lost, the request is looked for with [Service.FindStart]. When an assignee must be chosen,
 // nothing is created and the error's cause is a [*ChoiceError].
 //
+// The form's inputFields and validateForm events run, and see only the fields that are sent.
+//
 // Fluig API: POST /process-management/api/v2/processes/{id}/start, or SOAP startProcess
 func (s *Service) Start(ctx context.Context, processID string, opts SendOptions) (Outcome, error) {
 	opts, err := s.prepare(ctx, opts)
@@ -34,7 +36,8 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 	id, sendErr := s.sendStart(ctx, processID, opts)
 	if sendErr != nil {
 		if id, err = s.recoverStart(ctx, processID, mark, opts.Fields, sendErr); err != nil {
-			return Outcome{}, err
+			err = s.explainNullFields(ctx, s.nameActor(ctx, err), processID, opts.Fields)
+			return Outcome{}, s.explainAttachmentRules(ctx, err, processID, 0, 0)
 		}
 	}
 	// The request exists from here on. An error now would invite a second one.
@@ -51,7 +54,7 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 func (s *Service) sendStart(ctx context.Context, processID string, opts SendOptions) (id int, err error) {
 	var answer sendAnswer
 	if opts.bySOAP() {
-		parts := append([]soap.Part{soap.Value("processId", processID)}, opts.soapParts(filesPart(opts.Files, 0, 0), opts.Fields, false)...)
+		parts := append([]soap.Part{soap.Value("processId", processID)}, opts.soapParts(asCaller(), filesPart(opts.Files, 0, 0), opts.Fields, false)...)
 		answer, err = s.sendSOAP(ctx, "startProcess", parts...)
 	} else {
 		answer, err = s.sendREST(ctx, processPath(processID)+"/start", opts.body(opts.Fields))

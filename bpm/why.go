@@ -72,7 +72,7 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 	history := snap.history(q.observations)
 	d := Diagnosis{
 		ID: id, ProcessID: snap.ProcessID, Version: snap.Version, Status: snap.Status, Requester: snap.Requester,
-		Steps: q.steps, ServiceError: snap.lastServiceError(history), History: recent(history),
+		Steps: q.steps, ServiceError: snap.lastServiceError(history, q.def), History: recent(history),
 		Scripts: q.scripts(), Unread: slices.Compact(slices.Sorted(slices.Values(q.unread))),
 	}
 	for i := range d.Steps {
@@ -80,7 +80,7 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 		if !step.Deadline.IsZero() && now.After(step.Deadline.Time) {
 			step.LateMinutes = int(now.Sub(step.Deadline.Time).Minutes())
 		}
-		step.Cause = step.cause(d.ServiceError)
+		step.Cause = step.cause(d.ServiceError, now)
 	}
 	d.judge(snap.End)
 	return d, nil
@@ -132,7 +132,7 @@ func (q *inquiry) gather(ctx context.Context) {
 			})
 		}
 	}
-	if len(q.steps) > 0 {
+	if len(q.steps) > 0 || slices.ContainsFunc(q.snap.activities, Activity.mayBeServiceTask) {
 		q.readWays(ctx)
 	}
 	_ = reads.Wait() // what fails is noted
@@ -148,7 +148,7 @@ func (q *inquiry) readWays(ctx context.Context) {
 		return
 	}
 	q.def = nil
-	q.note(fmt.Sprintf("conditions and scripts of version %d", q.snap.Version), err)
+	q.note(fmt.Sprintf("error events, conditions and scripts of version %d", q.snap.Version), err)
 	for i := range q.steps {
 		states, err := q.destinations(ctx, q.snap.Request, q.steps[i].Thread)
 		q.note("where it can go next", err)
@@ -192,7 +192,7 @@ func wayTo(def *processxml.Definition, sequence int) Way {
 
 func (q *inquiry) scripts() []string {
 	ids := []string{}
-	if q.def == nil {
+	if q.def == nil || len(q.steps) == 0 {
 		return ids
 	}
 	var states []int

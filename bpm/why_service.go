@@ -3,6 +3,7 @@ package bpm
 import (
 	"slices"
 
+	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
@@ -17,13 +18,13 @@ type ServiceError struct {
 	holds int
 }
 
-// lastServiceError goes by the shape of the history, as messages are localised and a success leaves
-// one too: a service task failed if it has a message and still waits, or if it left by an error event.
-func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
+// lastServiceError does not read the messages, because they are localised and a success leaves one
+// too. A service task failed if it has a message and still waits, or if it left by its error event.
+// def may be nil.
+func (snap snapshot) lastServiceError(history []Activity, def *processxml.Definition) *ServiceError {
 	const errorEvent = "INTERMEDIATE_EVENT_ERROR"
 	for i, a := range slices.Backward(history) {
-		// Timers, gateways and subprocesses belong to the system too, and may carry a message.
-		if a.State.BPMNType != "TASK_SERVICE" && (a.State.BPMNType != "" || !slices.ContainsFunc(a.Assignees, User.IsSystem)) {
+		if !a.mayBeServiceTask() {
 			continue
 		}
 		failure := &ServiceError{State: a.State, Movement: a.Movement, Message: servertext.Clean(a.Comment), Since: a.Start, holds: a.Movement}
@@ -32,7 +33,10 @@ func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
 		}
 		later := slices.DeleteFunc(slices.Clone(history[i+1:]), func(b Activity) bool { return b.Thread != a.Thread })
 		caught := slices.ContainsFunc(snap.tasks, func(t Task) bool { return t.Movement == a.Movement && t.State.BPMNType == errorEvent })
-		if !caught && (len(later) == 0 || later[0].State.BPMNType != errorEvent) {
+		if len(later) > 0 && !a.Active {
+			caught = caught || later[0].State.BPMNType == errorEvent || isErrorPath(def, a.State.Sequence, later[0].State.Sequence)
+		}
+		if !caught {
 			continue
 		}
 		if next := slices.IndexFunc(later, func(b Activity) bool { return len(b.Assignees) > 0 && !b.Assignees[0].IsSystem() }); next >= 0 {
@@ -41,4 +45,29 @@ func (snap snapshot) lastServiceError(history []Activity) *ServiceError {
 		return failure
 	}
 	return nil
+}
+
+// mayBeServiceTask goes by the type when there is one: timers, gateways and subprocesses belong to the system too.
+func (a Activity) mayBeServiceTask() bool {
+	return a.State.BPMNType == "TASK_SERVICE" || (a.State.BPMNType == "" && slices.ContainsFunc(a.Assignees, User.IsSystem))
+}
+
+// isErrorPath reports whether a service task leads to a state only through its error event. Fluig
+// records no movement on that event, so the model is the only way to tell a failure from a success.
+func isErrorPath(def *processxml.Definition, task, next int) bool {
+	if def == nil {
+		return false
+	}
+	byError := false
+	for _, link := range def.Links {
+		if link.To != next {
+			continue
+		}
+		if link.From == task {
+			return false
+		}
+		from, _ := def.State(link.From)
+		byError = byError || from.AttachedTo == task
+	}
+	return byError
 }

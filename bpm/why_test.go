@@ -62,7 +62,7 @@ func TestWhySaysWhatItMayNotRead(t *testing.T) {
 			t.Errorf("without the directory: %+v", got)
 		}
 	}
-	if got := diagnose(t, d.Service, reqFailedService, bpm.CauseAutomatic); !strings.Contains(fmt.Sprint(got.Unread), "service task errors") {
+	if got := diagnose(t, d.Service, reqFailedService, bpm.CauseStalled); !strings.Contains(fmt.Sprint(got.Unread), "service task errors") {
 		t.Errorf("without comments: %+v", got)
 	}
 }
@@ -82,7 +82,8 @@ func TestWhyOnOtherShapesOfTrouble(t *testing.T) {
 	if got := diagnose(t, pool("hidden"), reqInPool, bpm.CauseWithUser); len(got.Unread) != 1 {
 		t.Errorf("an assignee that the directory does not list: %+v", got)
 	}
-	diagnose(t, d.swapped(swap{route: "/106", edit: replacing("TASK_SERVICE", "INTERMEDIATE_EVENT_TIMER")}), reqFailedService, bpm.CauseAutomatic)
+	asTimer := replacing("TASK_SERVICE", "INTERMEDIATE_EVENT_TIMER")
+	diagnose(t, d.swapped(swap{route: "/106", edit: asTimer}, swap{route: "/tasks", edit: asTimer}), reqFailedService, bpm.CauseAutomatic)
 	diagnose(t, d.swapped(swap{route: "/101", edit: replacing("FINALIZED", "OPEN")}), reqFinished, bpm.CauseNoStep)
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/period"
@@ -12,9 +14,10 @@ import (
 // Cause is why a request is where it is. Values are stable.
 type Cause string
 
-// The causes. With the first four, a request goes nowhere until someone steps in.
+// The causes. With the first five, a request goes nowhere until someone steps in.
 const (
 	CauseServiceError     Cause = "service_error"
+	CauseStalled          Cause = "stalled" // a step that the server does in seconds is still open, and is never tried again
 	CauseInactiveAssignee Cause = "inactive_assignee"
 	CauseEmptyPool        Cause = "empty_pool"
 	CauseNoStep           Cause = "no_step" // open, yet in no state
@@ -27,14 +30,25 @@ const (
 )
 
 func (c Cause) rank() int {
-	return slices.Index([]Cause{CauseServiceError, CauseInactiveAssignee, CauseEmptyPool, CauseOverdue, CauseInPool, CauseWithUser, CauseAutomatic}, c)
+	return slices.Index([]Cause{CauseServiceError, CauseStalled, CauseInactiveAssignee, CauseEmptyPool, CauseOverdue, CauseInPool, CauseWithUser, CauseAutomatic}, c)
 }
 
-func (s StepDiagnosis) cause(failure *ServiceError) Cause {
+// stalledAfter is far longer than the seconds that a deferred service task waits for the server's job.
+const stalledAfter = 15 * time.Minute
+
+// isStalled leaves out timers, signals, joins and subprocesses, which may wait for any time.
+func (s Step) isStalled(now time.Time) bool {
+	quick := []string{"TASK_SERVICE", "TASK_SCRIPT", "TASK_MAIL", "TASK_BUSINESS_RULE", "GATEWAY_EXCLUSIVE", "GATEWAY_INCLUSIVE"}
+	return s.Assignee.IsSystem() && slices.Contains(quick, s.State.BPMNType) && !s.Since.IsZero() && now.Sub(s.Since.Time) > stalledAfter
+}
+
+func (s StepDiagnosis) cause(failure *ServiceError, now time.Time) Cause {
 	nobody := s.People != nil && s.People.Active == 0
 	switch {
 	case failure != nil && failure.holds == s.Movement:
 		return CauseServiceError
+	case s.isStalled(now):
+		return CauseStalled
 	case s.Assignee.Code == "" || s.Assignee.IsSystem():
 		return CauseAutomatic
 	case nobody && s.Assignee.IsPool():
@@ -82,12 +96,20 @@ func (d *Diagnosis) advise(s StepDiagnosis) (situation, next string) {
 	}
 	switch s.Cause {
 	case CauseServiceError:
-		failed, task := d.ServiceError.State, "this service task"
-		if failed.Sequence != s.State.Sequence {
-			task = "service task " + failed.String()
+		failed, message := d.ServiceError.State, cmp.Or(d.ServiceError.Message, "its message could not be read.")
+		fix := fmt.Sprintf("Fix the cause of the error in script servicetask%d of version %d. ", failed.Sequence, d.Version)
+		if failed.Sequence == s.State.Sequence {
+			return fmt.Sprintf("is stuck %s: this service task failed: %s", where, message),
+				fix + "Then run the task again from the portal. To skip it, " + asManager
 		}
-		return fmt.Sprintf("is stuck %s: %s failed: %s", where, task, cmp.Or(d.ServiceError.Message, "its message could not be read.")),
-			fmt.Sprintf("Fix what script servicetask%d of version %d complains of, and have the task run again from the portal.", failed.Sequence, d.Version)
+		back := fmt.Sprintf("fluig request move %s --to %d", strings.TrimSuffix(branch, " --to STATE"), failed.Sequence)
+		if s.Assignee.IsPool() {
+			back += " --take"
+		}
+		return fmt.Sprintf("is stuck %s: service task %s failed: %s", where, failed, message), fix + "Then send the request back to that task: " + back
+	case CauseStalled:
+		return fmt.Sprintf("is stuck %s: the server does this step in seconds, and does not try again after a failure.", where),
+			fmt.Sprintf("A script of the next state may have failed; read the engine's log: fluig request error-log %d. After fixing the cause, %s", d.ID, asManager)
 	case CauseInactiveAssignee:
 		return fmt.Sprintf("is stuck %s: its assignee, %s, is inactive.", where, s.Assignee),
 			"Transfer the task in the portal or reactivate the user, or " + asManager

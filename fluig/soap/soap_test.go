@@ -139,3 +139,16 @@ func TestPasswordRefusedInSOAPIsSentOnce(t *testing.T) {
 		t.Errorf("the password was sent %d times", sent.Load())
 	}
 }
+
+func TestTextThatCannotBeSentIsNamed(t *testing.T) {
+	t.Parallel()
+	client := clientOf(t, func(*http.Request, string) (int, string) { return 500, "" })
+	for name, part := range map[string]soap.Part{
+		`field "obs"`:          soap.Group("cardData", soap.List("item", "obs", "a\x00")),
+		`event "validateForm"`: soap.Group("item", soap.Value("eventDescription", "\xe7"), soap.Value("eventId", "validateForm")),
+		"<colleagueIds>":       soap.List("colleagueIds", "\x01"),
+	} {
+		err := service.Do(t.Context(), client, soap.Call{Effect: fluig.Write, Operation: "echo", Parts: []soap.Part{part}}, nil)
+		testkit.WantError(t, err, fluig.ErrInvalid, name+" holds")
+	}
+}

@@ -28,6 +28,9 @@ type Card struct {
 	Active  bool              `json:"activeVersion"`
 	Values  map[string]string `json:"values"`         // top-level fields; one that was never filled is ""
 	Rows    []Row             `json:"rows,omitempty"` // by number; only [Service.Card] reads them
+
+	// Warnings come with the card that a write returns, such as a value that the form's inputFields event rewrote.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Row is a card's child row. It can hold fields of several tables: see [Layout.Tables].
@@ -35,8 +38,6 @@ type Row struct {
 	Number int               `json:"rowId"`
 	Table  string            `json:"tableId"`
 	Values map[string]string `json:"values"` // without the ___N suffix
-
-	control map[string]string // the server's own columns, which an update sends back
 }
 
 // Cell is the name of a child field in a flat map: field___N.

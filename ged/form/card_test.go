@@ -1,7 +1,6 @@
 package form_test
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -96,16 +95,6 @@ func TestRowsAreGroupedByTable(t *testing.T) {
 	}
 	if got := layout.Tables(updated.Rows); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
-	}
-}
-
-func TestUpdateRowSaysWhatTheServerBlankedIfItCannotRefill(t *testing.T) {
-	k, s := start(t)
-	k.Server.FailWrite(2)
-	_, err := s.UpdateRow(t.Context(), purchases, purchaseCard, 1, cells{"quantidade": "1"})
-	testkit.WantError(t, err, fluig.ErrPartial, "blanked")
-	if failure, _ := errors.AsType[*fluig.Error](err); !strings.Contains(failure.Hint, "350,00") {
-		t.Errorf("the hint %q lacks the lost values", failure.Hint)
 	}
 }
 

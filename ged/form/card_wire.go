@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 type wireField struct {
@@ -37,7 +38,7 @@ func toWire(cells map[string]string) wireValues {
 func (w wireCard) card() Card {
 	card := Card{ID: int(w.CardID), FormID: int(w.ParentDocumentID), Version: int(w.Version), Company: int(w.CompanyID), Active: w.ActiveVersion, Values: map[string]string{}}
 	for _, field := range w.Values {
-		if field.Value != "" || !strings.HasPrefix(field.ID, "anonymization_") {
+		if field.Value != "" || !servertext.IsAnonymizationColumn(field.ID) {
 			card.Values[field.ID] = string(field.Value)
 		}
 	}
@@ -53,15 +54,12 @@ func (w wireValues) row() (Row, error) {
 	if err != nil || number < 1 {
 		return Row{}, errors.New("a child row has no rowId")
 	}
-	row := Row{Number: number, Table: cells["tableId"], Values: map[string]string{}, control: map[string]string{}}
+	row := Row{Number: number, Table: cells["tableId"], Values: map[string]string{}}
 	delete(cells, "rowId")
 	delete(cells, "tableId")
 	for cell, value := range cells {
-		switch field := strings.TrimSuffix(cell, Cell("", number)); field {
-		case "cardid", "companyid", "documentid", "masterid", "tableid", "version", "anonymization_date", "anonymization_user_id":
-			row.control[field] = value
-		default:
-			row.Values[field] = value
+		if !servertext.IsControlColumn(cell) {
+			row.Values[strings.TrimSuffix(cell, Cell("", number))] = value
 		}
 	}
 	return row, nil

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -28,8 +29,17 @@ func sameValue(a, b string) bool {
 	return strings.TrimSpace(plainLines(a)) == strings.TrimSpace(plainLines(b))
 }
 
+// difference is one way in which a stored card is not what was sent.
+type difference struct {
+	text string
+	// rewritten means that the field is there with another value, and emptied that this value is blank.
+	rewritten, emptied bool
+}
+
+func (d difference) String() string { return d.text }
+
 // valueDifferences names each wanted value that got lacks. row is 0 for top-level fields.
-func valueDifferences(want, got map[string]string, row int) (list []string) {
+func valueDifferences(want, got map[string]string, row int) (list []difference) {
 	for _, field := range slices.Sorted(maps.Keys(want)) {
 		value, found := lookup(got, field)
 		name := field
@@ -39,20 +49,20 @@ func valueDifferences(want, got map[string]string, row int) (list []string) {
 		switch {
 		case sameValue(value, want[field]):
 		case found:
-			list = append(list, fmt.Sprintf("%s is %.80q instead of %.80q", name, value, want[field]))
+			list = append(list, difference{fmt.Sprintf("%s is %.80q instead of %.80q", name, value, want[field]), true, sameValue(value, "")})
 		default:
-			list = append(list, fmt.Sprintf("%s (%.80q) was not stored, so the form may have no such field", name, want[field]))
+			list = append(list, difference{text: fmt.Sprintf("%s (%.80q) was not stored, so the form may have no such field", name, want[field])})
 		}
 	}
 	return list
 }
 
 // differences compares rows by position, because the server may renumber them.
-func differences(want, got Card) []string {
+func differences(want, got Card) []difference {
 	list := valueDifferences(want.Values, got.Values, 0)
 	wanted, stored := mergedRows(want.Rows), mergedRows(got.Rows)
 	if len(wanted) != len(stored) {
-		return append(list, fmt.Sprintf("it has %d child rows instead of %d", len(stored), len(wanted)))
+		return append(list, difference{text: fmt.Sprintf("it has %d child rows instead of %d", len(stored), len(wanted))})
 	}
 	for i, row := range wanted {
 		list = append(list, valueDifferences(row.Values, stored[i].Values, stored[i].Number)...)
@@ -76,16 +86,34 @@ func mergedRows(rows []Row) (merged []Row) {
 	return merged
 }
 
-// checkCard reports a card that was written, but does not hold what it should.
-func checkCard(want, got Card) error {
+// checkCard compares a card that was written with what it should hold. A value that came back changed
+// is a warning, because the form's events may rewrite it. Something that is missing is an error.
+func (s *Service) checkCard(ctx context.Context, want, got Card) (Card, error) {
 	list := differences(want, got)
-	if len(list) == 0 {
-		return nil
+	lost := slices.ContainsFunc(list, func(d difference) bool { return !d.rewritten })
+	if !lost && slices.ContainsFunc(list, func(d difference) bool { return d.emptied }) {
+		lost = !s.mayRewrite(ctx, got.FormID)
 	}
-	if more := len(list) - maxListedDifferences; more > 0 {
-		list = append(list[:maxListedDifferences], fmt.Sprintf("and %d more", more))
+	var texts []string
+	for _, d := range list[:min(len(list), maxListedDifferences)] {
+		texts = append(texts, d.text)
 	}
-	return fluig.Errorf(fluig.ErrPartial, "card %d was written, but %s", got.ID, strings.Join(list, "; "))
+	if more := len(list) - len(texts); more > 0 {
+		texts = append(texts, fmt.Sprintf("and %d more", more))
+	}
+	if lost {
+		return got, fluig.Errorf(fluig.ErrPartial, "card %d was written, but %s", got.ID, strings.Join(texts, "; "))
+	}
+	if len(texts) > 0 {
+		got.Warnings = []string{"the server changed what was sent, as a form's inputFields event does: " + strings.Join(texts, "; ")}
+	}
+	return got, nil
+}
+
+// mayRewrite reports a form that has an inputFields event, or whose events cannot be read.
+func (s *Service) mayRewrite(ctx context.Context, formID int) bool {
+	events, err := itemsOf[Event](ctx, s, "getCustomizationEvents", formID)
+	return err != nil || slices.ContainsFunc(events, func(e Event) bool { return e.ID == "inputFields" })
 }
 
 // cellText shows cells one to a line, for a diff.

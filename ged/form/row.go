@@ -2,16 +2,12 @@ package form
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
 )
-
-const refillTimeout = 30 * time.Second
 
 func rowPath(card Card, number int) string {
 	return cardPath(card.FormID, card.ID) + "/children/" + strconv.Itoa(number)
@@ -35,23 +31,16 @@ func rowCells(values map[string]string, number int) (map[string]string, error) {
 }
 
 // AddRow appends a child row and returns the card. The fields say which table it goes to.
+// It sends the whole card, as [Service.UpdateCard] does, so that the form's events see all of it.
 //
-// Fluig API: POST /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}/children
+// Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
 func (s *Service) AddRow(ctx context.Context, formID, cardID int, values map[string]string) (Card, error) {
 	return s.withCard(ctx, formID, cardID, func(before Card) (Card, error) {
 		cells, err := rowCells(values, before.nextRow())
 		if err != nil {
 			return Card{}, err
 		}
-		want := before.with(cells)
-		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
-			return Card{}, err
-		}
-		after, err := s.appendRow(ctx, before, want.Rows[len(want.Rows)-1].Values)
-		if err != nil {
-			return Card{}, err
-		}
-		return after, checkCard(want, after)
+		return s.updateCard(ctx, before, before.with(cells))
 	})
 }
 
@@ -62,16 +51,10 @@ func (c Card) nextRow() int {
 	return c.Rows[len(c.Rows)-1].Number + 1
 }
 
-func (s *Service) appendRow(ctx context.Context, card Card, values map[string]string) (Card, error) {
-	want := card
-	want.Rows = append(slices.Clip(card.Rows), Row{Number: card.nextRow(), Values: values})
-	return s.send(ctx, "adding a row to", card, want, write(http.MethodPost, cardPath(card.FormID, card.ID)+"/children", values))
-}
-
-// UpdateRow changes fields of one child row and returns the card. If the server
-// blanks top-level fields on the way, as has been reported, it writes them back.
+// UpdateRow changes fields of one child row and returns the card. It sends the whole card, as
+// [Service.UpdateCard] does: the route for one row has been seen to blank the card's own fields.
 //
-// Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}/children/{row}
+// Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
 func (s *Service) UpdateRow(ctx context.Context, formID, cardID, number int, values map[string]string) (Card, error) {
 	cells, err := rowCells(values, number)
 	if err != nil {
@@ -81,39 +64,8 @@ func (s *Service) UpdateRow(ctx context.Context, formID, cardID, number int, val
 		if !before.hasRow(number) {
 			return Card{}, noRow(before, number)
 		}
-		want := before.with(cells)
-		if maps.Equal(want.Cells(), before.Cells()) {
-			return before, nil
-		}
-		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
-			return Card{}, err
-		}
-		after, err := s.send(ctx, "updating a row of", before, want, write(http.MethodPut, rowPath(before, number), cells))
-		if err == nil {
-			after, err = s.refill(ctx, before, after)
-		}
-		if err != nil {
-			return Card{}, err
-		}
-		return after, checkCard(want, after)
+		return s.updateCard(ctx, before, before.with(cells))
 	})
-}
-
-// refill writes back the top-level fields that went blank, even if the caller has given up meanwhile.
-func (s *Service) refill(ctx context.Context, before, after Card) (Card, error) {
-	lost := maps.Clone(before.Values)
-	maps.DeleteFunc(lost, func(field, value string) bool { return value == "" || after.Values[field] != "" })
-	if len(lost) == 0 {
-		return after, nil
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refillTimeout)
-	defer cancel()
-	after, err := s.put(ctx, after, after.with(lost))
-	if err != nil {
-		return Card{}, fluig.Errorf(fluig.ErrPartial, "the server blanked fields of card %d, and writing them back failed: %s", before.ID, err.Error()).
-			WithHint("they held %q", lost)
-	}
-	return after, nil
 }
 
 // DeleteRow removes the row of that number from every child table of the card,
@@ -140,7 +92,7 @@ func (s *Service) DeleteRow(ctx context.Context, formID, cardID, number int) (re
 		if err != nil {
 			return Card{}, err
 		}
-		return after, checkCard(want, after)
+		return s.checkCard(ctx, want, after)
 	})
 	return removed, err
 }

@@ -44,13 +44,15 @@ func cardChange(action string, before, after Card) fluig.Change {
 func write(method, path string, cells map[string]string) fluig.Request {
 	req := fluig.Request{Effect: fluig.Write, Method: method, Path: path}
 	if cells != nil {
-		req.JSON = toWire(cells)
+		sent := maps.Clone(cells)
+		maps.DeleteFunc(sent, func(cell, _ string) bool { return servertext.IsControlColumn(cell) })
+		req.JSON = toWire(sent)
 	}
 	return req
 }
 
 // CreateCard adds a card. Cells named by [Cell] become child rows, in the order
-// of their numbers. The form's events, such as validateForm, do not run.
+// of their numbers. The form's events may run, as for [Service.UpdateCard].
 // With [fluig.ErrPartial] the card exists, and its id is returned.
 //
 // Fluig API: POST /ecm-forms/api/v2/cardindex/{formId}/cards
@@ -63,6 +65,9 @@ func (s *Service) CreateCard(ctx context.Context, formID int, cells map[string]s
 		return Card{}, err
 	}
 	want := Card{FormID: formID}.with(cells)
+	for i := range want.Rows {
+		want.Rows[i].Number = i + 1
+	}
 	change := cardChange("create", Card{FormID: formID}, want)
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Card{}, err
@@ -72,20 +77,22 @@ func (s *Service) CreateCard(ctx context.Context, formID int, cells map[string]s
 	if err != nil {
 		return card, err
 	}
-	// The create route is not known to take child cells.
-	for _, row := range want.Rows {
-		next, err := s.appendRow(ctx, card, row.Values)
-		if err != nil {
-			return card, fluig.Errorf(fluig.ErrPartial, "card %d was created, but adding child row %d of %d failed: %s", card.ID, len(card.Rows)+1, len(want.Rows), err.Error())
-		}
-		card = next
+	if len(card.Rows) > 0 || len(want.Rows) == 0 {
+		return s.checkCard(ctx, want, card)
 	}
-	return card, checkCard(want, card)
+	// The create route is not known to store child rows, but an update is.
+	withRows := card
+	withRows.Rows = want.Rows
+	after, err := s.send(ctx, "adding the child rows to", card, withRows, wholeCard(withRows))
+	if err != nil {
+		return card, fluig.Errorf(fluig.ErrPartial, "card %d was created, but adding its child rows failed: %s", card.ID, err.Error())
+	}
+	return s.checkCard(ctx, want, after)
 }
 
 func (s *Service) postCard(ctx context.Context, want Card) (Card, error) {
 	var answer wireCard
-	req := write(http.MethodPost, cardsPath(want.FormID), want.Values)
+	req := write(http.MethodPost, cardsPath(want.FormID), want.Cells())
 	sendErr := s.client.JSON(ctx, req, &answer)
 	if sendErr == nil && answer.CardID == 0 {
 		sendErr = s.client.BadAnswer(req, errors.New("no cardId"))
@@ -104,6 +111,10 @@ func (s *Service) postCard(ctx context.Context, want Card) (Card, error) {
 		card = stored
 		return true, nil
 	})
+	if fluig.CodeOf(err) == fluig.ErrServer && fluig.CodeOf(sendErr) == fluig.ErrUnknownOutcome && s.mayRewrite(ctx, want.FormID) {
+		return card, fluig.Errorf(fluig.ErrUnknownOutcome, "creating a card of form %d: %w; no card has these values, but the form's inputFields event may have changed them", want.FormID, sendErr).
+			WithHint("look at the newest cards before creating another")
+	}
 	if err == nil && similar != 0 { // it may be older than this call
 		err = fluig.Errorf(fluig.ErrUnknownOutcome, "creating a card of form %d: %w; card %d has these values, and may be the new one", want.FormID, sendErr, similar).
 			WithHint("look at it before creating another")
@@ -179,8 +190,9 @@ func changedValues(before, want Card) map[string]string {
 }
 
 // UpdateCard changes the given cells, which may be those of existing child rows,
-// and keeps everything else. Fluig erases the rows that an update leaves out, so
-// it sends them all and checks them afterwards. The form's events do not run.
+// and keeps everything else. It sends the whole card and checks it afterwards: Fluig erases
+// the rows that are left out, and the form's events see only what is sent. A refusal by validateForm
+// is [fluig.ErrRefused], and a value that inputFields rewrote is in the card's Warnings.
 //
 // Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
 func (s *Service) UpdateCard(ctx context.Context, formID, cardID int, cells map[string]string) (Card, error) {
@@ -192,13 +204,7 @@ func (s *Service) UpdateCard(ctx context.Context, formID, cardID int, cells map[
 		if i := slices.IndexFunc(want.Rows, func(r Row) bool { return !before.hasRow(r.Number) }); i >= 0 {
 			return Card{}, noRow(before, want.Rows[i].Number)
 		}
-		if maps.Equal(want.Cells(), before.Cells()) {
-			return before, nil
-		}
-		if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
-			return Card{}, err
-		}
-		return s.put(ctx, before, want)
+		return s.updateCard(ctx, before, want)
 	})
 }
 
@@ -212,27 +218,24 @@ func cardUpdate(before, want Card) fluig.Change {
 	return change
 }
 
-func (s *Service) put(ctx context.Context, before, want Card) (Card, error) {
-	// Top-level fields merge, so one that someone else is changing stays theirs.
-	body := changedValues(before, want)
-	for _, row := range mergedRows(want.Rows) {
-		body[Cell("tableid", row.Number)] = row.Table
-		for field, value := range row.Values {
-			body[Cell(field, row.Number)] = value
-		}
+func wholeCard(card Card) fluig.Request {
+	card.Rows = mergedRows(card.Rows)
+	return write(http.MethodPut, cardPath(card.FormID, card.ID), card.Cells())
+}
+
+// updateCard turns a card that was just read into want.
+func (s *Service) updateCard(ctx context.Context, before, want Card) (Card, error) {
+	if maps.Equal(want.Cells(), before.Cells()) {
+		return before, nil
 	}
-	for _, row := range want.Rows {
-		for column, value := range row.control {
-			if value != "" {
-				body[Cell(column, row.Number)] = value
-			}
-		}
+	if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
+		return Card{}, err
 	}
-	after, err := s.send(ctx, "updating", before, want, write(http.MethodPut, cardPath(before.FormID, before.ID), body))
+	after, err := s.send(ctx, "updating", before, want, wholeCard(want))
 	if err != nil {
 		return Card{}, err
 	}
-	return after, checkCard(want, after)
+	return s.checkCard(ctx, want, after)
 }
 
 // DeleteCard deletes a card and returns what it held. It first proves that the

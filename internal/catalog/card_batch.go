@@ -42,7 +42,7 @@ func createCards(ctx context.Context, c *op.Call, in cardCreateInput) (any, erro
 		Check: func(*batch.Item) error { return nil },
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
 			card, err := form.New(client).CreateCard(ctx, formID, item.Fields)
-			return card.ID, nil, err
+			return card.ID, card.Warnings, err
 		},
 	}, in.batchInput)
 }
@@ -62,8 +62,8 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 			return nil
 		},
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
-			_, err := form.New(client).UpdateCard(ctx, formID, item.Target, item.Fields)
-			return item.Target, nil, err
+			card, err := form.New(client).UpdateCard(ctx, formID, item.Target, item.Fields)
+			return item.Target, card.Warnings, err
 		},
 	}, in.batchInput)
 }

@@ -20,6 +20,8 @@ type cardReceipt struct {
 	Version int               `json:"version,omitempty"`
 	Values  map[string]string `json:"values,omitempty"`
 	Removed map[string]string `json:"removed,omitempty"`
+
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // cardWritten keeps the result of a partial write, whose card exists.
@@ -27,7 +29,7 @@ func cardWritten(card form.Card, err error) (cardReceipt, error) {
 	if errors.Is(err, fluig.ErrPartial) && card.ID != 0 {
 		err = op.WithResult(err)
 	}
-	return cardReceipt{OK: err == nil, FormID: card.FormID, CardID: card.ID, Version: card.Version, Values: card.Cells()}, err
+	return cardReceipt{OK: err == nil, FormID: card.FormID, CardID: card.ID, Version: card.Version, Values: card.Cells(), Warnings: card.Warnings}, err
 }
 
 type cardValues struct {
@@ -48,7 +50,7 @@ func createCard(ctx context.Context, c *op.Call, in cardCreateInput) (cardReceip
 var _ = define(op.Spec{
 	Tool: "fluig_card_create", Command: "card create", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways, Additive: true,
 	Summary: "Add a card to a form",
-	Notes:   "The form's events, such as validateForm, do not run.",
+	Notes:   "The form's validateForm may refuse it. A value that its inputFields rewrites is a warning.",
 	Example: "fluig card create 22 --field codigo=004 --field 'nome=Gráfica Exemplo' --env demo --yes\n" +
 		`printf 'codigo;nome\n005;Tintas Sul\n006;Aço Norte\n' | fluig card create 22 --input - --env demo --yes`,
 }, createCards)
@@ -67,7 +69,7 @@ func updateCard(ctx context.Context, c *op.Call, in cardUpdateInput) (cardReceip
 var _ = define(op.Spec{
 	Tool: "fluig_card_update", Command: "card update", Toolset: "form", Exposure: op.Extra, Writes: op.ConfirmAlways,
 	Summary: "Change fields of a card, and keep the rest",
-	Notes:   "Child rows are kept, and checked afterwards. The form's events do not run.",
+	Notes:   "The whole card is sent, so child rows are kept and the form's validateForm sees every field. A value that its inputFields rewrites is a warning.",
 	Example: "fluig card update 21 26 --field valor=400,00 --field quantidade___2=60 --env demo --yes\n" +
 		`printf 'cardId;nome\n23;Tintas Sul\n24;Aço Norte\n' | fluig card update 22 --input - --env demo --yes`,
 }, updateCards)
@@ -143,7 +145,7 @@ func fieldsOfList(list []any) (op.Args, error) {
 var _ = define(op.Spec{
 	Tool: "fluig_card_save", Command: "card save", Toolset: "form", Writes: op.ConfirmAlways,
 	Summary: "Create, update or delete a card or one of its child rows",
-	Notes:   "An update keeps the other fields and the child rows. Deleting a row removes that number from every child table. The form's events do not run.",
+	Notes:   "An update keeps the other fields and the child rows. Deleting a row removes that number from every child table. The form's validateForm may refuse a write.",
 	Example: `fluig card save 21 26 --action add-row --field produto=Grampos --field quantidade=5 --env demo --yes
 fluig card save 21 26 --action delete-row --row 3 --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in cardSaveInput) (receipt cardReceipt, err error) {

@@ -52,7 +52,7 @@ type startInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_start", Command: "request start", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Start a request and return its number",
-	Notes:   "Defaults in the form's HTML are not applied, and its validation may not run. After OUTCOME_UNKNOWN, list your requests before starting another.",
+	Notes:   "The form's inputFields and validateForm run, and see only the fields sent. Defaults in its HTML are not applied. After OUTCOME_UNKNOWN, list your requests before starting another.",
 	Example: "fluig request start compras --field valor=120,00 --field produto___1=Caneta --env demo\n" +
 		"fluig request start \"Pedido de férias\" --assignee 00107 --env demo\n" +
 		`printf 'valor;centro_custo\n120,00;1.01\n85,50;2.03\n' | fluig request start compras --input - --yes --env demo`,
@@ -80,7 +80,7 @@ type moveInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_move", Command: "request move", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Complete a task; fields not named keep their values",
-	Notes:   "Give only the fields that change. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request before moving again.",
+	Notes:   "Give only the fields that change; the form's validateForm sees the whole card. Another person's task is moved as their substitute. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request before moving again.",
 	Example: "fluig request move 108 --field aprovado=sim --comment \"De acordo\" --env demo\n" +
 		"fluig request move 107 --from-state 10 --take --env demo\n" +
 		"fluig request move --process compras --state 5 --take --field aprovado=sim --dry-run --env demo",
@@ -113,7 +113,7 @@ type moveRESTInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_move_rest", Command: "request move-rest", Toolset: "bpm",
 	Summary: "Complete a task, given the body of Fluig's REST move",
-	Notes:   "Prefer the plain move. Use this for a subprocess state, one task of a joint activity, or acting as a substitute.",
+	Notes:   "Prefer the plain move. Use this for a subprocess state, or one task of a joint activity.",
 	Example: `fluig request move-rest 110 --body '{"targetState":3,"comment":"Boas férias"}' --yes --env demo`,
 	Writes:  op.ConfirmAlways, Formats: []string{"text"},
 }, func(ctx context.Context, c *op.Call, in moveRESTInput) (outcomeReport, error) {
@@ -161,8 +161,8 @@ var _ = define(op.Spec{
 type convertInput struct {
 	IDs     []int `json:"processInstanceId" arg:"request" min:"1" help:"Open requests of one version, at most 200"`
 	Version int   `json:"newVersion" flag:"version" min:"1" help:"Released version to put them on"`
-	From    []int `json:"actualStates" flag:"from-state" min:"1" help:"Each state that they are in"`
-	To      []int `json:"newStates" flag:"to" min:"1" help:"The new version's state for each, in the same order"`
+	From    []int `json:"actualStates,omitempty" flag:"from-state" min:"1" help:"States that they are in; one with the same number and name in both versions may be left out"`
+	To      []int `json:"newStates,omitempty" flag:"to" min:"1" help:"The new version's state for each, in the same order"`
 }
 
 func (in convertInput) states() (map[int]int, error) {

@@ -83,7 +83,7 @@ func (k *creations) find(ctx context.Context, item *Item, mark []int) (finding, 
 			found.other = append(found.other, card.ID)
 		}
 	}
-	for _, id := range found.same { // child rows are added one by one, after the card
+	for _, id := range found.same { // child rows may take a second write
 		card, err := k.forms.Card(ctx, k.formID, id)
 		if err != nil {
 			return finding{}, err

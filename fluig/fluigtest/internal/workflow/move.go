@@ -18,7 +18,8 @@ type Move struct {
 	Target    int // 0 when there is only one way forward
 	Assignees []string
 	Comment   string
-	Card      map[string]string // replaces the whole card unless nil
+	Card      map[string]string // replaces the whole card unless it is empty
+	Merge     bool              // Card changes only the fields that it names
 	Files     []File
 	SaveOnly  bool
 	AsManager bool
@@ -218,7 +219,7 @@ func (e Engine) Convert(request *Request, number int, states map[int]int, user s
 // deferredTask returns a deferred service task of the request that has not run yet, or nil.
 func (e Engine) deferredTask(request *Request) *Activity {
 	for _, a := range request.Current() {
-		if state := e.StateOf(request, a); state.Kind == procxml.ServiceTask && state.Deferred && a.Current().Observation == "" {
+		if state := e.StateOf(request, a); state.Kind == procxml.ServiceTask && state.Deferred && !a.Stuck && a.Current().Observation == "" {
 			return a
 		}
 	}
@@ -242,7 +243,7 @@ func (e Engine) RunDeferred() {
 		r := e.newRun(request, Move{User: Auto})
 		r.serve(r.request.Activities[a.Movement-1])
 		if err := r.advance(); err != nil {
-			a.Current().Observation = err.Error()
+			a.Stuck = true
 			continue
 		}
 		r.commit(0)

@@ -87,6 +87,7 @@ type Activity struct {
 	Version  int // differs from the request's before a conversion
 	State    int
 	Tasks    []Task
+	Stuck    bool `json:",omitempty"` // a service task that ran but could not leave; the server never tries it again
 }
 
 // Task is an activity in the hands of one assignee. Only the last of an activity can be open.

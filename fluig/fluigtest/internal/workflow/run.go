@@ -40,12 +40,11 @@ type arrival struct{ state, thread, previous int }
 func (e Engine) newRun(request *Request, move Move) *run {
 	version := e.VersionOf(request, request.Version)
 	r := &run{Engine: e, move: move, request: request.Clone(), version: version, model: version.Model(), now: e.Host.Now(), card: map[string]string{}}
-	if move.Card != nil {
-		maps.Copy(r.card, move.Card)
-		r.cardChanged = true
-	} else {
+	if len(move.Card) == 0 || move.Merge {
 		maps.Copy(r.card, e.Host.Card(request.CardID))
 	}
+	maps.Copy(r.card, move.Card)
+	r.cardChanged = len(move.Card) > 0
 	return r
 }
 
@@ -236,7 +235,7 @@ func (r *run) serve(a *Activity) {
 	a.Current().Observation = "Falha na execução do serviço. Erro: " + err.Error()
 	r.request.Failure = &Failure{State: a.State, Message: err.Error(), At: r.now}
 	if event := r.model.ErrorEvent(a.State); event != nil {
-		r.leave(a, Auto, event.Sequence)
+		r.leave(a, Auto, r.model.Next(event.Sequence)...) // the event itself makes no movement
 	}
 }
 

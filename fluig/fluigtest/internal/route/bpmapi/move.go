@@ -20,7 +20,7 @@ func installMoves(s *web.Router) {
 	bpmWrite(s, "POST", processPath+"/start", startRequest)
 	bpmWrite(s, "POST", requestPath+"/move", onRequest(moveRequest))
 	Read(s, requestPath+"/possible-assignees", onRequest(possibleAssignees))
-	bpmWrite(s, "POST", "/processes/convertProcess", adminOnly(convertRequests))
+	s.Write("POST /ecm/api/rest/ecm/processconvert/convertProcess", convertRequest)
 }
 
 type moveBody struct {
@@ -33,9 +33,8 @@ type moveBody struct {
 	FormFields       map[string]string
 }
 
-// move lets formFields, even an empty one, replace the card. No source has measured whether a real server merges.
 func (b moveBody) move(u *store.User) workflow.Move {
-	move := workflow.Move{User: u.Code, Target: b.TargetState, Comment: b.Comment, AsManager: b.AsManager, Card: b.FormFields}
+	move := workflow.Move{User: u.Code, Target: b.TargetState, Comment: b.Comment, AsManager: b.AsManager, Card: b.FormFields, Merge: true}
 	if b.TargetAssignee != "" {
 		move.Assignees = []string{b.TargetAssignee}
 	}
@@ -59,6 +58,9 @@ func moveRequest(c *web.Call, r *workflow.Request) error {
 	a, err := pickActivity(r, body.MovementSequence, body.Assignee)
 	if err != nil {
 		return err
+	}
+	if a.Current().Assignee == workflow.Auto { // only a manager's move by SOAP frees such a task
+		return javaException("java.lang.NullPointerException")
 	}
 	outcome, err := c.Engine().Send(r, a, body.move(c.User))
 	return sendOutcome(c, outcome, err)
@@ -125,27 +127,32 @@ func possibleAssignees(c *web.Call, r *workflow.Request) error {
 	return nil
 }
 
-// convertRequests answers 200 with one sentence per request, converted or not.
-func convertRequests(c *web.Call) error {
-	from, to := c.Query["actualStates"], c.Query["newStates"]
-	if len(from) != len(to) {
-		return javaException("java.lang.IndexOutOfBoundsException")
+// convertRequest answers 200 whether it worked or not, and even to a user without access.
+func convertRequest(c *web.Call) {
+	if !c.IsAdmin(c.User) {
+		c.Raw(http.StatusOK, "text/html", []byte(`<html><head><meta http-equiv="refresh" content="0;url=/portal/home"></head></html>`))
+		return
+	}
+	var in struct {
+		ProcessInstanceID, NewVersion int
+		ActualStates, NewStates       []int
+	}
+	if !c.Decode(&in) {
+		return
 	}
 	states := map[int]int{}
-	for i := range from {
-		states[kit.AtoiOr(from[i], -1)] = kit.AtoiOr(to[i], -1)
+	for i := range min(len(in.ActualStates), len(in.NewStates)) {
+		states[in.ActualStates[i]] = in.NewStates[i]
 	}
-	c.OK(kit.Map(c.Query["processInstanceId"], func(number string) string {
-		r, err := c.State.BPM.Request(kit.AtoiOr(number, -1))
-		if err == nil {
-			err = c.Engine().Convert(r, c.QueryInt("newVersion", 0), states, c.User.Code)
-		}
-		if err != nil {
-			return fmt.Sprintf("Solicitação %s não convertida: %v", number, err)
-		}
-		return "Solicitação " + number + " convertida."
-	}))
-	return nil
+	r, err := c.State.BPM.Request(in.ProcessInstanceID)
+	if err == nil {
+		err = c.Engine().Convert(r, in.NewVersion, states, c.User.Code)
+	}
+	log := "Solicitação convertida com sucesso!"
+	if err != nil {
+		log = "Erro ao converter a solicitação: " + err.Error() + ` \n`
+	}
+	c.OK(kit.Object{"conversionLog": log, "conversionSequence": 0})
 }
 
 func installWorkflowWrites(s *web.Router) {
@@ -153,6 +160,7 @@ func installWorkflowWrites(s *web.Router) {
 	workflowOps(s,
 		web.SOAPOp{Name: "startProcess", Parts: "processId" + moveParts, Write: true, Handle: soapStart},
 		web.SOAPOp{Name: "saveAndSendTask", Parts: "processInstanceId" + moveParts + " threadSequence", Write: true, Handle: soapSend},
+		web.SOAPOp{Name: "saveAndSendTaskByReplacement", Parts: "processInstanceId" + moveParts + " threadSequence replacementId", Write: true, Handle: soapSend},
 		web.SOAPOp{Name: "takeProcessTask", Parts: "userId processInstanceId threadSequence", Write: true, Handle: okOrRefusal(
 			func(c *web.Call, r *workflow.Request, in *xmlnode.Node) error {
 				return c.Engine().Take(r, in.Num("threadSequence"), in.Str("userId"))
@@ -170,10 +178,23 @@ func checkActor(c *web.Call, in *xmlnode.Node) error {
 	if actor == nil || actor.Blocked {
 		return fmt.Errorf("Usuário %s não encontrado", in.Str("userId"))
 	}
+	if in.Child("replacementId") != nil {
+		if actor = c.UserByCode(in.Str("replacementId")); actor == nil || !substitutes(c, actor.Code, in.Str("userId")) {
+			return fmt.Errorf("O usuário %s não é substituto de %s", in.Str("replacementId"), in.Str("userId"))
+		}
+	}
 	if actor != c.User && !c.IsAdmin(c.User) {
 		return errors.New("Usuário sem permissão de personificação")
 	}
 	return nil
+}
+
+// substitutes reports whether substitute may do the tasks of user today.
+func substitutes(c *web.Call, substitute, user string) bool {
+	today := store.DayStart(c.Now())
+	return slices.ContainsFunc(c.State.Admin.Replacements, func(r *store.Replacement) bool {
+		return r.User == user && r.Substitute == substitute && r.Workflow && !c.Now().Before(r.Start) && !today.After(r.End)
+	})
 }
 
 // okOrRefusal answers with OK, or with the refusal as the result of a normal reply.
@@ -190,7 +211,7 @@ func okOrRefusal(act func(*web.Call, *workflow.Request, *xmlnode.Node) error) fu
 	}
 }
 
-// soapMove always sets Card: cardData replaces the card, and an empty one erases it.
+// soapMove reads a start or a move. cardData replaces the card, but an empty one leaves it alone.
 func soapMove(c *web.Call, in *xmlnode.Node) (workflow.Move, error) {
 	move := workflow.Move{
 		User: in.Str("userId"), Target: in.Num("choosedState"), Assignees: in.Child("colleagueIds").Texts(),

@@ -200,7 +200,8 @@ func taskView(c *web.Call, row company.Row, expand web.Expansion) kit.Object {
 	version := c.State.BPM.VersionOf(r, a.Version)
 	view := rowView(c, row)
 	maps.Copy(view, kit.Object{
-		"movementSequence": a.Movement, "threadSequence": a.Thread, "transferSequence": row.Transfer,
+		"movementSequence": a.Movement, "threadSequence": a.Thread, "transferSequence": 1, // a take does not raise it
+
 		"status": task.Status.String(), "assignee": UserView(c, task.Assignee), "requester": UserView(c, r.Requester),
 		"approachingExpiration": view["slaStatus"] == "WARNING",
 		// A completed task shows the state that it was sent to, not the one where it ran.

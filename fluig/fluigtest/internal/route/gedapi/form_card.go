@@ -64,7 +64,7 @@ func cardField(name string, value any) kit.Object { return kit.Object{"fieldId":
 
 // cardObject has null for a field that was never filled, and no child rows.
 func cardObject(c *web.Call, card *store.Document) kit.Object {
-	values := []kit.Object{cardField("anonymization_date", nil), cardField("anonymization_user_id", nil)}
+	values := []kit.Object{cardField("ANONYMIZATION_DATE", nil), cardField("ANONYMIZATION_USER_ID", nil)}
 	for _, field := range c.State.GED.Form(card.Parent).Current().Fields {
 		if value, filled := card.Values[field.Name]; filled {
 			values = append(values, cardField(field.Name, value))
@@ -91,9 +91,9 @@ func childRow(c *web.Call, card *store.Document, row int) kit.Object {
 		}
 	}
 	for _, control := range [][2]string{
-		{"cardid", strconv.Itoa(card.ID)}, {"companyid", strconv.Itoa(store.CompanyID)}, {"documentid", strconv.Itoa(card.Parent)},
+		{"cardid", strconv.Itoa(card.Parent)}, {"companyid", strconv.Itoa(store.CompanyID)}, {"documentid", strconv.Itoa(card.ID)},
 		{"masterid", strconv.Itoa(card.ID)}, {"tableid", strings.ToLower(table)}, {"version", strconv.Itoa(card.Version)},
-		{"anonymization_date"}, {"anonymization_user_id"},
+		{"ANONYMIZATION_DATE"}, {"anonymization_user_id"},
 	} {
 		cells = append(cells, cardField(store.JoinCell(control[0], row), control[1]))
 	}
@@ -165,7 +165,7 @@ func getCard(c *web.Call, card *store.Document) {
 	c.OK(answer)
 }
 
-// putCard merges top-level fields, and erases every child row that does not come again with its tableid.
+// putCard merges top-level fields, and erases every child row that is not sent again.
 func putCard(c *web.Call, card *store.Document) {
 	posted, ok := postedCells(c)
 	if !ok {
@@ -174,7 +174,6 @@ func putCard(c *web.Call, card *store.Document) {
 	cells := maps.Clone(card.Values)
 	dropCells(cells, func(row int) bool { return row > 0 })
 	maps.Copy(cells, posted)
-	dropCells(cells, func(row int) bool { return row > 0 && posted[store.JoinCell("tableid", row)] == "" })
 	c.State.GED.ReplaceCard(card.ID, cells, c.Now())
 	c.OK(cardObject(c, card))
 }

@@ -1,0 +1,58 @@
+package bpm
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/fluig"
+)
+
+// checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
+// a take, which cannot be undone, and in a dry run. Otherwise the server is the judge.
+func (m *move) checkDestination(ctx context.Context) error {
+	if m.SaveOnly && m.To == 0 {
+		m.To = m.step.State.Sequence
+	}
+	needed := m.takes() || (m.To == 0 && m.bySOAP())
+	if m.SaveOnly || (!needed && !m.client.Config().ReadOnly) {
+		return nil
+	}
+	ways, err := m.destinations(ctx, m.before.Request, m.step.Thread)
+	if m.To == 0 && len(ways) > 1 && m.bySOAP() && !m.SendOptions.bySOAP() {
+		ways = m.forwardOnly(ctx, ways)
+	}
+	switch {
+	case !needed && errors.Is(err, fluig.ErrUnsupported):
+	case err != nil:
+		return err
+	case m.To == 0 && len(ways) == 1:
+		m.To = ways[0].Sequence
+	case len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || m.bySOAP()):
+		return m.wrongWay(ways)
+	}
+	return nil
+}
+
+// forwardOnly returns the single way forward, which a REST move would choose by itself. Otherwise it returns ways.
+func (m *move) forwardOnly(ctx context.Context, ways []StateRef) []StateRef {
+	def, err := m.Export(ctx, m.before.ProcessID, m.before.Version)
+	if err != nil {
+		return ways
+	}
+	forward := slices.DeleteFunc(slices.Clone(ways), func(way StateRef) bool {
+		return !slices.ContainsFunc(def.Links, func(l processxml.Link) bool { return l.From == m.step.State.Sequence && l.To == way.Sequence })
+	})
+	if len(forward) != 1 {
+		return ways
+	}
+	return forward
+}
+
+func (m *move) goesTo(way StateRef) bool { return way.Sequence == m.To }
+
+func (m *move) wrongWay(ways []StateRef) error {
+	return fluig.Errorf(fluig.ErrInvalid, "from state %s, request %d can go to: %s", m.step.State, m.before.ID, joinText(ways, ", ")).
+		WithHint("give one of these numbers as the next state")
+}
