@@ -36,7 +36,12 @@ type Options struct {
 	// Encoding is that of the scripts for which fluig.toml names none. The default is UTF-8.
 	Encoding string
 	// FluigVersion is "1.6", "1.7", "1.8" or "2.0". It decides which JavaScript is allowed.
+	// The default is the version of a deploy's target, or else the one in fluig.toml.
 	FluigVersion string
+	// Strict makes errors of the warnings that are almost surely bugs.
+	Strict bool
+	// Baseline is a file of accepted findings, as "fluig check --baseline-out" writes it. They are left out.
+	Baseline string
 	// ScriptsOnly leaves out the definitions of processes, so that their scripts go onto the server's.
 	ScriptsOnly bool
 	// Getenv reads the variables that fluig.toml names with from_env. The default is [os.Getenv].
@@ -80,7 +85,7 @@ func OpenFiles(files Files, opts Options) *Project {
 
 // read lists the project as it is for an environment, which may be blank.
 func (p *Project) read(env string) (*studio.Project, error) {
-	request := studio.Request{Paths: p.opts.Paths, Encoding: p.opts.Encoding, FluigVersion: p.opts.FluigVersion}
+	request := studio.Request{Paths: p.opts.Paths, Encoding: p.opts.Encoding, FluigVersion: p.opts.FluigVersion, Strict: p.opts.Strict, Baseline: p.opts.Baseline}
 	request.ScriptsOnly = p.opts.ScriptsOnly
 	return request.Open(p.files, env, p.opts.Getenv)
 }

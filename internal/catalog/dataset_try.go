@@ -10,8 +10,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 )
 
 // tryDataset runs a local script on the stand-in and shows just what the script returned.
@@ -45,9 +45,9 @@ func runTrial(c *op.Call, in datasetRunInput) (fluigtest.Trial, error) {
 		return fluigtest.Trial{}, err
 	}
 	// The stand-in's engine accepts more than Fluig's. It reports syntax errors itself.
-	for _, problem := range jscheck.Check(source, jscheck.ES5).Problems {
-		if problem.Rule != jscheck.RuleSyntax {
-			c.Notef("warning: %s:%d: %s", in.File, problem.Line, problem.Message)
+	for _, f := range check.Script(check.Dataset, "trial", in.File, source, check.ES5) {
+		if f.Rule != "syntax" {
+			c.Notef("warning: %s:%d: %s", in.File, f.Line, f.Message)
 		}
 	}
 	server, err := c.StandIn()

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/project"
@@ -23,7 +22,7 @@ type projectSource struct {
 }
 
 type scriptEngine struct {
-	FluigVersion string `json:"fluigVersion,omitempty" enum:"1.6,1.7,1.8,2.0" help:"2.0 allows its subset of ES6; the default is ES5"`
+	FluigVersion string `json:"fluigVersion,omitempty" enum:"1.6,1.7,1.8,2.0" help:"2.0 allows its subset of ES6; the default is the server's, or that in fluig.toml"`
 }
 
 // projectVariables keeps an agent, which can write fluig.toml, from reading the server's other variables through it.
@@ -37,6 +36,7 @@ func projectVariables(c *op.Call) func(string) string {
 func openProject(c *op.Call, r studio.Request) *project.Project {
 	return project.OpenFiles(c.Files, project.Options{
 		Paths: r.Paths, Encoding: r.Encoding, FluigVersion: r.FluigVersion, ScriptsOnly: r.ScriptsOnly, Getenv: projectVariables(c),
+		Strict: r.Strict, Baseline: r.Baseline,
 	})
 }
 
@@ -59,38 +59,6 @@ func evenIfPartial[T any](result *T, err error) (*T, error) {
 		return result, op.WithResult(err)
 	}
 	return nil, err
-}
-
-type checkInput struct {
-	projectPaths
-	scriptEngine
-	ScriptsOnly bool `json:"scriptsOnly,omitempty" help:"Of processes check only the scripts, not the XML"`
-}
-
-var _ = define(op.Spec{
-	Tool: "fluig_project_check", Command: "check", Toolset: "project", Exposure: op.Extra, Env: op.EnvNone,
-	Summary: "Find what a server would refuse in a Studio project, offline",
-	Notes:   "Errors exit 7 and stop a deploy; warnings do not. Under GitHub Actions it also prints annotations.",
-	Example: "fluig check\nfluig check datasets --fluig-version 2.0 --format json",
-	List:    "findings", Columns: []string{"file", "line", "severity", "rule", "message"},
-	Formats: []string{"text"}, DefaultFormat: "text",
-}, checkProject)
-
-func checkProject(_ context.Context, c *op.Call, in checkInput) (studio.Report, error) {
-	report, err := openProject(c, studio.Request{Paths: in.Paths, FluigVersion: in.FluigVersion, Encoding: c.Encoding(),
-		DeployOptions: studio.DeployOptions{ScriptsOnly: in.ScriptsOnly}}).Check()
-	if c.Getenv("GITHUB_ACTIONS") == "true" {
-		report.Annotate(func(file string) string {
-			if inRepository, err := filepath.Rel(c.Getenv("GITHUB_WORKSPACE"), c.Files.Abs(file)); err == nil {
-				return filepath.ToSlash(inRepository)
-			}
-			return file
-		})
-	}
-	if len(report.Errors()) > 0 {
-		err = op.WithResult(fluig.Errorf(op.ErrFindings, "the project has errors"))
-	}
-	return report, err
 }
 
 type pullInput struct {

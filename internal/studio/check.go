@@ -1,196 +1,119 @@
 package studio
 
 import (
-	"bytes"
-	"fmt"
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
 	"path"
-	"runtime"
 	"slices"
-	"strings"
 
-	"github.com/go-fluig/go-fluig/bpm/processxml"
-	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
+	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/files/textfile"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
-// Check finds what a server would refuse or damage. It needs no server.
+// Check finds what a server would refuse or damage, and the bugs that show in the text. It needs no server.
 func (p *Project) Check() (Report, error) {
 	artifacts, err := p.selected()
+	if err == nil && p.opts.Baseline != "" {
+		_, err = ReadBaseline(p.files, p.opts.Baseline)
+	}
 	if err != nil {
 		return Report{}, err
 	}
-	return p.check(withoutSecrets(artifacts)), nil
+	return p.check(context.Background(), artifacts, nil), nil
 }
 
-func (p *Project) check(artifacts []*artifact) Report {
-	found := make([][]Finding, len(artifacts))
-	parallel.Each(runtime.GOMAXPROCS(0), len(artifacts), func(i int) { found[i] = p.checkArtifact(artifacts[i]) })
-	return p.report(append(slices.Concat(found...), p.selectedStrays()...), len(artifacts))
-}
-
-func (p *Project) selectedStrays() []Finding {
-	return slices.DeleteFunc(slices.Clone(p.strays), func(f Finding) bool {
-		return f.File != layout.ManifestFile && !p.selection.Includes(f.File)
-	})
-}
-
-func (p *Project) checkArtifact(a *artifact) []Finding {
-	findings := slices.Clone(a.faults)
-	for _, script := range a.scripts {
-		if !slices.ContainsFunc(a.faults, func(f Finding) bool { return f.Rule == ruleUnreadable && f.File == script.path }) {
-			findings = append(findings, p.checkScript(a, script)...)
+// check takes the dialect from target, if that is not nil.
+func (p *Project) check(ctx context.Context, artifacts []*artifact, target *Server) Report {
+	found := slices.Concat(p.checkFiles(artifacts), runRules(ctx, p.index(artifacts), p.opts.FluigVersion, target, p.manifest.FluigVersion))
+	for name, level := range p.manifest.Rules {
+		if err := check.ValidateLevel(name, level); err != nil {
+			found = append(found, failure(layout.ManifestFile, p.manifest.Line("rules", name), ruleManifest, err.Error()).forRules())
 		}
 	}
-	switch a.Kind {
-	case Form:
-		findings = append(findings, checkForm(a)...)
-	case Process:
-		findings = append(findings, p.checkProcess(a)...)
-	}
-	return findings
-}
-
-func (p *Project) checkScript(a *artifact, script part) []Finding {
-	if a.Kind == Process && processxml.IsTranslation(script.name) {
-		return nil
-	}
-	if isBlank(script) {
-		if a.Kind == Form || a.Kind == Process {
-			return nil
-		}
-		return []Finding{failure(script.path, 1, ruleEmpty, "the script is empty; write it or remove the file")}
-	}
-	var findings []Finding
-	report := jscheck.Check(string(script.data), p.opts.Dialect)
-	for _, problem := range report.Problems {
-		f := failure(script.path, problem.Line, problem.Rule, problem.Message)
-		if problem.Warning {
-			f.Severity = SeverityWarning
-		}
-		if script.path == "" { // it is only in the XML
-			f.File, f.Line = a.process.files.Definition, 1
-			f.Message = fmt.Sprintf("script %s, line %d: %s", script.name, problem.Line, problem.Message)
-		}
-		findings = append(findings, f)
-	}
-	if wanted := entryPoints(a.Kind, script); report.Parsed && len(wanted) > 0 &&
-		!slices.ContainsFunc(wanted, func(name string) bool { return slices.Contains(report.Functions, name) }) {
-		findings = append(findings, warning(script.path, 1, ruleEntryPoint, "the server calls "+wanted[0]+", which this script does not declare"))
-	}
-	return findings
-}
-
-// entryPoints lists the functions of which a script needs one. Forms and processes also keep shared functions in scripts of any name.
-func entryPoints(kind Kind, script part) []string {
-	switch {
-	case kind == Dataset:
-		return []string{"createDataset", "onSync"}
-	case kind == Mechanism:
-		return []string{"resolve"}
-	case kind == Event, kind == Process && script.path != "" && processxml.KnownEvent(script.name):
-		return []string{script.name}
-	}
-	return nil
-}
-
-func checkForm(a *artifact) []Finding {
-	var findings []Finding
-	dir := a.paths[0]
-	if !a.form.identified() {
-		findings = append(findings, warning(dir, 1, ruleForm, "nothing says which form this is, so it cannot be deployed; "+identifyHint(a)))
-	}
-	main, found := findPart(a.files, a.mainFile())
-	switch {
-	case found && main.data != nil && !bytes.Contains(bytes.ToLower(main.data), []byte("<form")):
-		findings = append(findings, failure(main.path, 1, ruleForm, "the main file of a form needs a <form> element"))
-	case !found && a.form.main != "":
-		findings = append(findings, failure(dir, 1, ruleMissing, fmt.Sprintf("%s names %s as the main file, which is not here", layout.ManifestFile, a.form.main)))
-	}
-	return findings
-}
-
-func identifyHint(a *artifact) string {
-	return fmt.Sprintf("put its dataset name in %s: dataset = \"NAME\" under [forms.%q]", layout.ManifestFile, a.form.dir)
-}
-
-func (p *Project) checkProcess(a *artifact) []Finding {
-	var findings []Finding
-	details, files := a.process, a.process.files
-	if details.diagram != nil {
-		for _, reference := range details.diagram.Scripts {
-			if !slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return path.Base(f.Path) == reference.File }) {
-				findings = append(findings, warning(files.Diagram, reference.Line, ruleMissing, "a task names "+reference.File+", which is not among the scripts of this process"))
-			}
+	var accepted *check.Baseline
+	if p.opts.Baseline != "" || p.manifest.Baseline != "" {
+		var err error
+		if accepted, err = ReadBaseline(p.files, cmp.Or(p.opts.Baseline, p.pathOf(p.manifest.Baseline))); err != nil {
+			problem := fault(layout.ManifestFile, ruleManifest, err)
+			problem.Line = p.manifest.Line("baseline")
+			found = append(found, problem.forRules())
 		}
 	}
-	if details.definition == nil {
-		return findings
-	}
-	const fix = "; export the process from Studio again, or deploy with --scripts-only"
-	if details.definition.ID != a.ID {
-		return append(findings, failure(files.Definition, 1, ruleStale, fmt.Sprintf("this defines the process %q, not %q%s", details.definition.ID, a.ID, fix)))
-	}
-	if differences := shapeDifferences(details.diagram, details.definition); differences != "" {
-		findings = append(findings, failure(files.Definition, 1, ruleStale, "it differs from "+path.Base(files.Diagram)+": "+differences+fix))
-	}
-	if named := p.formNamedBy(details); named != "" && named != details.form {
-		findings = append(findings, warning(files.Definition, 1, ruleForm, fmt.Sprintf("this points to the form %s, but %s says %s, which wins", named, layout.ManifestFile, details.form)))
-	}
-	return findings
+	levels := check.Levels{Strict: p.opts.Strict || p.manifest.Strict, Rules: p.manifest.Rules}
+	return newReport(p.root, levels.Apply(found), accepted, len(artifacts))
 }
 
-// shapeDifferences words the states and links that only one of a diagram and a definition has.
-func shapeDifferences(diagram *layout.Diagram, definition *processxml.Definition) string {
-	if diagram == nil {
-		return ""
+// runRules asks a server for its version only when the scripts are not all ES5.
+func runRules(ctx context.Context, index *check.Index, version string, server *Server, otherwise string) []check.Finding {
+	if version != "" || server == nil {
+		return index.Check(check.DialectOf(cmp.Or(version, otherwise)))
 	}
-	var drawn, defined []string
-	for _, sequence := range diagram.States {
-		drawn = append(drawn, fmt.Sprint("state ", sequence))
+	found := index.Check(check.ES5)
+	if !slices.ContainsFunc(found, check.Finding.DependsOnDialect) {
+		return found
 	}
-	for _, state := range definition.States {
-		defined = append(defined, fmt.Sprint("state ", state.Sequence))
+	version, err := server.client.ServerVersion(ctx)
+	if err != nil {
+		version = otherwise
 	}
-	// A few real files omit where a link starts, and the jump between two link events is not drawn.
-	skipped := map[int]bool{}
-	for _, link := range definition.Links {
-		from, _ := definition.State(link.From)
-		skipped[link.To] = skipped[link.To] || link.From == 0 || from.BPMNType == "INTERMEDIATE_EVENT_LINK"
+	if check.DialectOf(version) == check.ES5 {
+		return found
 	}
-	for _, link := range diagram.Links {
-		if !skipped[link.To] {
-			drawn = append(drawn, fmt.Sprintf("link %d to %d", link.From, link.To))
+	return index.Check(check.DialectOf(version))
+}
+
+// newReport sorts findings and names their files from where the command was run.
+func newReport(root string, found []check.Finding, accepted *check.Baseline, checked int) Report {
+	all := check.Sorted(found)
+	shown := accepted.New(all)
+	r := Report{Findings: make([]Finding, len(shown)), Accepted: len(all) - len(shown), checked: checked, root: root, all: all, shown: shown}
+	for i, f := range shown {
+		r.Findings[i] = Finding{path.Join(root, f.File), f.Line, Severity(f.Severity), f.Rule, f.Message}
+	}
+	return r
+}
+
+// ReadBaseline reads a file of accepted findings.
+func ReadBaseline(files Files, name string) (*check.Baseline, error) {
+	data, err := files.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fluig.Errorf(fluig.ErrNotFound, "the baseline %s does not exist", name).WithHint("write it with %s and %s", hint.Command("check"), hint.Arg("baseline-out "+name))
+	}
+	if err != nil {
+		return nil, err
+	}
+	text, err := textfile.Decode(name, data, "")
+	if err != nil {
+		return nil, err
+	}
+	baseline, err := check.ParseBaseline(text)
+	if err != nil {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s: %w", name, err)
+	}
+	return baseline, nil
+}
+
+// WriteBaseline accepts every finding of a report, including those that another baseline hides.
+func WriteBaseline(files Files, name string, r Report) error {
+	data, err := check.MarshalBaseline(r.all)
+	if err != nil {
+		return err
+	}
+	return files.WriteFile(name, data)
+}
+
+// Fix writes the corrections of a report's findings to the project's files, and counts them.
+func Fix(files Files, r Report) (fixed int, _ error) {
+	for _, c := range check.Corrections(r.shown) {
+		if err := files.WriteFile(path.Join(r.root, c.File), c.Content); err != nil {
+			return fixed, err
 		}
+		fixed += c.Count
 	}
-	for _, link := range definition.Links {
-		if !skipped[link.To] {
-			defined = append(defined, fmt.Sprintf("link %d to %d", link.From, link.To))
-		}
-	}
-	var words []string
-	if only := without(drawn, defined); len(only) > 0 {
-		words = append(words, "only the diagram has "+listSome(only))
-	}
-	if only := without(defined, drawn); len(only) > 0 {
-		words = append(words, "only the XML has "+listSome(only))
-	}
-	return strings.Join(words, "; ")
-}
-
-func without(all, others []string) []string {
-	drop := make(map[string]bool, len(others))
-	for _, name := range others {
-		drop[name] = true
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return drop[name] })
-}
-
-// listSome keeps a message short however many names there are.
-func listSome(names []string) string {
-	const most = 10
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return fixed, nil
 }

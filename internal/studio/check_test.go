@@ -39,7 +39,7 @@ func TestCheck(t *testing.T) {
 		"missing page":     {edit(manifest, "vacation.html", "typo.html"), formDir + ":1 error missing-file"},
 		"unknown form":     {write("forms/New/a.html", "<form>"), "forms/New:1 warning form"},
 		"damaged metadata": {write(formDir+"/.metadata", "text"), formDir + "/.metadata:1 warning form"},
-		"manifest":         {edit(manifest, "descriptor", "descripter"), manifest + ":15 error manifest; " + formDir + ":1 warning form"},
+		"manifest":         {edit(manifest, "descriptor", "descripter"), manifest + ":15 error manifest; " + formDir + ":1 warning form; " + definition + ":1 warning form"},
 		"unnamed script":   {write("workflow/scripts/util.js", ""), "workflow/scripts/util.js:1 warning file-name"},
 		"left-over XML": {func(w *world) { w.WriteFile("workflow/.resources/old.ecm30.xml", w.ReadFile(definition)) },
 			"workflow/.resources/old.ecm30.xml:1 warning unused-file"},

@@ -1,7 +1,6 @@
 package studio
 
 import (
-	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
@@ -23,7 +23,7 @@ const (
 	SeverityWarning Severity = "warning"
 )
 
-// The rules of a finding, beside those of package jscheck.
+// The rules that this package reports. Package check declares them.
 const (
 	ruleManifest   = "manifest"
 	ruleUnreadable = "unreadable"
@@ -47,8 +47,18 @@ type Finding struct {
 	Message  string   `json:"message"`
 }
 
-func (f Finding) String() string {
-	return fmt.Sprintf("%s:%d: %s: %s (%s)", f.File, f.Line, f.Severity, f.Message, f.Rule)
+func (f Finding) String() string { return f.forRules().String() }
+
+func (f Finding) forRules() check.Finding {
+	return check.Finding{File: f.File, Line: f.Line, Severity: check.Severity(f.Severity), Rule: f.Rule, Message: f.Message}
+}
+
+func forRules(findings []Finding) []check.Finding {
+	converted := make([]check.Finding, len(findings))
+	for i, f := range findings {
+		converted[i] = f.forRules()
+	}
+	return converted
 }
 
 func (f Finding) isError() bool { return f.Severity == SeverityError }
@@ -88,20 +98,18 @@ func fault(file, rule string, err error) Finding {
 // Report is the result of [Project.Check].
 type Report struct {
 	Findings []Finding `json:"findings"`
+	Accepted int       `json:"accepted,omitempty"` // findings that the baseline hides
+	Fixed    int       `json:"fixed,omitempty"`    // findings that were corrected before this report
+	Warnings []string  `json:"warnings,omitempty"`
 
 	checked      int
+	root         string
+	all, shown   []check.Finding // with and without the accepted ones; their files are named from root
 	inRepository func(file string) string
 }
 
-// report sorts findings and names their files from where the command was run.
 func (p *Project) report(findings []Finding, checked int) Report {
-	r := Report{Findings: make([]Finding, len(findings)), checked: checked}
-	for i, f := range findings {
-		f.File = path.Join(p.root, f.File)
-		r.Findings[i] = f
-	}
-	slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	return r
+	return newReport(p.root, forRules(findings), nil, checked)
 }
 
 // Errors returns the findings that stop a deploy.
@@ -113,8 +121,11 @@ func (r Report) Errors() []Finding {
 // paths start at the repository.
 func (r *Report) Annotate(inRepository func(file string) string) { r.inRepository = inRepository }
 
-// Prose gives one finding a line, as compilers do, and a total.
-func (r Report) Prose(string) string {
+// Prose gives one finding a line, as compilers do, and a total. The format "sarif" is for code scanners.
+func (r Report) Prose(format string) string {
+	if format == SARIF {
+		return r.sarif()
+	}
 	var p page
 	for _, f := range r.Findings {
 		p.line("%s", strings.NewReplacer("\r", " ", "\n", " ").Replace(f.String()))
@@ -123,8 +134,28 @@ func (r Report) Prose(string) string {
 		}
 	}
 	failures := len(r.Errors())
-	p.line("%s checked: %s, %s", count(r.checked, "artifact"), count(failures, "error"), count(len(r.Findings)-failures, "warning"))
+	total := fmt.Sprintf("%s checked: %s, %s", count(r.checked, "artifact"), count(failures, "error"), count(len(r.Findings)-failures, "warning"))
+	if r.Accepted > 0 {
+		total += fmt.Sprintf("; %d more in the baseline", r.Accepted)
+	}
+	if r.Fixed > 0 {
+		total += fmt.Sprintf("; %d fixed", r.Fixed)
+	}
+	p.line("%s", total)
 	return p.String()
+}
+
+// SARIF is a format of [Report.Prose].
+const SARIF = "sarif"
+
+func (r Report) sarif() string {
+	findings := slices.Clone(r.shown)
+	for i, f := range findings {
+		if findings[i].File = path.Join(r.root, f.File); r.inRepository != nil {
+			findings[i].File = r.inRepository(findings[i].File)
+		}
+	}
+	return check.SARIF(findings)
 }
 
 func (f Finding) annotation(file string) string {

@@ -58,13 +58,13 @@ func (p *Plan) planAgainstTarget(ctx context.Context, project *Project, artifact
 }
 
 // checkProject lets an error pass if the target already has that very file, since the deploy makes nothing worse.
-func (p *Plan) checkProject(_ context.Context, project *Project, artifacts []*artifact) Report {
-	report, unchanged := project.check(withoutSecrets(artifacts)), p.unchangedFiles(project)
+func (p *Plan) checkProject(ctx context.Context, project *Project, artifacts []*artifact) Report {
+	report, unchanged := project.check(ctx, artifacts, p.server), p.unchangedFiles(project)
 	var unused []string
 	warnings := 0
 	for i, f := range report.Findings {
 		switch {
-		case f.isError() && unchanged[f.File]:
+		case f.isError() && unchanged[f.File] && !f.forRules().Required():
 			report.Findings[i].Severity = SeverityWarning
 			p.warn("%s; it does not stop this deploy, which leaves that file as it is", f)
 		case f.Rule == ruleUnused:
@@ -93,6 +93,12 @@ func (p *Plan) unchangedFiles(project *Project) map[string]bool {
 		}
 		for _, file := range slices.Concat(pair.source.scripts, pair.source.files) {
 			unchanged[project.pathOf(file.path)] = file.path != "" && !slices.ContainsFunc(pair.Details, func(d Detail) bool { return d.Item == file.path })
+		}
+		if process := pair.source.process; process != nil && len(pair.target.process.released) > 0 {
+			unchanged[project.pathOf(process.origin())] = !slices.ContainsFunc(pair.Details, func(d Detail) bool {
+				script, _ := findPart(pair.source.scripts, d.name)
+				return d.Status != OnlyOnTarget && d.Area != areaSetting && script.path == "" // so it is in the definition
+			})
 		}
 	}
 	return unchanged

@@ -6,7 +6,6 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
@@ -18,6 +17,8 @@ type Request struct {
 	From         string   `json:"from,omitempty"`
 	FluigVersion string   `json:"fluigVersion,omitempty"`
 	Encoding     string   `json:"encoding,omitempty"`
+	Strict       bool     `json:"strict,omitempty"`
+	Baseline     string   `json:"baseline,omitempty"`
 	DeployOptions
 }
 
@@ -26,11 +27,10 @@ func (r Request) Open(files Files, env string, getenv func(string) string) (*Pro
 	if r.FluigVersion != "" && !slices.Contains([]string{"1.6", "1.7", "1.8", "2.0"}, r.FluigVersion) {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "the Fluig version is %q, and must be 1.6, 1.7, 1.8 or 2.0", r.FluigVersion)
 	}
-	opts := Options{Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly, Env: env, Getenv: getenv}
-	if r.FluigVersion == "2.0" {
-		opts.Dialect = jscheck.Fluig2
-	}
-	return Open(files, opts)
+	return Open(files, Options{
+		Paths: r.Paths, Encoding: r.Encoding, ScriptsOnly: r.ScriptsOnly, Env: env, Getenv: getenv,
+		FluigVersion: r.FluigVersion, Strict: r.Strict, Baseline: r.Baseline,
+	})
 }
 
 // SavedPlan is a plan as it was reviewed. It holds hashes and no content, so it is safe to keep as a CI artifact.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
@@ -34,7 +33,10 @@ type Files interface {
 type Options struct {
 	Paths    []string // files and folders to narrow to; the first also locates the root
 	Encoding string   // of the scripts, if not UTF-8
-	Dialect  jscheck.Dialect
+	// FluigVersion decides which JavaScript is allowed. It wins over the target's version and over fluig.toml.
+	FluigVersion string
+	Strict       bool   // raise the rules that a strict check makes errors
+	Baseline     string // file of accepted findings, instead of the one that fluig.toml names
 	// ScriptsOnly leaves out the definitions and pictures of processes.
 	ScriptsOnly bool
 	// Env picks the settings of fluig.toml for one environment. It is blank when no server is involved.

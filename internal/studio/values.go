@@ -130,26 +130,6 @@ func (v *values) needed(file, name string) (string, Finding) {
 	return v.sample(name), Finding{}
 }
 
-// withoutSecrets returns copies that a check may read and quote.
-func withoutSecrets(artifacts []*artifact) []*artifact {
-	sampled := func(parts []part) []part {
-		parts = slices.Clone(parts)
-		for i, p := range parts {
-			if p.template != nil {
-				parts[i].data = p.sample
-			}
-		}
-		return parts
-	}
-	copies := make([]*artifact, len(artifacts))
-	for i, a := range artifacts {
-		c := *a
-		c.scripts, c.files = sampled(a.scripts), sampled(a.files)
-		copies[i] = &c
-	}
-	return copies
-}
-
 // spellings returns the ways in which a value can stand in a file, or none if it is shorter than least.
 func (v *values) spellings(name string, least int) []string {
 	text, err := v.value(name)

@@ -25,7 +25,11 @@ func (u *unit) atState(sequence int) place {
 	}
 	if u.stateLines == nil {
 		u.stateLines = map[int]int{}
-		text, lines := u.Diagram.Text, js.LinesOf(u.Diagram.Text)
+		text := u.Diagram.Text
+		if u.Diagram.Raw != nil {
+			text = string(u.Diagram.Raw())
+		}
+		lines := js.LinesOf(text)
 		for _, match := range statePattern().FindAllStringSubmatchIndex(text, -1) {
 			end := max(match[3], match[5], match[7])
 			number, _ := strconv.Atoi(text[max(match[2], match[4], match[6]):end])

@@ -142,6 +142,8 @@ func textUses(file *Source, name string, visit func(use)) {
 			d.kind, d.how = Dataset, "zoom"
 		case strings.HasSuffix(key, "getdataset"):
 			d.kind, d.how = Dataset, "DatasetFactory.getDataset"
+		case strings.HasSuffix(key, " name") && isPage(file.Name):
+			d.kind, d.how = Field, "control"
 		case strings.HasSuffix(key, " dataset") && isPage(file.Name):
 			d.kind, d.how = Dataset, "select"
 		}

@@ -20,6 +20,8 @@ const manifestVersion = 1
 type Manifest struct {
 	Version      int    `toml:"version"`
 	FluigVersion string `toml:"fluig_version,omitempty"` // decides the script dialect when no server is asked
+	Strict       bool   `toml:"strict,omitempty"`        // every check is strict
+	Baseline     string `toml:"baseline,omitempty"`      // file of accepted findings, from the project's root
 	Widgets      bool   `toml:"widgets,omitempty"`       // a deploy of the whole project includes widgets and layouts
 
 	Ignore    Patterns               `toml:"ignore,omitempty"`
