@@ -75,7 +75,7 @@ func (s *Step) usualSize() (w, h int) {
 		return taskWidth, max(3, lines+1) * lineHeight
 	}
 	if icons[s.typ.code] != "" {
-		lines++
+		lines += 2 // for the icon above, and an error event below
 	}
 	return taskWidth, max(taskHeight, (lines+1)*lineHeight)
 }

@@ -143,8 +143,13 @@ func (lb *labeler) forLink(own *link, path []point) label {
 		for at := min(half+6, length/2); at <= max(length-half, length/2) && len(places) < mostPlaces; at += stride + at/8 {
 			p := along(a, b, float64(at)/float64(max(length, 1)))
 			cost := min((travelled+at)/12, 60)
+			// Beside a shared part or another link, it is not clear whose label it is.
+			near := boxAround(p, w+12, 4)
+			if !level {
+				near, cost = boxAround(p, 4, h+36), cost+20
+			}
 			for other, line := range lb.lines {
-				if other != own && slices.ContainsFunc(line, func(o box) bool { return o.contains(p) }) {
+				if other != own && covered(near, line) > 0 {
 					cost += 150
 					break
 				}

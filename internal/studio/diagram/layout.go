@@ -115,7 +115,8 @@ func (p *Process) chooseLanes(order []*vertex) {
 	}
 }
 
-// chooseColumns makes the drawing narrower: a dead end, or a hand-over to another lane, goes straight down or up.
+// chooseColumns makes the drawing narrower: a dead end, a hand-over to another lane
+// and the repair of an error go straight down or up.
 func (p *Process) chooseColumns(order []*vertex) {
 	carries := map[*vertex]bool{}
 	for _, v := range order {
@@ -129,7 +130,8 @@ func (p *Process) chooseColumns(order []*vertex) {
 		before := v.in[0]
 		deadEnd := len(v.out) == 0 && before.out[0] != v && (!before.stacked || before.lane == v.lane)
 		handOver := len(before.out) == 1 && before.lane != v.lane && !before.stacked && !before.typ.round() && v.typ.class != classGateway && len(v.out) == 1
-		if deadEnd || handOver {
+		repairs := before.out[0] != v && slices.ContainsFunc(p.errorEvents(before.Step), func(e *Step) bool { return p.linkBetween(e, v.Step) != nil })
+		if deadEnd || handOver || repairs {
 			v.column, v.stacked, carries[before] = before.column, true, true
 		}
 	}

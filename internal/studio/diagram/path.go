@@ -58,8 +58,8 @@ func (s *Step) straighten(bend *point, beyond point) {
 // path returns the points of a link, from the edge of its source to the edge of its target.
 func (l *link) path() []point {
 	a, b := l.from.outline().center(), l.to.outline().center()
-	if len(l.bends) > 0 {
-		all := slices.Concat([]point{a}, l.bends, []point{b})
+	if bends := filter(l.bends, func(p point) bool { return !l.from.covers(p) && !l.to.covers(p) }); len(bends) > 0 {
+		all := slices.Concat([]point{a}, bends, []point{b})
 		last := len(all) - 1
 		l.from.straighten(&all[1], all[2])
 		l.to.straighten(&all[last-1], all[last-2])

@@ -11,8 +11,9 @@ const (
 	costStep     = 10
 	costShared   = 8 // along a link with the same source or target
 	costTurn     = 60
-	costCrossing = 70
-	costBeside   = 5 // next to another link
+	costCrossing = 100
+	costSamePort = 70 // to leave where another link does
+	costBeside   = 5  // next to another link
 	costBorder   = 25
 	costOverlap  = 600
 
@@ -211,7 +212,7 @@ func (r *router) ports(s *Step, prices [4]int) []port {
 				cell = r.next(cell, direction(d))
 			}
 			if cell >= 0 && !r.blocked[cell] {
-				ports = append(ports, port{cell, direction(d), prices[d] + min(abs(shift), 1)*[2]int{70, 45}[d%2]})
+				ports = append(ports, port{cell, direction(d), prices[d] + min(abs(shift), 1)*[2]int{110, 45}[d%2]})
 			}
 		}
 	}
@@ -283,7 +284,11 @@ func (r *router) route(l *link) {
 		}
 	}
 	for _, p := range starts {
-		reach(p.cell, p.heading, 1+p.cost+r.stepCost(l, r.next(p.cell, p.heading.opposite()), p.heading), -1)
+		inside := r.next(p.cell, p.heading.opposite())
+		if r.wire(inside, p.heading) != nil {
+			p.cost += costSamePort
+		}
+		reach(p.cell, p.heading, 1+p.cost+r.stepCost(l, inside, p.heading), -1)
 	}
 	best, least, entry := -1, 0, port{}
 	for ; len(open) > 0 && len(goals) > 0 && r.visits < maxVisits; r.visits++ {
