@@ -114,6 +114,8 @@ func (p *Project) Diff(ctx context.Context, client *fluig.Client) (*Difference, 
 type PullOptions struct {
 	Force  bool // overwrite local changes, after copying them to the folder that the result names
 	DryRun bool // report what would change, and write nothing
+	// Processes is the form in which to write processes from now on: "yaml" or "xml". If empty, each keeps its own.
+	Processes string
 }
 
 // Pull copies a server's code into the project. It writes nothing if a read fails or a local change
@@ -124,7 +126,7 @@ func (p *Project) Pull(ctx context.Context, client *fluig.Client, opts PullOptio
 	if err != nil {
 		return nil, err
 	}
-	pulled, err := local.Pull(ctx, server, studio.PullOptions{Force: opts.Force, DryRun: opts.DryRun})
+	pulled, err := local.Pull(ctx, server, studio.PullOptions(opts))
 	return pulled, withCode(err)
 }
 

@@ -63,8 +63,9 @@ func evenIfPartial[T any](result *T, err error) (*T, error) {
 
 type pullInput struct {
 	projectPaths
-	Force  bool `json:"force,omitempty" help:"Overwrite local changes, after copying them aside"`
-	DryRun bool `json:"dryRun,omitempty" help:"Show what would change; change nothing"`
+	Force     bool   `json:"force,omitempty" help:"Overwrite local changes, after copying them aside"`
+	DryRun    bool   `json:"dryRun,omitempty" help:"Show what would change; change nothing"`
+	Processes string `json:"processes,omitempty" enum:"yaml,xml" help:"Write processes in this form, now and in later pulls"`
 }
 
 var _ = define(op.Spec{
@@ -77,7 +78,7 @@ var _ = define(op.Spec{
 
 func pullProject(ctx context.Context, c *op.Call, in pullInput) (*project.Pulled, error) {
 	p := openProject(c, studio.Request{Paths: in.Paths, Encoding: c.Encoding()})
-	return evenIfPartial(p.Pull(withProgress(ctx, c), c.Client, project.PullOptions{Force: in.Force, DryRun: in.DryRun}))
+	return evenIfPartial(p.Pull(withProgress(ctx, c), c.Client, project.PullOptions{Force: in.Force, DryRun: in.DryRun, Processes: in.Processes}))
 }
 
 type diffInput struct {
@@ -89,9 +90,9 @@ var _ = define(op.Spec{
 	Tool: "fluig_project_diff", Command: "diff", Toolset: "project",
 	Summary: "Compare a Studio project, or another server, with a server",
 	Notes:   "Scripts get unified diffs; processes are compared by states, links, conditions and assignments, in the version in use.",
-	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown",
+	Example: "fluig diff --env demo\nfluig diff datasets --env demo --format markdown\nfluig diff --env demo --format html --out changes.html",
 	List:    "changes", Columns: []string{"kind", "id", "status"},
-	Formats: []string{"text", studio.Markdown}, DefaultFormat: "text",
+	Formats: []string{"text", studio.Markdown, studio.HTML}, DefaultFormat: "text",
 }, diffProject)
 
 func diffProject(ctx context.Context, c *op.Call, in diffInput) (*project.Difference, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
@@ -15,6 +16,8 @@ type Difference struct {
 	Changes   []Change `json:"changes"`
 	Unchanged int      `json:"unchanged"`
 	Warnings  []string `json:"warnings,omitempty"`
+
+	drawn map[Ref][2]*processxml.Definition // each changed process, before and after
 }
 
 // pair is an artifact on both sides.
@@ -46,7 +49,7 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 	if err != nil {
 		return nil, err
 	}
-	d := &Difference{Source: source.label(), Target: target.env, Changes: []Change{}}
+	d := &Difference{Source: source.label(), Target: target.env, Changes: []Change{}, drawn: map[Ref][2]*processxml.Definition{}}
 	paired := map[*artifact]bool{}
 	for _, p := range c.pairs {
 		paired[p.target] = true
@@ -59,6 +62,10 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 			d.Unchanged++
 		default:
 			d.Changes = append(d.Changes, p.withDiffs(d.Target, d.Source))
+			d.drawn[p.Ref] = p.definitions()
+		}
+		if warning := p.undeployedDrawing(target.env); warning != "" {
+			d.Warnings = append(d.Warnings, warning)
 		}
 		if p.target != nil && p.target.draft {
 			d.Warnings = append(d.Warnings, p.String()+" has a draft in "+target.env+"; the comparison is with what is published")

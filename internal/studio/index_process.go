@@ -19,7 +19,7 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 	}
 	drawn := slices.ContainsFunc(groups, func(g layout.ProcessFiles) bool { return g.Diagram != "" })
 	rank := func(g layout.ProcessFiles) int {
-		return slices.Index([]bool{p.manifest.Processes[named[g.Stem]].Files != "", g.Diagram != "", hasScript(g), true}, true)
+		return slices.Index([]bool{p.manifest.Processes[named[g.Stem]].Files != "", g.Diagram+g.Text != "", hasScript(g), true}, true)
 	}
 	slices.SortStableFunc(groups, func(a, b layout.ProcessFiles) int { return cmp.Compare(rank(a), rank(b)) })
 
@@ -27,9 +27,9 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 	for _, group := range groups {
 		a := p.newProcess(group, named[group.Stem])
 		switch owner := byID[a.ID]; {
-		case owner != nil && (group.Diagram == "" || p.manifest.Processes[a.ID].Files != ""):
+		case owner != nil && (group.Diagram+group.Text == "" || p.manifest.Processes[a.ID].Files != ""):
 			p.absorb(owner, group)
-		case group.Diagram == "" && !hasScript(group) && (group.Definition == "" || drawn && named[group.Stem] == ""):
+		case group.Diagram+group.Text == "" && !hasScript(group) && (group.Definition == "" || drawn && named[group.Stem] == ""):
 			// Deploying it would bring back a process that was deleted or renamed.
 			p.ignore(group.Definition, "it has no diagram or script, so Studio probably left it behind")
 		default:
@@ -57,6 +57,11 @@ func (p *Project) newProcess(files layout.ProcessFiles, id string) *artifact {
 			id = a.process.diagram.ProcessID
 		}
 	}
+	if files.Text != "" {
+		if a.process.text = p.readDrawing(files.Text); a.process.text.err == nil && p.manifest.Processes[id].Files == "" && (files.Diagram == "" || id == "") {
+			id = a.process.text.process.ID
+		}
+	}
 	if id == "" && files.Definition != "" {
 		if definition, err := p.readDefinition(files.Definition); err == nil { // else loadProcess reports it
 			id = definition.ID
@@ -67,7 +72,7 @@ func (p *Project) newProcess(files layout.ProcessFiles, id string) *artifact {
 }
 
 func processPaths(files layout.ProcessFiles) []string {
-	paths := []string{files.Diagram, files.Definition, files.Picture}
+	paths := []string{files.Diagram, files.Text, files.Definition, files.Picture}
 	for _, script := range files.Scripts {
 		paths = append(paths, script.Path)
 	}
@@ -96,6 +101,7 @@ func (p *Project) absorb(owner *artifact, group layout.ProcessFiles) {
 		}
 	}
 	p.ignore(group.Diagram, reason)
+	p.ignore(group.Text, reason)
 	owner.paths = processPaths(*files)
 }
 
@@ -117,7 +123,8 @@ func (p *Project) readDefinition(name string) (*processxml.Definition, error) {
 func (p *Project) loadProcess(a *artifact) {
 	details := *a.process
 	a.process = &details
-	if p.opts.ScriptsOnly || details.files.Definition == "" {
+	details.isXMLNamed = p.sourceOf(a) == layout.SourceXML
+	if p.loadDrawing(a) || p.opts.ScriptsOnly || details.files.Definition == "" {
 		return
 	}
 	definition, err := p.readDefinition(details.files.Definition)

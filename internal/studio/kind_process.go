@@ -30,6 +30,15 @@ type processDetails struct {
 	files   layout.ProcessFiles // in a project
 	diagram *layout.Diagram
 	hashes  map[string]string // of the definition and picture files, by path
+
+	text    *drawing // the YAML file, as it was listed
+	drawing *drawing // the YAML if that is the source, else the diagram
+	isBuilt bool     // the definition is the drawing's
+	// isXMLNamed is set when fluig.toml says that the XML is the source.
+	isXMLNamed bool
+	// canCreate is set when only a diagram defines the process, and nothing says to deploy it.
+	canCreate    bool
+	creationForm string
 }
 
 func (processes) name() Kind                   { return Process }
@@ -130,8 +139,8 @@ func eventParts(events []processxml.Event) []part {
 
 // bind finds the process's form on the target.
 func (processes) bind(p *pair, source Source, listed *inventory) (err error) {
-	if p.source.process.form == "" {
-		return nil
+	if err := p.adaptBuilt(); err != nil || p.source.process.form == "" {
+		return err
 	}
 	id := p.source.process.form
 	form := source.formByID(id)
@@ -159,7 +168,7 @@ func definitionDetails(target, source *processxml.Definition) []Detail {
 	var details []Detail
 	difference := processxml.Diff(target, source)
 	for _, c := range difference.Logic {
-		if c.Area != processxml.AreaScript {
+		if c.Area != processxml.AreaScript && c.Field != "bpmnVersion" { // no diagram holds that
 			details = append(details, Detail{Area: string(c.Area), Item: c.Item, Status: Status(c.Action), Field: c.Field, Old: c.Old, New: c.New})
 		}
 	}
@@ -185,7 +194,7 @@ func (processes) place(u *puller, remote *artifact) *artifact {
 		stem += "_"
 	}
 	details := &processDetails{files: layout.ProcessFiles{Stem: stem}}
-	return &artifact{Ref: remote.Ref, process: details, paths: []string{details.definitionPath(), details.picturePath(), layout.ScriptsDir + "/" + stem}}
+	return &artifact{Ref: remote.Ref, process: details, paths: []string{details.definitionPath(), details.picturePath(), details.sourcePath(layout.SourceYAML), layout.ScriptsDir + "/" + stem}}
 }
 
 func (d *processDetails) definitionPath() string {
@@ -201,7 +210,9 @@ func (processes) pull(u *puller, pl place) error {
 	settings := u.manifest.Processes[pl.remote.ID]
 	form := cmp.Or(u.formIDs[remote.form], remote.form)
 	rebound := settings.Form != "" && settings.Form != form
-	settings.Form = u.setting(pl.remote.Ref, "form", settings.Form, form)
+	if settings.Form != "" || cmp.Or(u.processes, u.sourceOf(pl.local)) != layout.SourceYAML { // YAML names its form itself
+		settings.Form = u.setting(pl.remote.Ref, "form", settings.Form, form)
+	}
 	if local.files.Stem != pl.remote.ID && local.diagram == nil {
 		settings.Files = local.files.Stem
 	}
@@ -217,8 +228,11 @@ func (processes) pull(u *puller, pl place) error {
 	if err := u.pullParts(pl, pl.local.scripts, pl.remote.scripts, pathOf, true); err != nil {
 		return err
 	}
+	if done, err := u.pullDrawing(pl, form, u.processes); done || err != nil {
+		return err
+	}
 	if differences := shapeDifferences(local.diagram, remote.definition); differences != "" {
-		u.warn("%s differs from the process in %s (%s); only Studio can redraw it", path.Join(u.root, local.files.Diagram), u.server.env, differences)
+		u.warn("%s differs from the process in %s (%s); fluig process build can redraw it from the XML", path.Join(u.root, local.files.Diagram), u.server.env, differences)
 	}
 	export, err := u.withMarkedScripts(pl)
 	if err != nil {

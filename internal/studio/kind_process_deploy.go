@@ -23,8 +23,15 @@ func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error)
 		p.obstruct("%s was never released in %s, so it is somebody's draft", pair.Ref, p.Source)
 	}
 	if pair.target == nil && pair.source.process.definition == nil {
-		p.obstruct("%s is not in %s, and cannot be created without its .ecm30.xml", pair.Ref, p.Target)
+		if d := pair.source.process.drawing; d != nil && d.err != nil {
+			p.obstruct("%s is not in %s, and cannot be created without its .ecm30.xml: %s: %v", pair.Ref, p.Target, d.file, d.err)
+		} else {
+			p.obstruct("%s is not in %s, and cannot be created without its .ecm30.xml, diagram or YAML", pair.Ref, p.Target)
+		}
 		return nil, nil
+	}
+	if warning := pair.undeployedDrawing(p.Target); warning != "" {
+		p.warn("%s", warning)
 	}
 	if pair.target != nil && len(pair.target.process.released) > 0 && !pair.needsWrite() {
 		return nil, nil
@@ -35,6 +42,9 @@ func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error)
 		own, err := p.checkDrafts(ctx, pair)
 		if err == nil {
 			err = p.checkStale(ctx, pair)
+		}
+		if err == nil {
+			err = p.checkNumbers(ctx, pair)
 		}
 		if err != nil {
 			return nil, err
@@ -133,9 +143,6 @@ func sameButForPicture(server, wanted *processxml.Definition) bool {
 func (p *Plan) checkStale(ctx context.Context, pair *pair) error {
 	source, target := pair.source.process, pair.target.process
 	if source.definition == nil {
-		if differences := shapeDifferences(source.diagram, target.definition); differences != "" {
-			p.warn("only the scripts of %s are deployed, and its diagram differs from the XML in %s: %s", pair.Ref, p.Target, differences)
-		}
 		return nil
 	}
 	// When it is known whose work the target holds, the guard has decided.
@@ -180,6 +187,9 @@ func (p *Plan) checkForm(step *Step) {
 		step.Note = "scripts only"
 	case pair.target != nil && pair.target.process.definition.FormID != 0:
 		step.Note = fmt.Sprintf("keeps form %d", pair.target.process.definition.FormID)
+	case source.isBuilt && source.drawing.process.Form != "" && source.definition.FormID == 0:
+		p.obstruct("%s names the form %q, which is no folder of this project; say which form that is in fluig.toml: form = \"DATASET\" under [processes.%q]",
+			pair.Ref, source.drawing.process.Form, pair.ID)
 	case source.definition.FormID != 0:
 		p.obstruct("%s names form %d of some other server; say which form that is in fluig.toml: form = \"DATASET\" under [processes.%q]",
 			pair.Ref, source.definition.FormID, pair.ID)

@@ -142,8 +142,9 @@ func (h *past) ofDefinition(ctx context.Context, pair *pair) (origin, error) {
 }
 
 func (h *past) findDefinition(ctx context.Context, a *artifact, match func(*processxml.Definition) bool) (bool, error) {
-	return h.git(ctx).Find(ctx, namedAs(a.process.definitionPath()), func(_ string, data []byte) bool {
-		version, err := processxml.Parse(data)
+	d := a.process
+	return h.git(ctx).Find(ctx, namedAs(d.definitionPath(), d.sourcePath(layout.SourceDiagram), d.sourcePath(layout.SourceYAML)), func(name string, data []byte) bool {
+		version, err := definitionIn(name, data)
 		return err == nil && match(version)
 	})
 }

@@ -22,6 +22,8 @@ import (
 type PullOptions struct {
 	Force  bool // overwrite local changes, after copying them aside
 	DryRun bool
+	// Processes is the form in which to write processes from now on: "yaml" or "xml". If empty, each keeps its own.
+	Processes string
 }
 
 // FileStatus is what a pull does with a file.
@@ -56,9 +58,10 @@ type Pulled struct {
 // puller decides everything first, so that a failed read or a conflict writes nothing.
 type puller struct {
 	*Project
-	force    bool
-	server   *Server
-	baseline *baseline
+	force     bool
+	processes string
+	server    *Server
+	baseline  *baseline
 
 	result    Pulled
 	writes    []fileWrite
@@ -81,12 +84,15 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 	if i := slices.IndexFunc(p.strays, Finding.isError); i >= 0 {
 		return nil, &CheckError{Report: p.report(p.strays[i:i+1], 0)}
 	}
+	if !slices.Contains([]string{"", layout.SourceYAML, layout.SourceXML}, opts.Processes) {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "processes can be pulled as yaml or xml, not as %q", opts.Processes)
+	}
 	known, err := p.baseline(server)
 	if err != nil {
 		return nil, err
 	}
 	server.client.Conceal(p.values.secrets()...)
-	u := &puller{Project: p, force: opts.Force, server: server, baseline: known, formIDs: map[string]string{}}
+	u := &puller{Project: p, force: opts.Force, processes: opts.Processes, server: server, baseline: known, formIDs: map[string]string{}}
 	u.result = Pulled{DryRun: opts.DryRun, Files: []PulledFile{}}
 	if err := u.decide(ctx); err != nil {
 		return nil, err

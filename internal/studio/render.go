@@ -72,6 +72,9 @@ const Markdown = "markdown"
 
 // Prose describes the differences for a person.
 func (d *Difference) Prose(format string) string {
+	if format == HTML {
+		return d.html()
+	}
 	var p page
 	if format == Markdown {
 		p.line("### %s", markdownText(d.summary()))

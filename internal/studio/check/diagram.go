@@ -13,7 +13,7 @@ import (
 
 // statePattern finds where a state is declared: in a definition's XML, in a .process file, or in YAML.
 var statePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s:<processStatePK>.*?<sequence>(\d+)<)|<bpmn2:Bpmn\w*(?:Event|Task|Gateway|SubProcess)\s(?:[^>]*?\s)?id="\D*(\d+)"|- (?:id|number|sequence): \D*?(\d+)\b`)
+	return regexp.MustCompile(`(?s:<processStatePK>.*?<sequence>(\d+)<)|<bpmn2:Bpmn\w*(?:Event|Task|Gateway|SubProcess)\s(?:[^>]*?\s)?id="\D*(\d+)"`)
 })
 
 // atState points to a state in the diagram's file. State 0 is the file itself.
@@ -23,6 +23,9 @@ func (u *unit) atState(sequence int) place {
 	if !exists {
 		return at
 	}
+	if u.StateLines != nil {
+		u.stateLines = u.StateLines
+	}
 	if u.stateLines == nil {
 		u.stateLines = map[int]int{}
 		text := u.Diagram.Text
@@ -31,8 +34,8 @@ func (u *unit) atState(sequence int) place {
 		}
 		lines := js.LinesOf(text)
 		for _, match := range statePattern().FindAllStringSubmatchIndex(text, -1) {
-			end := max(match[3], match[5], match[7])
-			number, _ := strconv.Atoi(text[max(match[2], match[4], match[6]):end])
+			end := max(match[3], match[5])
+			number, _ := strconv.Atoi(text[max(match[2], match[4]):end])
 			u.stateLines[number] = lines.At(match[0])
 		}
 	}

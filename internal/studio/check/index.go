@@ -36,6 +36,7 @@ type Artifact struct {
 
 	Definition *processxml.Definition // of a process, if known
 	Diagram    Source                 // the file that Definition was read from
+	StateLines map[int]int            // the line of each state in that file, if known
 	Form       string                 // id of the form that a process uses
 
 	// Partial means that the artifact may have more scripts than these.

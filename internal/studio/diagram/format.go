@@ -56,7 +56,7 @@ func Read(name string, data []byte) (*Process, error) {
 		if err != nil {
 			return nil, err
 		}
-		return readYAML(stem, text)
+		return readYAML(stem, text, nil)
 	case XML:
 		def, err := processxml.Parse(data)
 		if err != nil {
@@ -90,7 +90,7 @@ func (p *Process) Encode(format Format) ([]byte, error) {
 	case XML:
 		return def.Bytes(), nil
 	case YAML:
-		data = p.yaml()
+		data = p.yamlTree().document()
 	case Studio:
 		if data, err = p.studio(); err != nil {
 			return nil, err

@@ -34,7 +34,7 @@ type yamlReader struct {
 	byKey map[string]*Step
 }
 
-func readYAML(stem, source string) (*Process, error) {
+func readYAML(stem, source string, base *Process) (*Process, error) {
 	root, comments, err := parseYAML(strings.ReplaceAll(source, "\r\n", "\n"))
 	if err != nil {
 		return nil, err
@@ -74,6 +74,9 @@ func readYAML(stem, source string) (*Process, error) {
 	}
 	if err := cmp.Or(r.err, p.checkSize()); err != nil {
 		return nil, err
+	}
+	if top["layout"] == nil && base != nil {
+		top["layout"] = p.inheritedLayout(base)
 	}
 	r.layout(top["layout"], top["lanes"])
 	r.keepComments(root, comments)

@@ -34,13 +34,14 @@ func (p *Process) KeepKeys(earlier *Process) {
 	}
 }
 
-func (p *Process) giveKeys() {
+// giveKeys names what has no key yet, avoiding the reserved ones.
+func (p *Process) giveKeys(reserved ...string) {
 	if !slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Key != "" }) {
 		p.sortByFlow()
 	}
 	taken, lanes := map[string]bool{}, map[string]bool{}
-	for _, s := range p.shapes() {
-		taken[s.Key] = true
+	for _, key := range append(keysOf(p.shapes()), reserved...) {
+		taken[key] = true
 	}
 	for _, s := range p.shapes() {
 		if s.Key == "" {
@@ -57,7 +58,7 @@ func (p *Process) giveKeys() {
 	}
 }
 
-func (p *Process) yaml() []byte {
+func (p *Process) yamlTree() *node {
 	p.giveKeys()
 	w, root := &yamlWriter{p}, &node{kind: mapNode}
 	root.add("id", textNode(p.ID))
@@ -88,8 +89,12 @@ func (p *Process) yaml() []byte {
 	root.set("looseLinks", w.linkNodes(p.linksFrom(nil)))
 	root.set("scripts", scripts)
 	root.set("layout", w.layoutNode())
+	return root
+}
+
+func (n *node) document() []byte {
 	var b strings.Builder
-	root.write(&b, "", "")
+	n.write(&b, "", "")
 	return []byte(b.String())
 }
 
@@ -197,6 +202,6 @@ func NewYAML(id, name, form string) ([]byte, error) {
   approved: {end: Approved, number: 4}
   refused: {end: Refused, number: 5}
 `
-	_, err := readYAML(id, source)
+	_, err := readYAML(id, source, nil)
 	return []byte(source), err
 }

@@ -19,6 +19,7 @@ import (
 // The suffixes of a process's files.
 const (
 	DiagramSuffix    = ".process"
+	TextSuffix       = ".process.yaml"
 	DefinitionSuffix = ".ecm30.xml"
 	PictureSuffix    = ".processimage.svg"
 )
@@ -39,6 +40,7 @@ type FormFolder struct {
 type ProcessFiles struct {
 	Stem                         string
 	Diagram, Definition, Picture string
+	Text                         string // the process as YAML
 	Scripts                      []File // translations too
 }
 
@@ -153,6 +155,8 @@ func Processes(files []string, otherStems ...string) (found []ProcessFiles, unpl
 		dir, base := path.Dir(name), baseName(name)
 		if stem, ok := cutSuffix(base, DiagramSuffix); ok && dir == DiagramsDir {
 			group(stem).Diagram = name
+		} else if stem, ok := cutSuffix(base, TextSuffix); ok && dir == DiagramsDir {
+			group(stem).Text = name
 		} else if stem, ok := cutSuffix(base, DefinitionSuffix); ok && dir == ResourcesDir {
 			group(stem).Definition = name
 		} else if stem, ok := cutSuffix(base, PictureSuffix); ok && dir == ResourcesDir {
