@@ -34,11 +34,15 @@ func (a *app) newRunner(cmd *urfave.Command, defaultSandbox string) (done func()
 	if err != nil {
 		return nil, err
 	}
+	if cmd.IsSet("sandbox") && strings.TrimSpace(cmd.String("sandbox")) == "" {
+		return nil, usageError("--sandbox has an empty value").WithHint("is a shell variable unset? Give a folder, or leave it out")
+	}
 	files, err := a.newSandbox(cmd.String("sandbox"), defaultSandbox)
 	if err != nil {
 		return nil, err
 	}
-	a.runner = &op.Runner{Getenv: a.getenv, Files: files, ReadOnly: readOnly || cmd.Bool("read-only"), Demo: true, ClientOptions: a.ClientOptions}
+	a.runner = &op.Runner{Getenv: a.getenv, Environ: a.Environ, Files: files, ReadOnly: readOnly || cmd.Bool("read-only"), Demo: true,
+		Warn: func(text string) { a.notef("warning: %s", text) }, ClientOptions: a.ClientOptions}
 	if !cmd.IsSet("audit-log") {
 		return func() {}, nil
 	}
@@ -92,9 +96,15 @@ func (a *app) call(ctx context.Context, cmd *urfave.Command, req *op.Request, de
 	if req.Args["env"] == op.Demo {
 		a.notef("demo: this is the built-in stand-in with fictional data, not a real Fluig server")
 	}
+	for _, flag := range []string{"env-file", "audit-log"} {
+		if cmd.IsSet(flag) {
+			req.Inputs = append(req.Inputs, a.abs(cmd.String(flag)))
+		}
+	}
 	if !cmd.IsSet("har") {
 		return run(ctx)
 	}
+	req.Outputs = append(req.Outputs, cmd.String("har"))
 	return a.recording(cmd.String("har"), func() error { return run(ctx) })
 }
 
@@ -112,6 +122,9 @@ func (a *app) recording(path string, run func() error) error {
 	var traffic har.Recorder
 	a.runner.ClientOptions = append(slices.Clone(a.runner.ClientOptions), fluig.WithMiddleware(traffic.Wrap))
 	err := run()
+	if _, statErr := a.runner.Files.Stat(path); statErr == nil && err != nil && len(traffic.Exchanges()) == 0 {
+		return err // the call was refused, perhaps because this file is its input
+	}
 	if failed := a.runner.Files.Write(path, func(w io.Writer) error { return traffic.Write(w, a.runner.Redact) }); failed != nil {
 		a.notef("warning: the traffic was not saved: %v", failed) // the exit status stays the call's own
 	}

@@ -46,7 +46,11 @@ func Main() int {
 // Run runs the words after "fluig" and returns the exit status.
 func Run(ctx context.Context, args []string, sys System) int {
 	a := &app{System: sys}
-	err := a.root(args).Run(ctx, append([]string{"fluig"}, args...))
+	root := a.root(args)
+	err := checkWords(root, args)
+	if err == nil {
+		err = root.Run(ctx, append([]string{"fluig"}, args...))
+	}
 	if err == nil {
 		return 0
 	}

@@ -32,7 +32,7 @@ func (a *app) serveConsole(ctx context.Context, cmd *urfave.Command) error {
 	if err != nil {
 		return err
 	}
-	page := console.New(a.runner, a.runner.Environments(a.Environ), a.userName(), listener.Addr().String())
+	page := console.New(a.runner, a.runner.Environments(), a.userName(), listener.Addr().String())
 	fmt.Fprintln(a.Stdout, page.URL())
 	a.notef("open that address in a browser; Ctrl-C stops the console")
 	return serveUntilDone(ctx, listener, page)

@@ -103,6 +103,9 @@ func (p *printer) print(result any) (err error) {
 	if err != nil {
 		return err
 	}
+	if extended, ok := result.(op.Extended); ok && extended.Members[op.PlanToken] != nil && p.opts.Terminal && p.prose != "" {
+		p.notef("to do exactly this later, replace --dry-run with --plan-token %s", extended.Members[op.PlanToken])
+	}
 	warnings, _ := op.Remarks(result)["warnings"].([]string)
 	for _, warning := range warnings {
 		p.notef("warning: %s", warning)

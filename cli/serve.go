@@ -38,7 +38,7 @@ func (a *app) serve(ctx context.Context, cmd *urfave.Command) error {
 	if a.runner.Audit == nil {
 		a.runner.Audit = a.Stderr
 	}
-	server := &mcp.Server{Runner: a.runner, Envs: a.runner.Environments(a.Environ), AskHuman: cmd.Bool("ask-human")}
+	server := &mcp.Server{Runner: a.runner, Envs: a.runner.Environments(), AskHuman: cmd.Bool("ask-human")}
 	if server.Tools, err = catalog.Select(toolsets(cmd)); err != nil {
 		return err
 	}

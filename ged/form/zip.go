@@ -38,6 +38,12 @@ func (f Form) WriteZIP(w io.Writer) error {
 	return archive.Close()
 }
 
+// ReadZIP returns the files and events that [Service.Import] would take from an archive.
+func ReadZIP(archive []byte) (f Form, err error) {
+	f.Files, f.Events, err = unpack(archive)
+	return f, err
+}
+
 func unpack(archive []byte) (files []File, events []Event, err error) {
 	reader, err := zip.NewReader(bytes.NewReader(archive), int64(len(archive)))
 	if err != nil {

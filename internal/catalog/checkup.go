@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/job/checkup"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
@@ -15,8 +16,38 @@ var _ = define(op.Spec{
 	Example: "fluig smoke --env demo\nfluig smoke --env demo --out smoke.json",
 	List:    "reads", Columns: []string{"tool", "status", "note"},
 }, func(ctx context.Context, c *op.Call, _ noInput) (checkup.Sweep, error) {
-	return checkup.Smoke(ctx, c, All())
+	sweep, err := checkup.Smoke(ctx, c.Client, checkup.SmokeOptions{
+		Operations: readsOf(c),
+		Progress:   func(done, total int) { c.Progress(op.Progress{Label: "reads", Done: int64(done), Total: int64(total)}) },
+		Failed:     func(tool string, err error) { c.Notef("%s: %v", tool, err) },
+	})
+	if fluig.CodeOf(err) == checkup.ErrFailed {
+		err = op.WithResult(err)
+	}
+	return sweep, err
 })
+
+// readsOf returns every operation that reads a server, to be run as the caller of c.
+func readsOf(c *op.Call) (reads []checkup.Operation) {
+	for _, o := range All() {
+		if o.Writes != "" || o.Env == op.EnvNone {
+			continue
+		}
+		read := checkup.Operation{Tool: o.Tool, Bulk: o.Exposure == op.ShellOnly, List: o.List, Columns: o.Columns}
+		for _, f := range o.ToolFields() {
+			if f.Required && f.Name != "env" {
+				read.Required = append(read.Required, f.Name)
+			}
+		}
+		read.Run = func(ctx context.Context, files *sandbox.Dir, args op.Args, deliver func(any) error) error {
+			call := *c
+			call.Files, args["env"] = files, c.Env
+			return call.Read(ctx, o, args, deliver)
+		}
+		reads = append(reads, read)
+	}
+	return reads
+}
 
 // doctorInput names the environment itself, so that bad settings reach the report.
 type doctorInput struct {
@@ -34,5 +65,6 @@ var _ = define(op.Spec{
 	if err != nil && fluig.CodeOf(err) != fluig.ErrConfig {
 		return checkup.Exam{}, err
 	}
-	return checkup.Doctor(ctx, client, err)
+	exam, err := checkup.Doctor(ctx, client, err, c.Environ())
+	return exam, op.WithResult(err)
 })

@@ -31,7 +31,7 @@ type datasetRunInput struct {
 type datasetFilter struct {
 	Field   string  `json:"field"`
 	Op      string  `json:"op" enum:"eq,ne,contains,starts,ends,between"`
-	Value   *string `json:"value,omitempty" help:"Required; may be empty for eq and ne"`
+	Value   *string `json:"value,omitempty" blank:"keep" help:"Required; may be empty for eq and ne"`
 	ValueTo string  `json:"valueTo,omitempty" help:"Upper end of between"`
 }
 

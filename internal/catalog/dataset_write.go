@@ -24,8 +24,9 @@ func datasetDone(receipt dataset.Receipt, err error) (datasetReceipt, error) {
 type datasetSaveInput struct {
 	datasetRef
 	Code         string `json:"code" file:"file" help:"The whole script"`
-	Description  string `json:"description,omitempty" help:"Kept if absent; a new dataset gets its id"`
+	Description  string `json:"description,omitempty" blank:"ok" help:"Kept if absent; a new dataset gets its id"`
 	DiscardDraft bool   `json:"discardDraft,omitempty" help:"Go on even though that loses an unpublished draft"`
+	syntaxGuard
 }
 
 var _ = define(op.Spec{
@@ -37,6 +38,9 @@ var _ = define(op.Spec{
 }, saveDataset)
 
 func saveDataset(ctx context.Context, c *op.Call, in datasetSaveInput) (datasetReceipt, error) {
+	if err := in.checkScript(in.ID, in.Code); err != nil {
+		return datasetReceipt{}, err
+	}
 	receipt, err := dataset.New(c.Client).Save(ctx, in.ID, in.Code, dataset.SaveOptions{Description: in.Description, DiscardDraft: in.DiscardDraft})
 	return datasetDone(receipt, withLineAtFault(err, in.Code))
 }

@@ -14,7 +14,7 @@ import (
 
 type statementInput struct {
 	SQL    string   `json:"sql" arg:"sql" file:"file" help:"One statement, with ? for each value"`
-	Params []string `json:"params,omitempty" flag:"param" help:"A value for each ?, in order; bound as text"`
+	Params []string `json:"params,omitempty" blank:"keep" flag:"param" help:"A value for each ?, in order; bound as text"`
 }
 
 func (in statementInput) statement(maxRows int) dataset.SQL {

@@ -13,8 +13,8 @@ import (
 
 type formFileArgument struct {
 	Name   string  `json:"fileName"`
-	Text   *string `json:"content,omitempty" help:"UTF-8 text"`
-	Base64 *string `json:"contentBase64,omitempty" help:"Any bytes; wins over content"`
+	Text   *string `json:"content,omitempty" blank:"keep" help:"UTF-8 text"`
+	Base64 *string `json:"contentBase64,omitempty" blank:"keep" help:"Any bytes; wins over content"`
 }
 
 func (f formFileArgument) content() ([]byte, error) {
@@ -38,17 +38,18 @@ type formEventArgument struct {
 
 type formSaveInput struct {
 	formRef
-	Dataset       string              `json:"datasetName,omitempty" flag:"dataset" help:"New dataset name"`
-	Title         string              `json:"cardDescription,omitempty" flag:"title" help:"New title of the form"`
-	Descriptor    *string             `json:"descriptionField,omitempty" flag:"descriptor" help:"Field that labels each card; empty for the default"`
-	Main          string              `json:"principalHtml,omitempty" flag:"main" help:"Main HTML file, when there are several"`
+	Dataset       string              `json:"datasetName,omitempty" blank:"ok" flag:"dataset" help:"New dataset name"`
+	Title         string              `json:"cardDescription,omitempty" blank:"ok" flag:"title" help:"New title of the form"`
+	Descriptor    *string             `json:"descriptionField,omitempty" blank:"keep" flag:"descriptor" help:"Field that labels each card; empty for the default"`
+	Main          string              `json:"principalHtml,omitempty" blank:"ok" flag:"main" help:"Main HTML file, when there are several"`
 	Files         []formFileArgument  `json:"files,omitempty" flag:"-" help:"Files to add or replace"`
-	Events        []formEventArgument `json:"events,omitempty" flag:"-" help:"Scripts to add or replace; [] removes them all"`
+	Events        []formEventArgument `json:"events,omitempty" blank:"keep" flag:"-" help:"Scripts to add or replace; [] removes them all"`
 	FilePaths     []string            `json:"filePaths,omitempty" flag:"file" path:"read" help:"Local file to add or replace, byte for byte"`
 	EventPaths    []string            `json:"eventPaths,omitempty" flag:"event" path:"read" help:"Local script named after its event, such as validateForm.js"`
 	RemoveFiles   []string            `json:"removeFiles,omitempty" flag:"remove-file" help:"Name of a file to remove"`
 	RemoveEvents  []string            `json:"removeEvents,omitempty" flag:"remove-event" help:"Id of an event to remove"`
 	VersionOption string              `json:"versionOption,omitempty" flag:"keep-version" on:"0" enum:"0,2" default:"2" help:"Overwrite the current version (0) instead of adding one (2)"`
+	syntaxGuard
 }
 
 func (in formSaveInput) Validate() error {
@@ -92,7 +93,7 @@ func (in formSaveInput) edit(c *op.Call) (form.Edit, error) {
 		}
 		edit.Events = append(edit.Events, form.Event{ID: strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), Code: code})
 	}
-	return edit, nil
+	return edit, in.checkForm(edit.Events)
 }
 
 var _ = define(op.Spec{
@@ -104,6 +105,9 @@ fluig form save 21 --file selo.png --title 'Pedido de compra' --env demo
 fluig form save 21 --remove-file selo.png --dry-run --env demo`,
 }, func(ctx context.Context, c *op.Call, in formSaveInput) (form.Saved, error) {
 	edit, err := in.edit(c)
+	if err == nil {
+		err = refuseStrayBlanks(ctx, c, in.ID, edit)
+	}
 	if err != nil {
 		return form.Saved{}, err
 	}
@@ -114,9 +118,10 @@ type formCreateInput struct {
 	ZIP        string `json:"zipPath" arg:"zip" path:"read" help:"ZIP of the form's files, with its scripts under events/"`
 	Folder     string `json:"parentId" arg:"folder" help:"GED folder id or path"`
 	Title      string `json:"formName" flag:"title" help:"Title of the form"`
-	Dataset    string `json:"datasetName,omitempty" flag:"dataset" help:"Name of its dataset"`
-	Descriptor string `json:"descriptionField,omitempty" flag:"descriptor" help:"Field that labels each card"`
-	Main       string `json:"principalHtml,omitempty" flag:"main" help:"Main HTML file, when there are several"`
+	Dataset    string `json:"datasetName,omitempty" blank:"ok" flag:"dataset" help:"Name of its dataset"`
+	Descriptor string `json:"descriptionField,omitempty" blank:"ok" flag:"descriptor" help:"Field that labels each card"`
+	Main       string `json:"principalHtml,omitempty" blank:"ok" flag:"main" help:"Main HTML file, when there are several"`
+	syntaxGuard
 }
 
 var _ = define(op.Spec{
@@ -126,6 +131,13 @@ var _ = define(op.Spec{
 fluig form create compras.zip /Formulários --title 'Compras urgentes' --dataset ds_urgentes --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in formCreateInput) (form.Saved, error) {
 	archive, err := readFormArchive(c, in.ZIP)
+	if err != nil {
+		return form.Saved{}, err
+	}
+	packed, err := form.ReadZIP(archive)
+	if err == nil {
+		err = in.checkForm(packed.Events)
+	}
 	if err != nil {
 		return form.Saved{}, err
 	}

@@ -14,7 +14,7 @@ import (
 type gedUploadInput struct {
 	File   string `json:"caminhoLocal" arg:"file" path:"read" help:"File to send"`
 	Folder string `json:"parentId" arg:"folder" help:"Folder id or path"`
-	Name   string `json:"nomeArquivo,omitempty" flag:"name" help:"Name in the GED, if not the file's"`
+	Name   string `json:"nomeArquivo,omitempty" blank:"ok" flag:"name" help:"Name in the GED, if not the file's"`
 }
 
 var _ = define(op.Spec{

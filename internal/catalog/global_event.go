@@ -45,6 +45,7 @@ var _ = define(op.Spec{
 type globalEventSaveInput struct {
 	globalEventRef
 	Code string `json:"code" file:"file" help:"The whole script"`
+	syntaxGuard
 }
 
 var _ = define(op.Spec{
@@ -53,6 +54,9 @@ var _ = define(op.Spec{
 	Notes:   "It applies to the whole tenant at once. Fluig takes only the whole list, so the save stops if that cannot be read or changes meanwhile.",
 	Example: `fluig event save afterActivateUser --code 'function afterActivateUser(login) { log.info(login); }' --env demo`,
 }, func(ctx context.Context, c *op.Call, in globalEventSaveInput) (admin.Saved, error) {
+	if err := in.checkScript(in.ID, in.Code); err != nil {
+		return admin.Saved{}, err
+	}
 	return admin.New(c.Client).SaveGlobalEvent(ctx, admin.GlobalEvent{ID: in.ID, Code: in.Code})
 })
 

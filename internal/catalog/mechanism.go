@@ -45,8 +45,9 @@ var _ = define(op.Spec{
 type mechanismSaveInput struct {
 	mechanismRef
 	Code        string `json:"code" file:"file" help:"The whole script"`
-	Name        string `json:"name,omitempty" help:"Kept if absent; a new mechanism gets its id"`
-	Description string `json:"description,omitempty" help:"Kept if absent; a new mechanism gets its id"`
+	Name        string `json:"name,omitempty" blank:"ok" help:"Kept if absent; a new mechanism gets its id"`
+	Description string `json:"description,omitempty" blank:"ok" help:"Kept if absent; a new mechanism gets its id"`
+	syntaxGuard
 }
 
 var _ = define(op.Spec{
@@ -55,6 +56,9 @@ var _ = define(op.Spec{
 	Notes:   "The script defines resolve(process, colleague), which returns a java.util.ArrayList of user codes, not logins.",
 	Example: `fluig mechanism save mec_ana --code 'function resolve(p, c) { var u = new java.util.ArrayList(); u.add("00042"); return u; }' --env demo`,
 }, func(ctx context.Context, c *op.Call, in mechanismSaveInput) (admin.Saved, error) {
+	if err := in.checkScript(in.ID, in.Code); err != nil {
+		return admin.Saved{}, err
+	}
 	return admin.New(c.Client).SaveMechanism(ctx, admin.Mechanism{ID: in.ID, Name: in.Name, Description: in.Description, Code: in.Code})
 })
 

@@ -9,27 +9,8 @@ import (
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
-
-// syntaxGuard keeps a script that cannot be parsed from being stored, as it would stop every move.
-type syntaxGuard struct {
-	Force bool `json:"force,omitempty" help:"Store the script despite a syntax error"`
-}
-
-func (g syntaxGuard) check(events ...processxml.Event) error {
-	if g.Force {
-		return nil
-	}
-	for _, e := range events {
-		if report := jscheck.Check(e.Code, jscheck.Fluig2); !report.Parsed {
-			return fluig.Errorf(fluig.ErrInvalid, "%s, line %d: %s", e.ID, report.Problems[0].Line, report.Problems[0].Message).
-				WithHint("fix the script or, if Fluig does accept it, repeat with %s", hint.Arg("force"))
-		}
-	}
-	return nil
-}
 
 type setProcessEventInput struct {
 	oneProcess

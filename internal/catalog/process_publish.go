@@ -14,17 +14,20 @@ import (
 // publishInput is what an import and a deploy have in common.
 type publishInput struct {
 	ProcessID string `json:"processId,omitempty" arg:"process" help:"Process id, checked against the XML's"`
-	XML       string `json:"xml,omitempty" flag:"-" help:"The definition, inline; wins over xmlPath"`
+	XML       string `json:"xml,omitempty" flag:"-" help:"The definition as text, instead of xmlPath"`
 	XMLPath   string `json:"xmlPath,omitempty" flag:"file" path:"read" help:"An export, or Studio's NAME.ecm30.xml"`
 	SVGPath   string `json:"svgPath,omitempty" flag:"svg" path:"read" help:"Diagram file, if the XML holds none"`
 	New       bool   `json:"isNew,omitempty" flag:"new" help:"Create the process"`
 	FormID    int    `json:"formId,omitempty" flag:"form" min:"1" help:"Form to bind, by its id on this server"`
-	Force     bool   `json:"force,omitempty" help:"Do not look up the form and subprocesses"`
+	Force     bool   `json:"force,omitempty" help:"Do not check the scripts, form and subprocesses"`
 }
 
 func (in publishInput) Validate() error {
 	if in.XML == "" && in.XMLPath == "" {
 		return fluig.Errorf(fluig.ErrInvalid, "no definition was given").WithHint("name its file with %s", hint.Arg("file"))
+	}
+	if in.XML != "" && in.XMLPath != "" {
+		return fluig.Errorf(fluig.ErrInvalid, "the definition is given both as text and as a file").WithHint("leave one of them out")
 	}
 	return nil
 }
@@ -43,6 +46,9 @@ func (in publishInput) read(c *op.Call, release bool) (def *processxml.Definitio
 	}
 	if def, err = processxml.Parse([]byte(source)); err != nil {
 		return nil, opts, fluig.Errorf(fluig.ErrInvalid, "%s: %w", name, err)
+	}
+	if err := (syntaxGuard{in.Force}).check(def.Events...); err != nil {
+		return nil, opts, err
 	}
 	if in.SVGPath != "" {
 		svg, err := c.ReadText(in.SVGPath)
@@ -106,7 +112,7 @@ var _ = define(op.Spec{
 type processCreateInput struct {
 	oneProcess
 	Description string `json:"processDescription" flag:"description" help:"Display name"`
-	Category    string `json:"categoryId,omitempty" flag:"category" help:"Category"`
+	Category    string `json:"categoryId,omitempty" blank:"ok" flag:"category" help:"Category"`
 	FormID      int    `json:"formId,omitempty" flag:"form" min:"1" help:"Form to bind"`
 }
 

@@ -29,7 +29,7 @@ type requestSelection struct {
 	RequesterName string            `json:"requesterName,omitempty" help:"Select by requester's name"`
 	Manager       string            `json:"manager,omitempty" help:"Select by manager: a user code, or me"`
 	SLA           []bpm.SLA         `json:"sla,omitempty" enum:"ON_TIME,WARNING,EXPIRED" help:"Select by standing against the deadline"`
-	FieldValues   map[string]string `json:"where,omitempty" help:"Select by form field; needs a process"`
+	FieldValues   map[string]string `json:"where,omitempty" blank:"refuse" help:"Select by form field; needs a process"`
 	Since         string            `json:"from,omitempty" help:"Select from this day, YYYY-MM-DD"`
 	Until         string            `json:"until,omitempty" help:"Select up to this day, inclusive"`
 	Period        string            `json:"period,omitempty" enum:"today,yesterday,this_week,last_week,this_month,last_month,this_year,last_year,last_n_days" help:"Select by days on the São Paulo clock"`
@@ -53,6 +53,9 @@ func (in manyRequests) check(blanks blankCells) error {
 	ways := slices.DeleteFunc([]bool{in.ID != 0, in.Input != "", in.given()}, func(given bool) bool { return !given })
 	if len(ways) != 1 {
 		return fluig.Errorf(fluig.ErrInvalid, "give one of: a request number, --input FILE, or filters such as --process")
+	}
+	if in.given() && (in.Sheet != "" || in.Locale != "" || len(in.Ignore) > 0 || blanks.ClearBlank) {
+		return fluig.Errorf(fluig.ErrInvalid, "a flag for input files is given, but the requests come from filters")
 	}
 	if in.IsBatch() {
 		return nil

@@ -15,7 +15,7 @@ type sendInput struct {
 	To        int               `json:"choosedState,omitempty" flag:"to" min:"0" help:"Next state; needed if there are several"`
 	Fields    map[string]string `json:"cardData,omitempty" flag:"field" help:"Form fields to set; field___N is a cell of child row N"`
 	Assignees []string          `json:"colleagueIds,omitempty" flag:"assignee" help:"User codes for the next task; none for a pool"`
-	Comment   string            `json:"comments,omitempty" flag:"comment" help:"Remark for the history"`
+	Comment   string            `json:"comments,omitempty" blank:"ok" flag:"comment" help:"Remark for the history"`
 	Files     []string          `json:"attachments,omitempty" flag:"attach" path:"read" help:"Files to attach"`
 	Complete  bool              `json:"completeTask,omitempty" flag:"-" default:"true" help:"false only saves, and leaves the request where it is"`
 	SaveOnly  bool              `json:"saveOnly,omitempty" tool:"-" help:"Only save, and leave the request where it is"`
@@ -141,7 +141,7 @@ var _ = define(op.Spec{
 
 type cancelInput struct {
 	manyRequests
-	Reason string `json:"cancelText" shell:"optional" flag:"reason" help:"Why, for the history"`
+	Reason string `json:"cancelText" blank:"ok" shell:"optional" flag:"reason" help:"Why, for the history"`
 }
 
 var _ = define(op.Spec{

@@ -19,7 +19,7 @@ type restRoute struct {
 }
 
 type restBody struct {
-	Body string `json:"body,omitempty" file:"file" help:"Request body, sent as it is"`
+	Body string `json:"body,omitempty" blank:"ok" file:"file" help:"Request body, sent as it is"`
 	Form bool   `json:"form,omitempty" flag:"urlencoded" help:"Label the body as a URL-encoded form instead of JSON"`
 }
 
@@ -78,7 +78,7 @@ var _ = define(op.Spec{
 type apiInput struct {
 	restRoute
 	Method string `json:"method,omitempty" help:"GET (default), POST, PUT, PATCH or DELETE"`
-	Accept string `json:"accept,omitempty" help:"Media type to ask for instead of JSON"`
+	Accept string `json:"accept,omitempty" blank:"ok" help:"Media type to ask for instead of JSON"`
 	restBody
 }
 

@@ -59,7 +59,7 @@ func (n teamNoun) members(ctx context.Context, c *op.Call, in teamRef) (userList
 
 type teamCreateInput struct {
 	Code        string `json:"code" arg:"code" help:"Code, by which processes will name it"`
-	Description string `json:"description,omitempty" help:"The code if absent"`
+	Description string `json:"description,omitempty" blank:"ok" help:"The code if absent"`
 }
 
 func (n teamNoun) create(ctx context.Context, c *op.Call, in teamCreateInput) (admin.Team, error) {

@@ -31,6 +31,8 @@ func (in undoInput) Validate() error {
 		return fluig.Errorf(fluig.ErrInvalid, "name one entry, or ask for the list").WithHint("give either the id or %s", hint.Arg("list"))
 	case in.List && in.Folder != "":
 		return fluig.Errorf(fluig.ErrInvalid, "only one entry can be saved, not the list").WithHint("give its id with %s", hint.Arg("save"))
+	case in.Limit != 0 && !in.List:
+		return fluig.Errorf(fluig.ErrInvalid, "a limit applies only to the list; an entry is undone whole").WithHint("leave out %s", hint.Arg("limit"))
 	case in.Env == "" && !in.ReadsOnly():
 		return fluig.Errorf(fluig.ErrInvalid, "name the environment to undo on").WithHint("give %s", hint.Arg("env"))
 	}

@@ -86,9 +86,9 @@ func firstPassword(c *op.Call, path string) (string, error) {
 
 type userUpdateInput struct {
 	loginRef
-	FirstName string `json:"firstName,omitempty" help:"First name"`
-	LastName  string `json:"lastName,omitempty" help:"Last name"`
-	Email     string `json:"email,omitempty" help:"E-mail"`
+	FirstName string `json:"firstName,omitempty" blank:"ok" help:"First name"`
+	LastName  string `json:"lastName,omitempty" blank:"ok" help:"Last name"`
+	Email     string `json:"email,omitempty" blank:"ok" help:"E-mail"`
 }
 
 var _ = define(op.Spec{

@@ -66,7 +66,7 @@ func (c *Console) catalog(w http.ResponseWriter, _ *http.Request) {
 func describe(o *op.Op) operation {
 	d := operation{o.Tool, o.Command, o.Summary, o.Notes, o.Writes != "", o.List, o.Columns, o.Schema(nil), map[string]string{}, []string{}}
 	for _, f := range o.ToolFields() {
-		if f.ConsoleLabel() != "" && !slices.Contains([]string{"env", "confirm", "dryRun"}, f.Name) {
+		if f.ConsoleLabel() != "" && !slices.Contains([]string{"env", "confirm", "dryRun", op.PlanToken}, f.Name) {
 			d.Labels[f.Name] = f.ConsoleLabel()
 		}
 		if f.File != "" {

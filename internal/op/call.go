@@ -19,6 +19,8 @@ type Call struct {
 	Client *fluig.Client
 	Env    string
 	DryRun bool
+	// Confirmed is set when the caller or a person said yes, even if the write did not need it.
+	Confirmed bool
 	// Shell is set on the command line, where results have no size limit.
 	Shell bool
 	// Files is the only way to local files.
@@ -62,6 +64,9 @@ func (c *Call) Failure(err error) Failure { return c.req.Failure(err) }
 
 // Getenv reads a variable, those of --env-file included.
 func (c *Call) Getenv(name string) string { return c.runner.Getenv(name) }
+
+// Environ lists the variables, as [os.Environ] does.
+func (c *Call) Environ() []string { return c.runner.Environ }
 
 // Encoding is the value of --encoding, for textfile.Decode.
 func (c *Call) Encoding() string { return c.req.Encoding }

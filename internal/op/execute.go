@@ -13,7 +13,7 @@ import (
 
 func (p *pass) execute(ctx context.Context) (any, error) {
 	if p.call.DryRun {
-		return p.preview(ctx)
+		return p.dryRun(ctx)
 	}
 	call := p.call
 	switch {

@@ -22,6 +22,7 @@ import (
 //	enum:"a,b"  default:"100"  min:"1"  max:"1000"
 //	words:"x,y"         how the command line spells the values of enum
 //	on:"a"              the flag is a switch that gives this value
+//	blank:"ok"          what an empty value means: ok, keep or refuse; see blank.go
 //	path:"read"         a sandbox path, checked first: read, write or dir
 //	file:"file"         text that the command line may take from --file F, or - for standard input
 //
@@ -46,6 +47,7 @@ type Field struct {
 	Members          []Field // of a Struct
 
 	goType   reflect.Type
+	blank    string
 	rowsFile bool // the pipeline's own destino
 }
 
@@ -84,7 +86,7 @@ func fieldsOf(t reflect.Type) []Field {
 		f.Name, f.Help, f.Required = name, tag("help"), !strings.HasPrefix(options, "omit")
 		f.Arg, f.Flag, f.File, f.ShellOnly = tag("arg"), tag("flag"), tag("file"), tag("tool") == "-"
 		f.Default, f.Aliases, f.Path = tag("default"), commaList(tag("alias")), tag("path")
-		f.On = tag("on")
+		f.On, f.blank = tag("on"), tag("blank")
 		if words := tag("words"); words != "" {
 			f.Words = commaList(words)
 		}

@@ -2,6 +2,8 @@ package op
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
 )
@@ -22,6 +24,9 @@ func (p *pass) sandbox() error {
 		}
 		return p.call.Files.Check(path)
 	})
+	if err == nil {
+		err = p.keepInputs()
+	}
 	if err != nil || len(p.TextFiles) == 0 {
 		return err
 	}
@@ -36,6 +41,27 @@ func (p *pass) sandbox() error {
 		p.args[name] = text
 	}
 	return p.decode(true)
+}
+
+// keepInputs refuses to write over a file that the same call reads or writes, under any name.
+func (p *pass) keepInputs() error {
+	used, outputs := slices.AppendSeq(slices.Clone(p.Inputs), maps.Values(p.TextFiles)), slices.Clone(p.Outputs)
+	_ = p.eachPath(func(f Field, path string) error {
+		if f.Path == "read" {
+			used = append(used, path)
+		} else if f.Path == "write" && path != "-" {
+			outputs = append(outputs, path)
+		}
+		return nil
+	})
+	for _, output := range outputs {
+		if slices.ContainsFunc(used, func(other string) bool { return p.call.Files.Same(output, other) }) {
+			return fluig.Errorf(fluig.ErrInvalid, "%s would be overwritten, and this call also uses it for something else", output).
+				WithHint("give the output another name")
+		}
+		used = append(used, output)
+	}
+	return nil
 }
 
 func (p *pass) eachPath(visit func(Field, string) error) error {

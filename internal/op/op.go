@@ -130,17 +130,18 @@ type ID int
 
 // pipelineArgs are the arguments that the pipeline adds to operations.
 type pipelineArgs struct {
-	Env     string `json:"env" help:"Environment, such as teste or prod"`
+	Env     string `json:"env" blank:"ok" help:"Environment, such as teste or prod"`
 	Confirm bool   `json:"confirm,omitempty" flag:"yes" help:"Confirms the write"`
-	DryRun  bool   `json:"dryRun,omitempty" help:"Show what would change; change nothing"`
-	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"File for all rows (.json, .jsonl, .csv, .xlsx)"`
+	DryRun  bool   `json:"dryRun,omitempty" help:"Only show what would change"`
+	Token   string `json:"planToken,omitempty" help:"Stop if that dry run changed"`
+	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"File for all rows: .csv, .xlsx, .json"`
 }
 
 var pipelineFields = sync.OnceValue(func() []Field { return fieldsOf(reflect.TypeFor[pipelineArgs]()) })
 
 func withPipelineFields(spec Spec, own []Field) []Field {
 	added := pipelineFields()
-	env, confirm, dryRun, destino := added[0], added[1], added[2], added[3]
+	env, confirm, dryRun, token, destino := added[0], added[1], added[2], added[3], added[4]
 	fields := make([]Field, 0, len(own)+len(added))
 	if spec.Env != EnvNone {
 		env.Required = spec.Env == EnvRequired
@@ -149,11 +150,11 @@ func withPipelineFields(spec Spec, own []Field) []Field {
 	fields = append(fields, own...)
 	if spec.Writes != "" {
 		confirm.Help = map[Confirm]string{
-			ConfirmInProduction: "Confirms the write; needed in production",
-			ConfirmAlways:       "Confirms the write; always needed",
-			ConfirmOrPreview:    "Confirms the write; always needed",
+			ConfirmInProduction: "Confirm; needed in production",
+			ConfirmAlways:       "Confirm; always needed",
+			ConfirmOrPreview:    "Confirm; always needed",
 		}[spec.Writes]
-		fields = append(fields, confirm, dryRun)
+		fields = append(fields, confirm, dryRun, token)
 	}
 	if _, taken := fieldNamed(own, destino.Name); spec.List != "" && !taken {
 		destino.rowsFile = true

@@ -11,6 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/command"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/base/variables"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
@@ -39,6 +40,7 @@ type Request struct {
 	Files    *sandbox.Dir // its own sandbox, if not the runner's
 
 	TextFiles map[string]string      // argument name to the file that holds its text
+	Inputs    []string               // files that the frontend has read
 	Outputs   []string               // files that the frontend will write
 	Out       Out                    // one of them, for an operation with OwnOut
 	Encoding  string                 // of text files
@@ -85,11 +87,15 @@ type pass struct {
 
 func (r *Runner) run(ctx context.Context, req *Request) error {
 	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req}}
-	for _, guard := range []func() error{p.validate, p.environment, p.readOnly, p.confirm, p.sandbox, p.wholeText} {
+	for _, guard := range []func() error{p.validate, p.environment, p.readOnly, p.confirm, p.sandbox, p.wholeText, p.auditable} {
 		if err := guard(); err != nil {
 			return err
 		}
 	}
+	if err := p.checkToken(ctx); err != nil {
+		return err
+	}
+	p.call.Confirmed = p.ask || p.args["confirm"] == true
 	if p.call.unapproved = p.ask && p.isBatch(); p.ask && !p.isBatch() {
 		if err := p.approve(ctx); err != nil {
 			return err
@@ -106,24 +112,6 @@ func (r *Runner) run(ctx context.Context, req *Request) error {
 	return cmp.Or(err, undelivered)
 }
 
-// approve asks a person, whose yes holds only for the change that they saw.
-func (p *pass) approve(ctx context.Context) error {
-	plan, err := p.preview(ctx)
-	if err != nil {
-		return err
-	}
-	// Under AlwaysAsk the yes is already in, and Approve has compared this plan with the one shown.
-	if err := p.Approve(ctx, p.call.Env, plan); err != nil || p.AlwaysAsk {
-		return err
-	}
-	again, err := p.preview(ctx)
-	if err == nil && Describe(again) != Describe(plan) {
-		return fluig.Errorf(fluig.ErrConflict, "nothing was changed, because the server or a file changed after the dry run was shown").
-			WithHint("run the command again to see what it would do now")
-	}
-	return err
-}
-
 func (p *pass) validate() (err error) {
 	p.fields = p.Op.ToolFields()
 	label := func(f Field) string { return f.Name }
@@ -131,6 +119,12 @@ func (p *pass) validate() (err error) {
 		p.fields, label = p.Op.Fields(), Field.Label
 	}
 	args := maps.Clone(p.Args)
+	if !p.call.Shell {
+		args = tidy(p.fields, args, p.Op.Writes != "")
+	}
+	if err := p.refuseBlanks(args, label); err != nil {
+		return err
+	}
 	for name, path := range p.TextFiles {
 		if _, both := args[name]; both {
 			f, _ := fieldNamed(p.fields, name)
@@ -169,13 +163,16 @@ func (p *pass) environment() (err error) {
 
 func (p *pass) readOnly() error {
 	p.call.DryRun = p.writes && p.args["dryRun"] == true
-	locked := p.call.runner.ReadOnly || p.ReadOnly || (p.client != nil && p.client.Config().ReadOnly)
-	if p.Op.RarelyWrites && (locked || p.call.DryRun || (p.client.Config().Production && (p.args["confirm"] != true || p.AlwaysAsk))) {
-		p.writes, p.call.DryRun = false, false
+	if !p.writes || (p.call.DryRun && p.call.Shell) {
+		return nil
 	}
-	if p.writes && locked && (!p.call.DryRun || !p.call.Shell) {
+	if p.call.runner.ReadOnly || p.ReadOnly || (p.client != nil && p.client.Config().ReadOnly) {
 		return fluig.Errorf(fluig.ErrReadOnly, "%s writes, and read-only mode is on", p.name()).
-			WithHint("whoever runs fluig can allow writes by dropping --read-only and FLUIG_READONLY")
+			WithHint("whoever runs fluig can allow writes by removing --read-only and FLUIG_READONLY, with any suffix")
+	}
+	if name := variables.MistypedReadOnly(p.call.runner.Environ); name != "" {
+		return fluig.Errorf(fluig.ErrReadOnly, "%s writes, and the unknown variable %s seems to ask for read-only mode", p.name(), name).
+			WithHint("whoever runs fluig must unset it, or rename it to FLUIG_READONLY or FLUIG_READONLY_<ENVIRONMENT>")
 	}
 	return nil
 }

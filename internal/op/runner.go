@@ -1,8 +1,6 @@
 package op
 
 import (
-	"crypto/rand"
-	"encoding/json"
 	"io"
 	"net/http"
 	"os"
@@ -10,11 +8,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
-	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/base/variables"
 	"github.com/go-fluig/go-fluig/internal/files/har"
@@ -28,16 +24,21 @@ const Demo = "demo"
 // safe for concurrent use.
 type Runner struct {
 	Getenv        func(string) string
+	Environ       []string // the same variables, for their names
 	Files         *sandbox.Dir
 	ReadOnly      bool
-	Demo          bool      // offer the demo environment
-	Audit         io.Writer // gets one JSON line a call, if set
+	Demo          bool         // offer the demo environment
+	Audit         io.Writer    // gets one JSON line a call, if set
+	Warn          func(string) // tells whoever runs the program what no caller can be told
 	ClientOptions []fluig.Option
 
 	mu      sync.Mutex
 	clients map[string]*fluig.Client
 	demoMu  sync.Mutex
 	demo    *fluigtest.Server
+
+	auditMu      sync.Mutex
+	unsavedAudit []byte
 }
 
 // StateDir returns FLUIG_STATE_DIR, or the user's state directory.
@@ -58,9 +59,9 @@ func (r *Runner) DemoDir() (string, error) {
 	return filepath.Join(dir, "demo"), err
 }
 
-// Environments lists those that have a host in environ, as [os.Environ] gives it, and demo if it is offered.
-func (r *Runner) Environments(environ []string) []string {
-	names := variables.Environments(environ)
+// Environments lists those that have a host, and demo if it is offered.
+func (r *Runner) Environments() []string {
+	names := variables.Environments(r.Environ)
 	if r.Demo {
 		names = append(names, Demo)
 	}
@@ -124,8 +125,12 @@ func (r *Runner) newClient(env string) (*fluig.Client, error) {
 	if err != nil {
 		return nil, err
 	}
+	readOnly, err := fluig.ParseSwitch("FLUIG_READONLY_DEMO", r.Getenv("FLUIG_READONLY_DEMO"))
+	if err != nil {
+		return nil, err
+	}
 	const host = "http://stand-in.invalid" // served in this process, with no socket
-	config := fluig.Config{Name: Demo, Host: host, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir,
+	config := fluig.Config{Name: Demo, Host: host, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir, ReadOnly: readOnly,
 		RM: fluig.RMConfig{Host: host, User: fluigtest.Login, Password: fluigtest.Password}}
 	return fluig.New(config, append(options, fluig.WithHTTPClient(&http.Client{Transport: demoTransport{r}}))...)
 }
@@ -152,35 +157,4 @@ func (r *Runner) standIn() (*fluigtest.Server, error) {
 		r.demo, err = fluigtest.Open(dir)
 	}
 	return r.demo, err
-}
-
-type auditLine struct {
-	Time       time.Time  `json:"time"`
-	RequestID  string     `json:"requestId"`
-	Operation  string     `json:"operation"`
-	Env        string     `json:"env"`
-	Channel    Channel    `json:"channel"`
-	Caller     string     `json:"caller"`
-	DurationMs float64    `json:"durationMs"`
-	Code       fluig.Code `json:"code,omitempty"`
-}
-
-var envName = lazy.Regexp(`^[a-z][a-z0-9_-]{0,31}$`)
-
-// audit records that a call happened, and nothing of what it was given.
-func (r *Runner) audit(req *Request, start time.Time, err error) {
-	if r.Audit == nil {
-		return
-	}
-	line := auditLine{Time: start.UTC(), RequestID: rand.Text(), Operation: req.Op.Tool, Channel: req.Channel, Caller: req.Caller,
-		DurationMs: float64(time.Since(start).Microseconds()) / 1000}
-	if env, _ := req.Args["env"].(string); envName().MatchString(env) {
-		line.Env = env
-	}
-	if err != nil {
-		line.Code = FailureOf(err).Code
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	_ = json.NewEncoder(r.Audit).Encode(line) // the call has happened either way
 }

@@ -71,6 +71,9 @@ func (f Field) schema() *schema {
 		s.Items = f.Item.schema()
 	}
 	s.Description, s.Enum, s.Minimum, s.Maximum = f.Help, f.Enum, json.Number(f.Min), json.Number(f.Max)
+	if (f.Min == "0" || f.Min == "1") && f.Max == "" { // no model needs to be told, and the tool list must stay short
+		s.Minimum = ""
+	}
 	if f.Min != "" && f.Max != "" { // some clients strip bounds
 		s.Description += fmt.Sprintf(" (%s to %s)", f.Min, f.Max)
 	}

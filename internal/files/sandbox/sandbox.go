@@ -60,6 +60,16 @@ func (d *Dir) Check(path string) error {
 	return err
 }
 
+// Same reports whether two paths name one file, which need not exist yet.
+func (d *Dir) Same(a, b string) bool {
+	first, firstErr := os.Stat(d.Abs(a))
+	second, secondErr := os.Stat(d.Abs(b))
+	if firstErr == nil && secondErr == nil {
+		return os.SameFile(first, second)
+	}
+	return resolve(d.Abs(a)) == resolve(d.Abs(b))
+}
+
 // local returns path from the root, with links resolved.
 func (d *Dir) local(path string) (string, error) {
 	if strings.TrimSpace(path) == "" || strings.ContainsRune(path, 0) {

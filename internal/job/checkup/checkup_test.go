@@ -113,6 +113,8 @@ func TestDoctor(t *testing.T) {
 		want     string
 	}{
 		{"", 0, "tls,warning,plain HTTP"},
+		{"FLUIG_PASSWD=x FLUIG_COMPANY_TESTE=1 FLUIG_COOKIE_TIMEOUT_MS=9 FLUIG_READ_ONLY=1 FLUIG_USER_QA=ana", 0,
+			"no effect: FLUIG_PASSWD (did you mean FLUIG_PASS?), FLUIG_READ_ONLY (did you mean FLUIG_READONLY?), FLUIG_USER_QA; FLUIG_READ_ONLY looks like"},
 		{"FLUIG_HOST=fluig", 2, `settings,failed,"FLUIG_HOST must be a URL`},
 		// Too long a label for a DNS name, so no query leaves this machine.
 		{"FLUIG_HOST=http://" + strings.Repeat("f", 64), 1, "or give its address in FLUIG_IPS\"\ntls,skipped"},

@@ -16,7 +16,7 @@ import (
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/rm"
 )
 
@@ -54,7 +54,7 @@ func (e *Exam) check(name, fix string, test func() (Check, error)) {
 	result := Check{Status: Skipped}
 	if e.failure == nil {
 		if result, e.failure = test(); e.failure != nil {
-			result = Check{Status: Failed, Detail: e.failure.Error(), Fix: cmp.Or(op.FailureOf(e.failure).Hint, fix)}
+			result = Check{Status: Failed, Detail: e.failure.Error(), Fix: cmp.Or(hint.Of(e.failure).Shell(), fix)}
 		}
 	}
 	result.Name, result.Status = name, cmp.Or(result.Status, OK)
@@ -66,16 +66,18 @@ func (e *Exam) addOn(name, fix string, test func() (Check, error)) {
 	e.check(name, fix, func() (Check, error) {
 		result, err := test()
 		if err != nil {
-			result = Check{Status: Warning, Detail: err.Error(), Fix: cmp.Or(op.FailureOf(err).Hint, fix)}
+			result = Check{Status: Warning, Detail: err.Error(), Fix: cmp.Or(hint.Of(err).Shell(), fix)}
 		}
 		return result, nil
 	})
 }
 
 // Doctor checks the way to a server step by step. unusable says why there is no client.
+// environ is as [os.Environ] gives it. The report is complete also with an error.
 // It spends at most one login on Fluig, and one on RM.
-func Doctor(ctx context.Context, client *fluig.Client, unusable error) (Exam, error) {
+func Doctor(ctx context.Context, client *fluig.Client, unusable error, environ []string) (Exam, error) {
 	var e Exam
+	e.checkVariables(environ)
 	e.check("settings", "see docs/configuration.md", func() (Check, error) {
 		if unusable != nil {
 			return Check{}, unusable
@@ -86,10 +88,7 @@ func Doctor(ctx context.Context, client *fluig.Client, unusable error) (Exam, er
 	e.checkConnection(ctx, client)
 	e.checkUser(ctx, client)
 	e.checkAddOns(ctx, client)
-	if e.failure != nil {
-		return e, op.WithResult(e.failure)
-	}
-	return e, ctx.Err()
+	return e, cmp.Or(e.failure, ctx.Err())
 }
 
 // checkConnection reads DNS and TLS off the ping itself, and so honours proxies, FLUIG_IPS and the CA file.

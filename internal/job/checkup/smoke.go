@@ -20,7 +20,6 @@ import (
 	"github.com/go-fluig/go-fluig/internal/files/har"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
-	"github.com/go-fluig/go-fluig/internal/op"
 )
 
 const readLimit = time.Minute
@@ -49,15 +48,47 @@ type Answer struct {
 	Shape   string `json:"shape"`
 }
 
-type sweeper struct {
-	call   *op.Call
-	learnt op.Args
-	report Sweep
+// Operation is a read that the sweep may try.
+type Operation struct {
+	Tool     string
+	Required []string // names of its required arguments
+	Bulk     bool     // it is a long job, and is not tried
+	// List is the member of its result that holds rows, and Columns what a row should have.
+	List    string
+	Columns []string
+	// Run makes the read, with files as its only folder, and gives the result to deliver.
+	Run func(ctx context.Context, files *sandbox.Dir, args map[string]any, deliver func(any) error) error
 }
 
-// Smoke makes each read among ops once, with ids taken from the server's own lists.
-func Smoke(ctx context.Context, c *op.Call, ops []*op.Op) (Sweep, error) {
-	if err := c.Client.Ping(ctx); err != nil {
+// SmokeOptions says what [Smoke] tries, and whom it tells. Every field is required.
+type SmokeOptions struct {
+	Operations []Operation
+	Progress   func(done, total int)
+	// Failed gets each error, which may hold the server's data and so stays out of the report.
+	Failed func(tool string, err error)
+}
+
+// object is decoded JSON, with exact numbers.
+type object = map[string]any
+
+// objectIn returns nil for JSON of another shape.
+func objectIn(data []byte) (result object) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	_ = decoder.Decode(&result)
+	return result
+}
+
+type sweeper struct {
+	host      string
+	downloads *sandbox.Dir
+	learnt    object
+}
+
+// Smoke makes each read once, with ids taken from the server's own lists.
+// With [ErrFailed] the report is complete.
+func Smoke(ctx context.Context, client *fluig.Client, opts SmokeOptions) (Sweep, error) {
+	if err := client.Ping(ctx); err != nil {
 		return Sweep{}, err
 	}
 	downloads, err := os.MkdirTemp("", "fluig-smoke-")
@@ -65,40 +96,41 @@ func Smoke(ctx context.Context, c *op.Call, ops []*op.Op) (Sweep, error) {
 		return Sweep{}, fluig.Errorf(fluig.ErrConfig, "there is no temporary folder for downloads: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(downloads) }()
-	s := sweeper{call: new(*c), learnt: op.Args{}, report: Sweep{Version: buildinfo.Version(), Credential: c.Client.Config().Credential(), Counts: map[Status]int{}}}
-	if s.call.Files, err = sandbox.New(downloads, ""); err != nil {
+	s := sweeper{host: client.Config().Host, learnt: object{}}
+	if s.downloads, err = sandbox.New(downloads, ""); err != nil {
 		return Sweep{}, err
 	}
-	if s.report.ServerVersion, err = c.Client.ServerVersion(ctx); err != nil {
-		s.report.ServerVersion = "could not be read"
+	report := Sweep{Version: buildinfo.Version(), Credential: client.Config().Credential(), Counts: map[Status]int{}}
+	if report.ServerVersion, err = client.ServerVersion(ctx); err != nil {
+		report.ServerVersion = "could not be read"
 	}
 
-	reads, plan := map[string]*op.Op{}, slices.Clone(probes)
-	for _, o := range ops {
-		if reads[o.Tool] = o; o.Writes == "" && o.Env != op.EnvNone && !slices.ContainsFunc(probes, func(p probe) bool { return p.tool == o.Tool }) {
+	reads, plan := map[string]Operation{}, slices.Clone(probes)
+	for _, o := range opts.Operations {
+		if reads[o.Tool] = o; !slices.ContainsFunc(probes, func(p probe) bool { return p.tool == o.Tool }) {
 			plan = append(plan, probe{tool: o.Tool})
 		}
 	}
 	for i, p := range plan {
-		c.Progress(op.Progress{Label: "reads", Done: int64(i), Total: int64(len(plan))})
+		opts.Progress(i, len(plan))
 		read, err := s.try(ctx, reads[p.tool], p)
 		if code := fluig.CodeOf(err); ctx.Err() != nil || code == fluig.ErrAuth || code == fluig.ErrLoginBlocked {
 			return Sweep{}, cmp.Or(err, ctx.Err())
 		}
-		if err != nil && read.Status != Skipped { // for the user's eyes; the report must not have it
-			c.Notef("%s: %v", p.tool, err)
+		if err != nil && read.Status != Skipped {
+			opts.Failed(p.tool, err)
 		}
-		s.report.Reads = append(s.report.Reads, read)
-		s.report.Counts[read.Status]++
+		report.Reads = append(report.Reads, read)
+		report.Counts[read.Status]++
 	}
-	if bad := s.report.Counts[Failed] + s.report.Counts[UnexpectedShape]; bad > 0 {
-		return s.report, op.WithResult(fluig.Errorf(ErrFailed, "%d of %d reads did not work", bad, len(plan)).
-			WithHint("the report from --format json holds no data, and is fit for a bug report"))
+	if bad := report.Counts[Failed] + report.Counts[UnexpectedShape]; bad > 0 {
+		return report, fluig.Errorf(ErrFailed, "%d of %d reads did not work", bad, len(plan)).
+			WithHint("the report as JSON holds no data, so it can go in a bug report")
 	}
-	return s.report, nil
+	return report, nil
 }
 
-func (s *sweeper) try(ctx context.Context, o *op.Op, p probe) (Read, error) {
+func (s *sweeper) try(ctx context.Context, o Operation, p probe) (Read, error) {
 	args, obstacle := s.arguments(o, p)
 	if obstacle != "" {
 		return Read{Tool: o.Tool, Status: Skipped, Note: obstacle}, nil
@@ -106,16 +138,16 @@ func (s *sweeper) try(ctx context.Context, o *op.Op, p probe) (Read, error) {
 	var traffic har.Recorder
 	ctx, cancel := context.WithTimeout(traffic.Watch(ctx), readLimit)
 	defer cancel()
-	var result op.Args
-	err := s.call.Read(ctx, o, args, func(value any) (err error) {
+	var result object
+	err := o.Run(ctx, s.downloads, args, func(value any) (err error) {
 		var data bytes.Buffer
 		if err = output.Write(&data, value, output.Options{Format: output.JSON, List: o.List}); err == nil {
-			result, _ = op.ParseArgs(data.Bytes()) // a list teaches nothing
+			result = objectIn(data.Bytes()) // a list teaches nothing
 		}
 		return err
 	})
 	read := judge(o, result, err)
-	read.Answers = answersIn(traffic.Exchanges(), s.call.Client.Config().Host)
+	read.Answers = answersIn(traffic.Exchanges(), s.host)
 	if err == nil && p.learn != "" {
 		learnt := evaluate(p.learn, result)
 		maps.DeleteFunc(learnt, func(_ string, value any) bool { return value == nil })
@@ -124,20 +156,17 @@ func (s *sweeper) try(ctx context.Context, o *op.Op, p probe) (Read, error) {
 	return read, err
 }
 
-func (s *sweeper) arguments(o *op.Op, p probe) (args op.Args, obstacle string) {
-	if o.Exposure == op.ShellOnly || leftOut[o.Tool] != "" {
+func (s *sweeper) arguments(o Operation, p probe) (args object, obstacle string) {
+	if o.Bulk || leftOut[o.Tool] != "" {
 		return nil, cmp.Or(leftOut[o.Tool], "it is a bulk job")
 	}
-	args = op.Args{}
-	for _, f := range o.ToolFields() {
-		if f.Required {
-			args[f.Name] = s.learnt[f.Name]
-		}
+	args = object{}
+	for _, name := range o.Required {
+		args[name] = s.learnt[name]
 	}
 	if p.args != "" {
 		maps.Copy(args, evaluate(p.args, s.learnt))
 	}
-	args["env"] = s.call.Env
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if args[name] == nil {
 			return nil, "no list gave a value for " + name
@@ -147,7 +176,7 @@ func (s *sweeper) arguments(o *op.Op, p probe) (args op.Args, obstacle string) {
 }
 
 // evaluate runs a jq program that gives an object. Data of another shape gives none.
-func evaluate(program string, input op.Args) op.Args {
+func evaluate(program string, input object) object {
 	query, err := gojq.Parse(program)
 	if err != nil {
 		panic(err)
@@ -157,11 +186,10 @@ func evaluate(program string, input op.Args) op.Args {
 		return nil
 	}
 	data, _ := json.Marshal(value) // to spell numbers as arguments have them
-	object, _ := op.ParseArgs(data)
-	return object
+	return objectIn(data)
 }
 
-func judge(o *op.Op, result op.Args, err error) Read {
+func judge(o Operation, result object, err error) Read {
 	read := Read{Tool: o.Tool, Status: Failed, Note: string(fluig.CodeOf(err))}
 	switch {
 	case err == nil && lacksFirstColumn(o, result):
@@ -179,10 +207,10 @@ func judge(o *op.Op, result op.Args, err error) Read {
 }
 
 // lacksFirstColumn catches a renamed field, which decodes without an error.
-func lacksFirstColumn(o *op.Op, result op.Args) bool {
+func lacksFirstColumn(o Operation, result object) bool {
 	rows, _ := result[o.List].([]any)
 	return len(rows) > 0 && len(o.Columns) > 0 && !slices.ContainsFunc(rows, func(row any) bool {
-		members, isObject := row.(op.Args)
+		members, isObject := row.(object)
 		name, _, _ := strings.Cut(o.Columns[0], ".")
 		return !isObject || !slices.Contains([]string{"<nil>", "", "0"}, fmt.Sprint(members[name]))
 	})

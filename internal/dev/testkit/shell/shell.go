@@ -37,6 +37,7 @@ func Start(t testing.TB, opts ...fluigtest.Option) *World {
 	w.AddEnv("", w.Server)
 	w.AddEnv("_PROD", w.Server)
 	w.Mask(regexp.QuoteMeta(strings.ReplaceAll(dir, `\`, `\\`)), "/sandbox")
+	w.Mask(`("planToken": ?")[^"]+`, "${1}TOKEN")
 	w.Mask(`("undoId": ?")[^"]+`, "${1}ID")
 	return w
 }
