@@ -124,7 +124,7 @@ func deploy(ctx context.Context, source studio.Source, client *fluig.Client, opt
 
 // recording returns a client that runs the hooks of client, and then backs up what it is about to change.
 func recording(client *fluig.Client, journal *undo.Journal) *fluig.Client {
-	return client.OnCreate(func(change fluig.Change, id string, err error) {
+	return journal.Attach(client).OnCreate(func(change fluig.Change, id string, err error) {
 		journal.Created(change, id, err)
 		client.Created(change, id, err)
 	}).OnChange(func(ctx context.Context, change fluig.Change) error {
@@ -150,8 +150,8 @@ func failure(env string, cause error, report undo.Report) error {
 	undoIt := hint.Command("undo", report.Entry, "--env", env)
 	left := strings.Join(resultLines(report.Differs), "\n  ")
 	switch code := fluig.CodeOf(cause); {
-	case len(report.Differs) > 0 && code == fluig.ErrUnknownOutcome:
-		return fluig.Errorf(fluig.ErrUnknownOutcome, "the deploy stopped at %s\nThat write may still take effect. The other writes were undone, except:\n  %s", cause.Error(), left).
+	case report.Unknown(), len(report.Differs) > 0 && code == fluig.ErrUnknownOutcome:
+		return fluig.Errorf(fluig.ErrUnknownOutcome, "the deploy stopped at %s\nA write may still take effect, so it is not known what %s holds. These may differ from before:\n  %s", cause.Error(), env, left).
 			WithHint("wait a moment and look with %s; then deploy again, or go back with %s", hint.Command("diff").InGo("Project.Diff"), undoIt)
 	case len(report.Differs) > 0:
 		partial := fluig.Errorf(fluig.ErrPartial, "the deploy failed at %w\nIt was rolled back, except:\n  %s", cause, left)

@@ -56,7 +56,7 @@ func ExampleProject_Deploy() {
 	// create mechanism mec_hr
 	// create form ds_vacation
 	// create process vacation
-	// create event afterCreateUser
+	// create event afterActivateUser
 	// release process vacation
 }
 

@@ -140,7 +140,7 @@ func (s *Service) Read(ctx context.Context, id int) (Form, error) {
 	}
 	// An empty answer is how the server fails to give a file, and a form always has a page.
 	if !slices.ContainsFunc(form.Files, func(f File) bool { return len(f.Content) > 0 && cmp.Or(form.Main, f.Name) == f.Name }) {
-		return Form{}, fluig.Errorf(fluig.ErrBadAnswer, "the server gave no content for the page of form %d", id).
+		return Form{}, fluig.Errorf(fluig.ErrBadAnswer, "the server gave %w for the page of form %d", errEmptyPage, id).
 			WithHint("check that this user may read the form's files")
 	}
 	return form, nil

@@ -27,6 +27,7 @@ type Saved struct {
 
 // Save changes a form. Fluig replaces a form as a whole, so Save reads all of it
 // first, stops if it cannot, and sends what the edit does not name back as it was.
+// An edit that gives or removes each file that the server has lost repairs the form.
 //
 // Fluig API: ECMCardIndexService updateSimpleCardIndexWithDatasetAndGeneralInfo
 func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions) (Saved, error) {
@@ -35,7 +36,10 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 		return Saved{}, err
 	}
 	defer unlock()
-	current, err := s.Read(ctx, id)
+	current, lost, err := s.ReadAvailable(ctx, id)
+	if err == nil {
+		err = edit.checkRepairs(id, lost)
+	}
 	if err != nil {
 		return Saved{}, err
 	}
@@ -70,7 +74,7 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 // under the same version, and then the version, because reading the content takes several requests.
 func (s *Service) isStill(before Form) func(context.Context) (bool, error) {
 	return func(ctx context.Context) (bool, error) {
-		now, err := s.Read(ctx, before.ID)
+		now, _, err := s.ReadAvailable(ctx, before.ID)
 		if err != nil || len(changes(before, now, func(a, b string) bool { return a == b })) > 0 {
 			return false, err
 		}
@@ -110,7 +114,7 @@ func (s *Service) update(ctx context.Context, current, next Form, opts SaveOptio
 		soap.Group("generalInfo", soap.Value("versionOption", versionOption))))
 	var stored Form
 	err := fluig.Settle(ctx, fmt.Sprintf("saving form %d", next.ID), sendErr, func(ctx context.Context) (_ bool, err error) {
-		stored, err = s.Read(ctx, next.ID)
+		stored, _, err = s.ReadAvailable(ctx, next.ID)
 		lacks, changed := missing(stored, next), stored.Version != current.Version || len(missing(stored, current)) > 0
 		if err == nil && sendErr != nil && changed && len(lacks) > 0 { // the change may be someone else's
 			err = fmt.Errorf("the form has changed, but does not show: %s", lacks[0])

@@ -15,7 +15,7 @@ import (
 
 const (
 	wholeSample = "create dataset ds_leave_types, create mechanism mec_hr, create form ds_vacation, create process vacation, " +
-		"create event afterCreateUser, release process vacation"
+		"create event afterActivateUser, release process vacation"
 	newVersion = "update process vacation, release process vacation"
 )
 
@@ -61,8 +61,8 @@ func TestDeploysOnlyWhatChanged(t *testing.T) {
 	w.edit(manifest, "Human resources", "People")
 	w.edit(manifest, "descriptor = 'employee'", "descriptor = 'kind'")
 	w.edit(manifest, "title = 'Vacation request'", "title = 'Leave'")
-	w.edit("events/afterCreateUser.js", "A new", "One new")
-	w.wantSteps("update dataset ds_leave_types, update mechanism mec_hr, update form ds_vacation, update event afterCreateUser")
+	w.edit("events/afterActivateUser.js", "A new", "One new")
+	w.wantSteps("update dataset ds_leave_types, update mechanism mec_hr, update form ds_vacation, update event afterActivateUser")
 	f := w.form("ds_vacation")
 	equal(t, fmt.Sprint(f.Title, " ", f.Descriptor, " ", f.Version), "Leave kind 2000")
 	w.wantSettled()
@@ -109,6 +109,12 @@ func TestDisabledDatasets(t *testing.T) {
 	w.edit(manifest, "disabled = true", "")
 	w.wantSteps("update dataset ds_leave_types", "datasets")
 	equal(t, must(datasets.Read(t.Context(), "ds_leave_types")).Active, true)
+
+	w.edit(manifest, "[datasets.ds_leave_types]", "[datasets.ds_leave_types]\ndisabled = true")
+	w.pull("datasets") // it keeps a setting that is not deployed yet
+	w.wantSteps("update dataset ds_leave_types", "datasets")
+	equal(t, must(datasets.Read(t.Context(), "ds_leave_types")).Active, false)
+	w.wantSettled("datasets")
 }
 
 func TestScriptFilesWinOverTheXML(t *testing.T) {

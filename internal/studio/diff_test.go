@@ -48,7 +48,7 @@ func TestDiffOfTwoServers(t *testing.T) {
 	w := deployed(t)
 	w.Server.AddDataset("DS_LEAVE_TYPES", emptyDataset)
 	holds(t, w.Want(7, "diff", "--from", "teste", "--env", "prod", "--exit-code").Stdout,
-		"process compras: added", "process vacation: only in prod", "event afterCreateUser: changed", "dataset DS_LEAVE_TYPES: not-compared")
+		"process compras: added", "process vacation: only in prod", "event afterCreateUser: added", "dataset DS_LEAVE_TYPES: not-compared")
 }
 
 func TestALongDiffFitsAPullRequestComment(t *testing.T) {

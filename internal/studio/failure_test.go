@@ -32,7 +32,7 @@ func later(t *testing.T) *world {
 	w.edit("mechanisms/mec_hr.js", "00001", "00002")
 	w.edit(page, "Days", "Working days")
 	w.edit(stateScript, "approved", "granted")
-	w.edit("events/afterCreateUser.js", "A new", "One new")
+	w.edit("events/afterActivateUser.js", "A new", "One new")
 	return w
 }
 
@@ -245,7 +245,7 @@ func TestAProcessThatStaysReleasedKeepsWhatItNeeds(t *testing.T) {
 		holds(t, fmt.Sprint(r.Differs), "{mechanism mec_hr kept process version vacation/1 stays and needs it}", "{dataset ds_leave_types kept")
 		equal(t, strings.Count(fmt.Sprint(r.Differs), "vacation/1 failed"), 1)
 	}
-	equal(t, strings.Join(differing(deployed, w.contents()), ", "), "dataset ds_unused, global event afterCreateUser")
+	equal(t, strings.Join(differing(deployed, w.contents()), ", "), "dataset ds_unused, global event afterActivateUser")
 }
 
 func TestEveryRemainingProcessKeepsItsFormAndFolder(t *testing.T) {

@@ -107,13 +107,13 @@ func (forms) read(ctx context.Context, s *Server, _ *inventory, artifacts []*art
 }
 
 func (s *Server) readForm(ctx context.Context, a *artifact) error {
-	f, err := s.forms.Read(ctx, a.form.id)
+	f, lost, err := s.forms.ReadAvailable(ctx, a.form.id)
 	if err != nil {
 		return err
 	}
 	a.name, a.form.descriptor, a.form.main, a.form.version = f.Title, f.Descriptor, f.Main, f.Version
 	for _, file := range f.Files {
-		a.files = append(a.files, part{name: file.Name, data: file.Content})
+		a.files = append(a.files, part{name: file.Name, data: file.Content, lost: slices.Contains(lost, file.Name)})
 	}
 	for _, event := range f.Events {
 		a.scripts = append(a.scripts, part{name: event.ID, data: []byte(event.Code)})

@@ -107,6 +107,10 @@ func NewPlan(ctx context.Context, source Source, target *Server, opts DeployOpti
 	if err != nil {
 		return nil, err
 	}
+	p.warnUnknownNames(ctx)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	return p, nil
 }
 

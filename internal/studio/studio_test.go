@@ -24,7 +24,7 @@ func (w *world) wantNothingToPull(args ...string) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	t.Parallel()
-	texts := []string{leaveTypes, "mechanisms/mec_hr.js", "events/afterCreateUser.js", page, validation, stateScript, definition, diagram, picture}
+	texts := []string{leaveTypes, "mechanisms/mec_hr.js", "events/afterActivateUser.js", page, validation, stateScript, definition, diagram, picture}
 	changes := map[string]func(*world){
 		"a byte order mark": func(w *world) {
 			for _, name := range []string{leaveTypes, validation, stateScript, definition, diagram, picture, manifest} {

@@ -39,7 +39,7 @@ func forms() handler {
 }
 
 func getForm(ctx context.Context, s *server, it *item) (*form.Form, error) {
-	f, err := s.forms.Read(ctx, number(it.Key))
+	f, _, err := s.forms.ReadAvailable(ctx, number(it.Key))
 	if err != nil || f.ParentID <= ged.RootID || !s.mayBeBinned(it) { // the root's listing shows only folders
 		return &f, err
 	}
@@ -59,8 +59,16 @@ func putForm(ctx context.Context, s *server, it *item, want, now *form.Form) (sh
 			return shortfall{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
 		}
 	}
+	var short shortfall
+	for i, file := range want.Files {
+		if file.Content == nil && now != nil { // the server had lost it, and the call sent it again
+			want.Files[i].Content, _ = now.File(file.Name)
+			short = shortfall{Kept, "the file " + file.Name + " stays as it is, because the server had lost its earlier content"}
+		}
+	}
 	// A version that was overwritten is restored in place, because cards and requests stay on their version.
-	return exactly(s.forms.Replace(ctx, *want, form.SaveOptions{KeepVersion: now != nil && now.Version == want.Version}))
+	_, err := s.forms.Replace(ctx, *want, form.SaveOptions{KeepVersion: now != nil && now.Version == want.Version})
+	return short, err
 }
 
 // findForm relies on the dataset name, which was free when the creation was proposed.

@@ -1,3 +1,3 @@
-function afterCreateUser(user) {
+function afterActivateUser(user) {
 	log.info("A new user needs a leave balance");
 }
