@@ -47,9 +47,9 @@ func TestValuesPerServer(t *testing.T) {
 	w.deploy()
 	w.Want(0, "deploy", "--env", "teste", "--yes")
 	for env, want := range map[string]string{"prod": "https://erp.example " + awkward, "teste": "https://test.example none"} {
-		var rows struct{ Rows []struct{ V string } }
+		var rows struct{ Values []struct{ V string } }
 		w.JSON(&rows, "dataset", "run", "ds_erp", "--env", env)
-		equal(t, rows.Rows[0].V, want)
+		equal(t, rows.Values[0].V, want)
 	}
 	holds(t, w.source("ds_erp"), "@@OTHER@@")
 	html, _ := w.form("ds_vacation").File("vacation.html")

@@ -1,3 +1,3 @@
-function afterActivateUser(user) {
+function afterActivateUser(login) {
 	log.info("A new user needs a leave balance");
 }
