@@ -24,14 +24,22 @@ type remover interface {
 }
 
 // indexOnly returns the artifacts that some files would make up. It reads no script.
-func (p *Project) indexOnly(manifest *layout.Manifest, files []string) []*artifact {
-	other := &Project{files: p.files, opts: p.opts, root: p.root, manifest: manifest}
+func (p *Project) indexOnly(disk Files, manifest *layout.Manifest, files []string) []*artifact {
+	other := &Project{files: disk, opts: p.opts, root: p.root, manifest: manifest, values: p.values}
 	for _, k := range kinds {
 		folders := layout.Selection(k.folders())
 		k.index(other, slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !folders.Includes(name) }))
 	}
 	return other.artifacts
 }
+
+// deletedFiles reads the last version of a file, since a diagram or a .metadata says which artifact it was.
+type deletedFiles struct {
+	Files
+	read func(name string) ([]byte, error)
+}
+
+func (d deletedFiles) ReadFile(name string) ([]byte, error) { return d.read(name) }
 
 // gone returns the selected artifacts that the project once had, by git or by this working copy's deploys.
 func (h *past) gone(ctx context.Context) ([]*artifact, error) {
@@ -53,7 +61,13 @@ func (h *past) gone(ctx context.Context) ([]*artifact, error) {
 		maps.Copy(merged.Forms, manifest.Forms)
 		maps.Copy(merged.Processes, manifest.Processes)
 	}
-	candidates := p.indexOnly(merged, missing)
+	candidates := p.indexOnly(deletedFiles{p.files, func(name string) (last []byte, err error) {
+		_, err = h.git(ctx).Find(ctx, func(old string) bool { return p.pathOf(old) == name }, func(_ string, data []byte) bool {
+			last = data
+			return true
+		})
+		return last, err
+	}}, merged, missing)
 	for _, known := range h.baseline.memory.artifacts {
 		if len(known.Paths) > 0 && known.Kind.position() >= 0 {
 			a := &artifact{Ref: known.Ref, paths: known.Paths}
@@ -65,7 +79,7 @@ func (h *past) gone(ctx context.Context) ([]*artifact, error) {
 	}
 	sortArtifacts(candidates)
 	seen := map[Ref]bool{}
-	for _, a := range slices.Concat(p.artifacts, p.indexOnly(p.manifest, p.ignored)) {
+	for _, a := range slices.Concat(p.artifacts, p.indexOnly(p.files, p.manifest, p.ignored)) {
 		seen[a.folded()] = true
 	}
 	return slices.DeleteFunc(candidates, func(a *artifact) bool {

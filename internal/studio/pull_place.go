@@ -29,7 +29,7 @@ func (u *puller) places(listed *inventory) ([]place, error) {
 		}
 	}
 	ignored := map[Ref]bool{}
-	for _, a := range u.indexOnly(u.manifest, u.ignored) {
+	for _, a := range u.indexOnly(u.files, u.manifest, u.ignored) {
 		ignored[a.folded()] = true
 	}
 	var places []place

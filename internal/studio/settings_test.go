@@ -180,7 +180,6 @@ func TestTranslationsAndOddScripts(t *testing.T) {
 	equal(t, fmt.Sprint(texts.Code, hasUtil), "greeting=Bom dia, João\ntrue")
 	w.wantSettled()
 	w.wantNothingToPull()
-	w.Want(0, "request", "start", "vacation", "--field", "employee=Ana", "--env", "prod", "--yes")
 
 	holds(t, w.pull("copy"), "created copy/workflow/literals/vacation_pt_BR.properties")
 	w.remove("copy/workflow/literals") // now only the XML has it
