@@ -1,14 +1,11 @@
 package company
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 )
@@ -61,60 +58,23 @@ func (h bpmHost) AddFile(file workflow.File, user string) int {
 	return h.server.State.GED.AddAttachment(file.Name, file.Content, user, h.Now()).ID
 }
 
-func (h bpmHost) script(scope workflow.Scope) *script {
-	runner := h.server.UserByCode(fmt.Sprint(scope.Values["WKUser"]))
-	if runner == nil {
-		runner = h.server.UserByCode(store.AdminCode) // the server's own jobs
+func (h bpmHost) Form(id int) *script.Form { return h.server.ScriptForm(id) }
+
+func (h bpmHost) CardVersion(id int) int {
+	if card := h.server.State.GED.Card(id); card != nil {
+		return card.Version
 	}
-	sc := h.server.NewScript(runner)
-	maps.Copy(sc.values, scope.Values)
-	sc.set("hAPI", scope.HAPI)
-	return sc
+	return 0
 }
 
-// thrownText drops the position from a script's error, as users see only what was thrown.
-func thrownText(err error) error {
-	if failure, ok := errors.AsType[*ScriptError](err); ok {
-		return errors.New(failure.Message)
-	}
-	return err
+func (h bpmHost) Scripts(request script.Request, sources []script.Source) workflow.Scripts {
+	return h.server.Scripts.NewRuntime(script.Scope{Request: request}, sources...)
 }
 
-func (h bpmHost) Event(scope workflow.Scope, scripts []procxml.Script, name string, args []any) error {
-	sc := h.script(scope)
-	for _, source := range scripts {
-		if err := sc.load(source.Event, source.Code); err != nil {
-			return thrownText(err)
-		}
-	}
-	if !sc.has(name) {
-		return nil
-	}
-	_, err := sc.call(name, args...)
-	return thrownText(err)
-}
-
-func (h bpmHost) Holds(scope workflow.Scope, expression string) (bool, error) {
-	value, err := h.script(scope).eval("condition", expression)
-	return err == nil && value.ToBoolean(), thrownText(err)
-}
-
-func (h bpmHost) Resolve(scope workflow.Scope, id string) ([]string, error) {
+func (h bpmHost) Resolve(request script.Request, id, requester string) ([]string, error) {
 	m := h.server.MechanismByID(id)
 	if m == nil {
 		return nil, fmt.Errorf("Mecanismo de atribuição %s não encontrado", id)
 	}
-	sc := h.script(scope)
-	if err := sc.load(id, m.Code); err != nil {
-		return nil, thrownText(err)
-	}
-	codes, err := sc.eval(id, `(function (list) {
-  var codes = [];
-  for (var i = 0; i < list.size(); i++) codes.push(list.get(i));
-  return codes.join(" ");
-})(resolve({}, {}))`)
-	if err != nil {
-		return nil, thrownText(err)
-	}
-	return strings.Fields(codes.String()), nil
+	return h.server.Scripts.Resolve(request, script.Source{File: id, Code: m.Code}, requester)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 )
@@ -154,13 +155,17 @@ func (b *bpmSeeder) order() *bpmSeeder {
 // ActiveUsers includes André, who was still in the company.
 func (b *bpmSeeder) ActiveUsers() []string { return append(b.bpmHost.ActiveUsers(), codeAndre) }
 
-func (b *bpmSeeder) Event(_ workflow.Scope, _ []procxml.Script, name string, _ []any) error {
-	if name == "servicetask12" && b.card["centro_custo"] == blockedCostCentre {
-		return errors.New(blockedCostCentreMessage)
+func (*bpmSeeder) Form(int) *script.Form { return nil }
+
+func (b *bpmSeeder) Scripts(script.Request, []script.Source) workflow.Scripts { return b }
+
+func (b *bpmSeeder) Call(event string, _ ...any) (any, error) {
+	if event == "servicetask12" && b.card["centro_custo"] == blockedCostCentre {
+		return nil, errors.New(blockedCostCentreMessage)
 	}
-	return nil
+	return nil, nil
 }
 
-func (b *bpmSeeder) Holds(_ workflow.Scope, expression string) (bool, error) {
-	return expression != largePurchase || b.card["valor"] == "86.000,00", nil
+func (b *bpmSeeder) Holds(condition script.Source) (bool, error) {
+	return condition.Code != largePurchase || b.card["valor"] == "86.000,00", nil
 }

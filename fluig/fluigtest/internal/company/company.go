@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/erp"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 )
@@ -19,6 +20,7 @@ type Settings struct {
 
 	ScriptLimit    time.Duration
 	RemoveDatasets bool
+	Hooks          script.Hooks
 }
 
 // Company is a running Fluig without its routes. Its callers do the locking.
@@ -27,6 +29,7 @@ type Company struct {
 	Config   Settings
 	Sessions store.Sessions
 	Password string
+	Scripts  *script.Env // its Hooks may be changed under the lock
 
 	Dirty       bool // the state or the sessions may have changed
 	SideEffects int  // writes made by scripts
@@ -40,6 +43,7 @@ type Company struct {
 // New returns a company that has no state yet.
 func New(cfg Settings) *Company {
 	s := &Company{Config: cfg, Password: store.AdminPassword}
+	s.Scripts = &script.Env{Host: scriptHost{s}, Hooks: cfg.Hooks, Company: store.CompanyID, Voyager: cfg.Voyager, Limit: cfg.ScriptLimit}
 	s.installDirectoryDatasets()
 	s.addNatives(s.formDatasets)
 	s.installTables()
@@ -92,7 +96,7 @@ func (s *Company) noteSideEffect() {
 }
 
 // Seed builds the demo company. It runs no script and no SQL, to stay cheap.
-// Each domain leaves its examples out when s.cfg.empty is set.
+// Each domain leaves its examples out when Config.Empty is set.
 func (s *Company) Seed() {
 	s.State = &store.State{LastIDs: map[string]int{}}
 	s.Sessions = store.Sessions{}

@@ -122,23 +122,6 @@ func (d DatasetEntry) LegacyDataset() kit.Object {
 	return out
 }
 
-// RunDataset returns nil for a dataset that is missing or inactive, and for a
-// query that it cannot take. The caller is the script that asked, if any.
-func (s *Company) RunDataset(id string, q tabular.Query, caller *script) (*tabular.Result, error) {
-	d, ok := s.FindDataset(id)
-	if !ok || s.State.Datasets.Disabled[id] {
-		return nil, nil
-	}
-	if d.Native != nil {
-		return d.Native.Query(q), nil
-	}
-	sc := s.NewScript(s.UserByCode(q.User))
-	if caller != nil {
-		sc.deadline, sc.logs, sc.depth = caller.deadline, caller.logs, caller.depth+1
-	}
-	return sc.runDataset(id, d.Source(), q)
-}
-
 // addNative registers a dataset that always exists.
 func (s *Company) addNative(d tabular.Native) {
 	s.addNatives(func() []tabular.Native { return []tabular.Native{d} })

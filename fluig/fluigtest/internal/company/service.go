@@ -4,9 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/erp"
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 )
 
@@ -34,41 +35,33 @@ func findRegistration(name string) (registration, error) {
 	return registration{}, fmt.Errorf("ServiceNotFoundException: Serviço %s não encontrado.", name)
 }
 
-// registeredService describes a service to the prelude's ServiceManager.
-func (s *Company) registeredService(name string) (kit.Object, error) {
+// Service gives scripts the services of RM.
+func (h scriptHost) Service(name string) *script.Service {
 	r, err := findRegistration(name)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	var operations []string
-	for _, op := range erp.Operations() {
-		if op.Contract == "I"+r.endpoint {
-			operations = append(operations, op.Name)
-		}
-	}
-	return kit.Object{"name": name, "endpoint": r.endpoint, "operations": operations}, nil
+	return &script.Service{Locator: "com.totvs.W" + r.endpoint[1:], Call: func(operation, login, password string, args []string) (string, error) {
+		return h.server.callRM(r, operation, login, password, args)
+	}}
 }
 
 // callRM is a script's call to an operation of a registered service.
-func (sc *script) callRM(service, operation, login, password string, args []string) (string, error) {
-	r, err := findRegistration(service)
-	if err != nil {
-		return "", err
-	}
+func (s *Company) callRM(r registration, operation, login, password string, args []string) (string, error) {
 	if login == "" && r.basic {
 		login, password = store.AdminLogin, store.AdminPassword
 	}
 	if login != store.AdminLogin || password != store.AdminPassword {
 		return "", errors.New("javax.xml.ws.WebServiceException: HTTP response '401: Unauthorized'")
 	}
-	op, ok := erp.FindOperation("I"+r.endpoint, operation)
+	op, ok := erp.FindOperation("I"+r.endpoint, strings.ToUpper(operation[:1])+operation[1:])
 	if !ok || len(args) != len(op.Parts) {
 		return "", fmt.Errorf("Can't find method %s with %d arguments.", operation, len(args))
 	}
 	if op.Write {
-		sc.server.noteSideEffect()
+		s.noteSideEffect()
 	}
-	result, err := op.Run(sc.server.ERP(), args)
+	result, err := op.Run(s.ERP(), args)
 	if err != nil {
 		return "", fmt.Errorf("javax.xml.ws.soap.SOAPFaultException: %w", err)
 	}

@@ -22,6 +22,7 @@ type Model struct {
 	States      []*State // by sequence
 	Links       []Link
 	Scripts     []Script
+	Properties  map[string]string // the custom ones
 
 	// HasRowIDs tells that service or rule rows still carry the database ids of the server they came from.
 	HasRowIDs bool
@@ -102,6 +103,10 @@ func parse(source []byte) (*Model, error) {
 	}
 	m.readStates()
 	m.readFlow()
+	m.Properties = map[string]string{}
+	for _, row := range root.rows("AdvancedProcessProperties") {
+		m.Properties[row.str("advancedProcessPropertiesPK", "propertyId")] = row.str("propertieValue")
+	}
 	for _, row := range root.rows("WorkflowProcessEvent") {
 		m.Scripts = append(m.Scripts, Script{row.str("workflowProcessEventPK", "eventId"), row.str("eventDescription")})
 	}

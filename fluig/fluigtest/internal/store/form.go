@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 	"golang.org/x/net/html"
 )
@@ -39,7 +38,7 @@ func (g *GED) CardTable(form *Document, table string) tabular.Result {
 func tableCells(card *Document, fields []string, row int) (cells []any, filled bool) {
 	for _, name := range fields {
 		if row > 0 {
-			name = JoinCell(name, row)
+			name = script.JoinCell(name, row)
 		}
 		if value, ok := card.Values[name]; ok {
 			cells, filled = append(cells, value), true
@@ -62,7 +61,7 @@ type FormVersion struct {
 	Main   string
 	Files  []FormFile
 	Events []FormEvent
-	Fields []formField // in the order of the main file
+	Fields []script.Field // in the order of the main file
 }
 
 // FormFile is a page, an image or a browser script of a form.
@@ -73,9 +72,6 @@ type FormFile struct {
 
 // FormEvent is a server script of a form.
 type FormEvent struct{ ID, Code string }
-
-// formField is a named control. Table is empty outside a child table.
-type formField struct{ Name, Table string }
 
 // NewFormVersion reads the fields from the main file. It reports false when that has no <form>.
 func NewFormVersion(main string, files []FormFile, events []FormEvent) (FormVersion, bool) {
@@ -93,7 +89,7 @@ func NewFormVersion(main string, files []FormFile, events []FormEvent) (FormVers
 		case "form":
 			hasForm = true
 		case "input", "select", "textarea":
-			field := formField{Name: htmlAttribute(node, "name"), Table: childTableOf(node)}
+			field := script.Field{Name: htmlAttribute(node, "name"), Table: childTableOf(node)}
 			if field.Name != "" && !slices.Contains(version.Fields, field) {
 				version.Fields = append(version.Fields, field)
 			}
@@ -130,10 +126,10 @@ func (v FormVersion) File(name string) []byte {
 	return nil
 }
 
-func (v FormVersion) field(name string) (formField, bool) {
-	i := slices.IndexFunc(v.Fields, func(f formField) bool { return f.Name == name })
+func (v FormVersion) field(name string) (script.Field, bool) {
+	i := slices.IndexFunc(v.Fields, func(f script.Field) bool { return f.Name == name })
 	if i < 0 {
-		return formField{}, false
+		return script.Field{}, false
 	}
 	return v.Fields[i], true
 }
@@ -201,7 +197,7 @@ func (g *GED) FillCard(card *Document, values map[string]string) {
 		return
 	}
 	for cell, value := range values {
-		name, row := SplitCell(cell)
+		name, row := script.SplitCell(cell)
 		if field, ok := form.Current().field(name); ok && (field.Table != "") == (row > 0) {
 			card.Values[cell] = value
 		}
@@ -209,24 +205,11 @@ func (g *GED) FillCard(card *Document, values map[string]string) {
 	card.Name = card.Values[form.Form.Descriptor]
 }
 
-// SplitCell splits field___N. The row is 0 for a top-level field.
-func SplitCell(cell string) (name string, row int) {
-	if i := strings.LastIndex(cell, "___"); i > 0 {
-		if row, err := strconv.Atoi(cell[i+3:]); err == nil && row > 0 {
-			return cell[:i], row
-		}
-	}
-	return cell, 0
-}
-
-// JoinCell returns the name of a field in a child row.
-func JoinCell(name string, row int) string { return name + "___" + strconv.Itoa(row) }
-
 // CardRows returns the numbers of the child rows in a card's cells, in order.
 func CardRows(values map[string]string) []int {
 	rows := map[int]bool{}
 	for cell := range values {
-		if _, row := SplitCell(cell); row > 0 {
+		if _, row := script.SplitCell(cell); row > 0 {
 			rows[row] = true
 		}
 	}

@@ -22,10 +22,7 @@ const (
 func (d *Native) Query(q Query) *Result {
 	result := d.Rows(q)
 	result.Rows = slices.Clone(result.Rows)
-	filters := slices.DeleteFunc(slices.Clone(q.Constraints), func(k Constraint) bool {
-		return k.Field == "sqlLimit" || k.Field == "offset" ||
-			slices.ContainsFunc(d.Special, func(name string) bool { return strings.EqualFold(name, k.Field) })
-	})
+	filters := slices.DeleteFunc(slices.Clone(q.Constraints), d.interprets)
 	if !result.filter(filters) || !result.sort(q.Order) || !result.project(q.Fields) {
 		return nil
 	}
@@ -54,6 +51,8 @@ func (r *Result) filter(constraints []Constraint) bool {
 			return false
 		case k.Type == ConstraintShould:
 			some = append(some, func(row []any) bool { return match(row[i]) })
+		case k.Type == "SHOULD_NOT":
+			some = append(some, func(row []any) bool { return !match(row[i]) })
 		default: // an unknown type counts as MUST
 			all = append(all, func(row []any) bool { return match(row[i]) != (k.Type == ConstraintMustNot) })
 		}
@@ -141,4 +140,26 @@ func (r *Result) Window(offset, limit int) {
 	if limit > 0 && limit < len(r.Rows) {
 		r.Rows = r.Rows[:limit]
 	}
+}
+
+// UnknownColumns lists the names in a query that are no column of the dataset.
+func (d *Native) UnknownColumns(q Query) []string {
+	names := slices.Clone(q.Fields)
+	for _, k := range q.Constraints {
+		if !d.interprets(k) {
+			names = append(names, k.Field)
+		}
+	}
+	for _, key := range q.Order {
+		name, _, _ := strings.Cut(key, ";")
+		names = append(names, name)
+	}
+	result := d.Rows(q)
+	return slices.DeleteFunc(names, func(name string) bool { return result.column(name) >= 0 })
+}
+
+// interprets tells whether a constraint is an instruction, and not a filter on a column.
+func (d *Native) interprets(k Constraint) bool {
+	isIt := func(name string) bool { return strings.EqualFold(name, k.Field) }
+	return slices.ContainsFunc(d.Special, isIt) || slices.ContainsFunc([]string{"sqlLimit", "offset", "userSecurityId", "checkSecurity"}, isIt)
 }

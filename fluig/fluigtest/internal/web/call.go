@@ -153,3 +153,8 @@ func SendPage[T any](c *Call, items []T) {
 	page, hasNext := PageOf(c, items, 1000)
 	c.OK(kit.Object{"items": page, "hasNext": hasNext})
 }
+
+// FailInBraces answers as Fluig does when a script refuses: text in braces, which is labelled as JSON and is not.
+func (c *Call) FailInBraces(text string) {
+	c.Raw(http.StatusInternalServerError, "application/json", []byte("{"+text+"}"))
+}

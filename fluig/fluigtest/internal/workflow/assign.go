@@ -34,7 +34,7 @@ func (r *run) candidates(a procxml.Assignment) ([]string, error) {
 	case "Executor Atividade":
 		codes = []string{r.executor(a.Setting("BaseActivity"))}
 	default:
-		users, err := r.Host.Resolve(r.scope(), a.Mechanism)
+		users, err := r.Host.Resolve(scripted{r}, a.Mechanism, r.request.Requester)
 		return users, thrown(err)
 	}
 	active := r.Host.ActiveUsers()

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 )
 
 // Store is everything that the engine keeps. It survives a round trip through JSON.
@@ -32,20 +32,20 @@ type Host interface {
 	ReplaceCard(id int, values map[string]string)
 	AddFile(file File, user string) (documentID int)
 
-	// The methods below run JavaScript. The text of their errors is what was thrown.
-
-	// Event loads the scripts and calls the function of one of them.
-	Event(scope Scope, scripts []procxml.Script, name string, args []any) error
-	// Holds evaluates a gateway's expression.
-	Holds(scope Scope, expression string) (bool, error)
+	// Form returns nil when there is no such form.
+	Form(id int) *script.Form
+	// CardVersion returns 0 when there is no such card.
+	CardVersion(id int) int
+	// Scripts returns the scope that the scripts of one transaction share.
+	Scripts(request script.Request, sources []script.Source) Scripts
 	// Resolve runs a custom mechanism and returns the users that it lists.
-	Resolve(scope Scope, mechanism string) ([]string, error)
+	Resolve(request script.Request, mechanism, requester string) ([]string, error)
 }
 
-// Scope is what a script sees of the request.
-type Scope struct {
-	HAPI   map[string]any
-	Values map[string]any // of getValue
+// Scripts is a [script.Runtime]. Its errors are a [*script.Error].
+type Scripts interface {
+	Call(event string, args ...any) (any, error)
+	Holds(condition script.Source) (bool, error)
 }
 
 // Engine runs the processes of a store.
@@ -59,11 +59,13 @@ type Engine struct {
 // Refusal is the error for a call that the server turns down.
 type Refusal struct {
 	Status  int    // on REST
-	Code    string // the Java exception; empty when a script threw
+	Code    string // the Java exception; without one, REST answers the message in braces
 	Message string
+	Cause   error // the script's error, if a script refused
 }
 
 func (r *Refusal) Error() string { return r.Message }
+func (r *Refusal) Unwrap() error { return r.Cause }
 
 func refuse(status int, code, format string, args ...any) error {
 	return &Refusal{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}

@@ -23,6 +23,8 @@ type Move struct {
 	Files     []File
 	SaveOnly  bool
 	AsManager bool
+	// Portal sends the form as a browser does: displayFields and enableFields run first, and every field is sent.
+	Portal bool
 }
 
 // Outcome is where a move left the request.
@@ -60,6 +62,9 @@ func (e Engine) Start(processID string, move Move) (Outcome, error) {
 	}, move)
 	first := r.open(r.model.Start(), arrival{})
 	r.assign(first, move.User)
+	if err := r.submitForm(first); err != nil {
+		return Outcome{}, err
+	}
 	if err := r.event("afterProcessCreate", r.request.Number); err != nil {
 		return Outcome{}, err
 	}
@@ -82,6 +87,9 @@ func (e Engine) Send(request *Request, a *Activity, move Move) (Outcome, error) 
 		return Outcome{}, ErrNoTask()
 	}
 	r := e.newRun(request, move)
+	if err := r.submitForm(a); err != nil {
+		return Outcome{}, err
+	}
 	return r.send(r.request.Activities[a.Movement-1])
 }
 
@@ -129,7 +137,7 @@ func (r *run) complete(a *Activity) (err error) {
 
 func (r *run) taskEvents(names ...string) error {
 	for _, name := range names {
-		if err := r.event(name, r.move.User, r.to, javaList(r.move.Assignees)); err != nil {
+		if err := r.event(name, r.move.User, r.to, r.move.Assignees); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 )
 
 // Auto is the assignee of steps that no person performs.
@@ -73,9 +74,11 @@ type Request struct {
 	Requester   string
 	FormID      int
 	CardID      int
-	Activities  []*Activity  // by movement
-	Attachments []Attachment `json:",omitempty"`
-	Failure     *Failure     `json:",omitempty"`
+	Activities  []*Activity        // by movement
+	Attachments []Attachment       `json:",omitempty"`
+	Failure     *Failure           `json:",omitempty"`
+	Parent      int                `json:",omitempty"` // the request whose subprocess this is
+	AdHocTasks  []script.AdHocTask `json:",omitempty"` // recorded, and never run
 }
 
 // Activity is one stay of a request in a state.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 )
 
 const (
@@ -31,7 +32,12 @@ type run struct {
 	forked  bool
 	outcome Outcome
 
-	from, to, thread int // what scripts see
+	from, to, thread     int     // what scripts see
+	taking, transferring bool    // for scripts to see, too
+	scope                Scripts // nil until a script runs
+	decision             int     // the state that hAPI.setAutomaticDecision chose
+	replacement          string
+	form                 *script.Form // set once its events have run
 }
 
 // arrival is a thread on its way into a state.
@@ -250,9 +256,11 @@ func (r *run) commit(movement int) Outcome {
 	if request.CardID == 0 {
 		if request.CardID = r.Host.CreateCard(request.FormID, r.card, r.move.User); request.CardID != 0 {
 			attach(request.CardID, true)
+			defer r.formSaved(true)
 		}
-	} else if r.cardChanged {
+	} else if r.cardChanged || !maps.Equal(r.card, r.Host.Card(request.CardID)) {
 		r.Host.ReplaceCard(request.CardID, r.card)
+		defer r.formSaved(false)
 	}
 	for _, file := range r.move.Files {
 		attach(r.Host.AddFile(file, r.move.User), false)

@@ -1,91 +1,72 @@
 package workflow
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 )
 
-// event calls the script of that name, if the version has one. All its scripts share one scope.
+// event calls the script of that name, if the version has one.
 func (r *run) event(name string, args ...any) error {
-	scripts := r.version.CurrentScripts()
-	if !slices.ContainsFunc(scripts, func(s procxml.Script) bool { return s.Event == name && strings.TrimSpace(s.Code) != "" }) {
-		return nil
-	}
-	return thrown(r.Host.Event(r.scope(), scripts, name, args))
+	_, err := r.ask(name, args...)
+	return err
 }
 
-// thrown turns the error of a script into a refusal.
+// ask is event with the script's result, as [script.Runtime.Call] gives it.
+func (r *run) ask(name string, args ...any) (any, error) {
+	if !slices.ContainsFunc(r.version.Scripts, func(s Script) bool { return s.Event == name && strings.TrimSpace(s.Code) != "" }) {
+		return nil, nil
+	}
+	result, err := r.scripts().Call(name, args...)
+	return result, thrown(err)
+}
+
+// scripts returns the one scope of the transaction.
+func (r *run) scripts() Scripts {
+	if r.scope == nil {
+		var sources []script.Source
+		for _, s := range r.version.CurrentScripts() {
+			sources = append(sources, script.Source{File: r.request.ProcessID + "." + s.Event, Code: s.Code})
+		}
+		r.scope = r.Host.Scripts(scripted{r}, sources)
+	}
+	return r.scope
+}
+
+// thrown turns the error of a script into a refusal. Users see only what was thrown, unless the stand-in is the cause.
 func thrown(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Refusal{Status: http.StatusInternalServerError, Message: err.Error()}
-}
-
-func (r *run) scope() Scope {
-	return Scope{HAPI: r.hAPI(), Values: map[string]any{
-		"WKDef": r.request.ProcessID, "WKVersDef": r.request.Version, "WKNumProces": r.request.Number,
-		"WKNumState": r.from, "WKCurrentState": r.from, "WKNextState": r.to, "WKActualThread": r.thread,
-		"WKUser": r.move.User, "WKUserComment": r.move.Comment, "WKCompany": r.Company,
-		"WKCompletTask": strconv.FormatBool(!r.move.SaveOnly), "WKManagerMode": strconv.FormatBool(r.move.AsManager),
-		"WKCardId": r.request.CardID, "WKFormId": r.request.FormID,
-	}}
-}
-
-func (r *run) hAPI() map[string]any {
-	cell := func(name string) any {
-		if value, ok := r.card[name]; ok {
-			return value
-		}
-		return ""
+	refusal := &Refusal{Status: http.StatusInternalServerError, Message: err.Error(), Cause: err}
+	switch failure, ok := errors.AsType[*script.Error](err); {
+	case !ok:
+	case failure.IsFatal():
+		refusal.Code = "StandInFailure"
+	case failure.Event == "beforeTaskSave":
+		refusal.Status, refusal.Code = http.StatusBadRequest, "BPMBeforeTaskSaveException"
+		refusal.Message = "Erro ao executar evento do processo, java.lang.Exception: " + failure.Message
+	default:
+		refusal.Message = failure.Message
 	}
-	return map[string]any{
-		"getCardValue": cell,
-		"setCardValue": func(name, value string) { r.card[name], r.cardChanged = value, true },
-		"getCardData": func() map[string]any {
-			return map[string]any{"get": cell, "keySet": func() map[string]any { return javaList(slices.Sorted(maps.Keys(r.card))) }}
-		},
-		"getActualThread": func() int { return r.thread },
-		"getActiveStates": func() map[string]any {
-			var states []int
-			for _, a := range r.request.Current() {
-				states = append(states, a.State)
-			}
-			return javaList(states)
-		},
-		"setTaskComments": func(_ string, _, thread int, text string) {
-			if a := r.request.InThread(thread); a != nil {
-				a.Current().Observation = text
-			}
-		},
-	}
-}
-
-func javaList[T any](items []T) map[string]any {
-	return map[string]any{
-		"size":    func() int { return len(items) },
-		"isEmpty": func() bool { return len(items) == 0 },
-		"toArray": func() []T { return items },
-		"get": func(i int) (item T, err error) {
-			if i < 0 || i >= len(items) {
-				return item, fmt.Errorf("java.lang.IndexOutOfBoundsException: Index: %d, Size: %d", i, len(items))
-			}
-			return items[i], nil
-		},
-	}
+	return refusal
 }
 
 // branches returns where a gateway leads: the first branch that holds, or all that hold for an inclusive one.
 func (r *run) branches(gateway *procxml.State) ([]int, error) {
+	if r.decision != 0 && slices.Contains(r.model.Next(gateway.Sequence), r.decision) {
+		defer func() { r.decision = 0 }()
+		return []int{r.decision}, nil
+	}
 	var targets []int
 	for _, condition := range gateway.Conditions {
-		holds, err := r.holds(condition)
+		holds, err := r.holds(gateway, condition)
 		if err != nil {
 			return nil, err
 		}
@@ -107,11 +88,12 @@ func (r *run) branches(gateway *procxml.State) ([]int, error) {
 	return nil, refuse(http.StatusBadRequest, "BPMNoConditionSatisfiedException", "Nenhuma condição de %s foi atendida.", gateway.Name)
 }
 
-func (r *run) holds(condition procxml.Condition) (bool, error) {
+func (r *run) holds(gateway *procxml.State, condition procxml.Condition) (bool, error) {
 	if condition.ByRules {
 		return !slices.ContainsFunc(condition.Rules, func(rule procxml.Rule) bool { return !ruleHolds(rule, r.card[rule.Field]) }), nil
 	}
-	holds, err := r.Host.Holds(r.scope(), condition.Expression)
+	file := fmt.Sprintf("%s.gateway%d.condition%d", r.request.ProcessID, gateway.Sequence, condition.Order)
+	holds, err := r.scripts().Holds(script.Source{File: file, Code: condition.Expression})
 	return holds, thrown(err)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
+	"github.com/go-fluig/go-fluig/internal/js"
 )
 
 // Install adds the routes of this package.
@@ -162,7 +163,7 @@ func saveGlobalEvents(c *web.Call) {
 	}
 	var events []store.GlobalEvent
 	for _, e := range in {
-		if _, err := company.CompileScript(e.GlobalEventPK.EventID, e.EventDescription); err != nil {
+		if _, err := js.Parse(e.EventDescription); err != nil {
 			c.LegacyFail(http.StatusOK, "Erro ao compilar o evento: "+err.Error())
 			return
 		}

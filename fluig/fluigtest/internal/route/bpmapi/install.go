@@ -4,6 +4,7 @@ package bpmapi
 import (
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
@@ -50,8 +51,10 @@ func bpmFail(c *web.Call, err error) {
 	switch {
 	case !ok:
 		c.Fail(http.StatusBadRequest, "BPMValidationException", err.Error())
+	case refusal.Code == "" && !strings.HasPrefix(refusal.Message, workflow.FormRefused):
+		c.FailInBraces("Erro ao executar evento: <b>" + refusal.Message + "</b>")
 	case refusal.Code == "":
-		c.Raw(refusal.Status, "application/json", []byte("{Erro ao executar evento: <b>"+refusal.Message+"</b>}"))
+		c.FailInBraces(refusal.Message)
 	default:
 		c.Fail(refusal.Status, refusal.Code, refusal.Message)
 	}

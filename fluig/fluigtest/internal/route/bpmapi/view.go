@@ -9,7 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/company"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 )
@@ -120,7 +120,7 @@ func formFieldsView(c *web.Call, r *workflow.Request) []kit.Object {
 	values := c.State.GED.CardValues(r.CardID)
 	fields := []kit.Object{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		if _, row := store.SplitCell(name); row == 0 {
+		if _, row := script.SplitCell(name); row == 0 {
 			fields = append(fields, kit.Object{"field": name, "value": values[name]})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
+	"github.com/go-fluig/go-fluig/internal/js"
 )
 
 // saveDataset is a client's create or edit.
@@ -30,7 +31,7 @@ func saveDataset(c *web.Call, id string, d store.CustomDataset, create bool) err
 	case !create && existing.Custom == nil:
 		return errors.New("Dataset customizado não encontrado: " + id)
 	}
-	if _, err := company.CompileScript(id, d.Source); err != nil {
+	if _, err := js.Parse(d.Source); err != nil {
 		return errors.New("Não foi possível compilar os scripts para customização do dataset.")
 	}
 	c.PublishDataset(c.User, id, d)

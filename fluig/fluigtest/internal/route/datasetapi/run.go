@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
 )
@@ -28,7 +29,7 @@ func runForClient(c *web.Call, id string, q tabular.Query) (*tabular.Result, err
 	if slices.ContainsFunc(q.Constraints, func(k tabular.Constraint) bool { return sqlInConstraint().MatchString(k.Initial) }) {
 		return nil, nil
 	}
-	return c.RunDataset(id, q, nil)
+	return c.Scripts.RunDataset(id, q)
 }
 
 func searchDataset(c *web.Call) {
@@ -123,11 +124,16 @@ func datasetStructure(c *web.Call) {
 	var fields []kit.Object
 	var err error
 	if d.Custom != nil {
-		fields, err = c.NewScript(c.User).DeclaredStructure(d.ID, d.Source())
+		var declared []script.Column
+		if declared, err = c.Scripts.Structure(script.Source{File: d.ID, Code: d.Source()}, c.User.Code); declared != nil {
+			fields = kit.Map(declared, func(column script.Column) kit.Object {
+				return kit.Object{"fieldName": column.Name, "dataType": column.Type}
+			})
+		}
 	}
 	if err == nil && fields == nil {
 		var result *tabular.Result
-		if result, err = c.RunDataset(d.ID, tabular.Query{User: c.User.Code}, nil); result != nil {
+		if result, err = c.Scripts.RunDataset(d.ID, tabular.Query{User: c.User.Code}); result != nil {
 			for _, column := range result.Columns {
 				fields = append(fields, kit.Object{"fieldName": column, "dataType": "STRING"})
 			}

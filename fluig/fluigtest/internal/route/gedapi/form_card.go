@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/web"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 )
 
 func installCards(s *web.Router) {
@@ -83,8 +85,8 @@ func childRow(c *web.Call, card *store.Document, row int) kit.Object {
 	var cells []kit.Object
 	var table string
 	for _, field := range c.State.GED.Form(card.Parent).Current().Fields {
-		if value, filled := card.Values[store.JoinCell(field.Name, row)]; filled {
-			cells = append(cells, cardField(store.JoinCell(field.Name, row), value))
+		if value, filled := card.Values[script.JoinCell(field.Name, row)]; filled {
+			cells = append(cells, cardField(script.JoinCell(field.Name, row), value))
 			if table == "" {
 				table = field.Table
 			}
@@ -95,7 +97,7 @@ func childRow(c *web.Call, card *store.Document, row int) kit.Object {
 		{"masterid", strconv.Itoa(card.ID)}, {"tableid", strings.ToLower(table)}, {"version", strconv.Itoa(card.Version)},
 		{"ANONYMIZATION_DATE"}, {"anonymization_user_id"},
 	} {
-		cells = append(cells, cardField(store.JoinCell(control[0], row), control[1]))
+		cells = append(cells, cardField(script.JoinCell(control[0], row), control[1]))
 	}
 	return kit.Object{"values": append([]kit.Object{cardField("rowId", strconv.Itoa(row)), cardField("tableId", table)}, cells...)}
 }
@@ -124,7 +126,7 @@ func postedCells(c *web.Call) (map[string]string, bool) {
 
 func dropCells(cells map[string]string, drop func(row int) bool) {
 	maps.DeleteFunc(cells, func(cell, _ string) bool {
-		_, row := store.SplitCell(cell)
+		_, row := script.SplitCell(cell)
 		return drop(row)
 	})
 }
@@ -149,11 +151,42 @@ func listCards(c *web.Call, form *store.Document) {
 	c.OK(kit.Object{"items": items, "hasNext": hasNext})
 }
 
+// submit runs the form's events on the posted cells, and returns them with what the events wrote.
+// If it cannot, it answers.
+func submit(c *web.Call, card script.Card) (map[string]string, bool) {
+	var ok bool
+	if card.Values, ok = postedCells(c); !ok {
+		return nil, false
+	}
+	form := c.ScriptForm(card.FormID)
+	card.Fields = form.Fields
+	switch err := form.Submit(script.Scope{User: c.User.Code}, &card); {
+	case err == nil:
+		return card.Values, true
+	case script.IsFatal(err):
+		c.StandInFailure(err)
+	default:
+		c.FailInBraces(workflow.FormRefusal(err).Error())
+	}
+	return nil, false
+}
+
+// sendSaved runs the events that follow a save, and answers with the card.
+func sendSaved(c *web.Call, card *store.Document, isNew bool) {
+	form := c.ScriptForm(card.Parent)
+	saved := &script.Card{ID: card.ID, Version: card.Version, FormID: card.Parent, Fields: form.Fields, Values: card.Values}
+	if err := form.Saved(script.Scope{User: c.User.Code}, saved, isNew); err != nil {
+		c.StandInFailure(err)
+		return
+	}
+	c.OK(cardObject(c, card))
+}
+
 // postCard silently ignores child cells.
 func postCard(c *web.Call, form *store.Document) {
-	if cells, ok := postedCells(c); ok {
+	if cells, ok := submit(c, script.Card{FormID: form.ID}); ok {
 		dropCells(cells, func(row int) bool { return row > 0 })
-		c.OK(cardObject(c, c.State.GED.Card(c.State.GED.CreateCard(form.ID, cells, c.User.Code, c.Now()))))
+		sendSaved(c, c.State.GED.Card(c.State.GED.CreateCard(form.ID, cells, c.User.Code, c.Now())), true)
 	}
 }
 
@@ -167,7 +200,7 @@ func getCard(c *web.Call, card *store.Document) {
 
 // putCard merges top-level fields, and erases every child row that is not sent again.
 func putCard(c *web.Call, card *store.Document) {
-	posted, ok := postedCells(c)
+	posted, ok := submit(c, script.Card{ID: card.ID, Version: card.Version, FormID: card.Parent})
 	if !ok {
 		return
 	}
@@ -175,7 +208,7 @@ func putCard(c *web.Call, card *store.Document) {
 	dropCells(cells, func(row int) bool { return row > 0 })
 	maps.Copy(cells, posted)
 	c.State.GED.ReplaceCard(card.ID, cells, c.Now())
-	c.OK(cardObject(c, card))
+	sendSaved(c, card, false)
 }
 
 // deleteCard ignores the form, and destroys whichever document has the id.
@@ -202,7 +235,7 @@ func postChildRow(c *web.Call, card *store.Document) {
 	row := slices.Max(append(store.CardRows(card.Values), 0)) + 1
 	cells := maps.Clone(card.Values)
 	for name, value := range posted {
-		cells[store.JoinCell(name, row)] = value
+		cells[script.JoinCell(name, row)] = value
 	}
 	c.State.GED.FillCard(card, cells)
 	c.OK(childRow(c, card, row))
@@ -226,11 +259,11 @@ func putChildRow(c *web.Call, card *store.Document, row int) {
 func deleteChildRow(c *web.Call, card *store.Document, row int) {
 	cells := map[string]string{}
 	for cell, value := range card.Values {
-		switch name, n := store.SplitCell(cell); {
+		switch name, n := script.SplitCell(cell); {
 		case n < row:
 			cells[cell] = value
 		case n > row:
-			cells[store.JoinCell(name, n-1)] = value
+			cells[script.JoinCell(name, n-1)] = value
 		}
 	}
 	card.Values = cells
