@@ -42,7 +42,7 @@ func newForm() form.Form {
 	return form.Form{
 		Info:   form.Info{Title: "Pedidos & cia", ParentID: formsFolder, Dataset: "ds_pedidos", Descriptor: "nome"},
 		Files:  []form.File{file("pedido.html", twoTables)},
-		Events: []form.Event{{ID: "validateForm", Code: "if (a < b) {\r\n}"}},
+		Events: []form.Event{{ID: "validateForm", Code: "if (1 < 2) {\r\n}"}},
 	}
 }
 

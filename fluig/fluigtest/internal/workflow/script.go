@@ -32,7 +32,9 @@ func (r *run) scripts() Scripts {
 	if r.scope == nil {
 		var sources []script.Source
 		for _, s := range r.version.CurrentScripts() {
-			sources = append(sources, script.Source{File: r.request.ProcessID + "." + s.Event, Code: s.Code})
+			if !strings.HasSuffix(s.Event, "_LITERALS") { // translations are stored as events
+				sources = append(sources, script.Source{File: r.request.ProcessID + "." + s.Event, Code: s.Code})
+			}
 		}
 		r.scope = r.Host.Scripts(scripted{r}, sources)
 	}
