@@ -35,12 +35,13 @@ type artifact struct {
 	name        string // a form's title, or a mechanism's name
 	description string
 	scripts     []part
-	files       []part // a form's
+	files       []part // of a form or a widget
 	draft       bool   // the server holds unpublished work on it
 	inactive    bool   // a dataset that is disabled
 
 	form    *formDetails
 	process *processDetails
+	widget  *widgetDetails
 
 	paths  []string // in a project: the files and folders that make it up
 	faults []Finding

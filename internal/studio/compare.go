@@ -15,7 +15,7 @@ import (
 // Status says how an artifact, or a piece of one, differs between a source and a target.
 type Status string
 
-// The statuses. A deploy keeps what is OnlyOnTarget. Removed is for a definition's states and links, and for what is pruned.
+// The statuses. A deploy keeps what is OnlyOnTarget. Removed is for a definition's states and links, a widget's files, and for what is pruned.
 const (
 	Added        Status = "added"
 	Changed      Status = "changed"

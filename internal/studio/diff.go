@@ -50,6 +50,9 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 		return nil, err
 	}
 	d := &Difference{Source: source.label(), Target: target.env, Changes: []Change{}, drawn: map[Ref][2]*processxml.Definition{}}
+	if project, onDisk := source.(*Project); onDisk && project.leftOutNote() != "" {
+		d.Warnings = append(d.Warnings, project.leftOutNote())
+	}
 	paired := map[*artifact]bool{}
 	for _, p := range c.pairs {
 		paired[p.target] = true
@@ -86,7 +89,7 @@ func (s *Server) compare(ctx context.Context, source Source, artifacts []*artifa
 	if project, onDisk := source.(*Project); onDisk {
 		s.client.Conceal(project.values.secrets()...)
 	}
-	needed := kindsWhere(func(k kind) bool { return whole || len(ofKind(k.name(), artifacts)) > 0 })
+	needed := kindsWhere(func(k kind) bool { return whole && !k.optIn() || len(ofKind(k.name(), artifacts)) > 0 })
 	listed, err := s.list(ctx, needed, artifacts, whole)
 	if err != nil {
 		return nil, err

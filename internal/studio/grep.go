@@ -48,7 +48,7 @@ func (s *Server) Grep(ctx context.Context, pattern string, opts GrepOptions) (*M
 		return nil, err
 	}
 	searches := func(name Kind) bool { return len(opts.Kinds) == 0 || slices.Contains(opts.Kinds, name) }
-	listed, err := s.list(ctx, slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return !searches(k.name()) }), nil, true)
+	listed, err := s.list(ctx, slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.optIn() || !searches(k.name()) }), nil, true)
 	if err == nil && searches(Form) {
 		err = s.fillAll(ctx, listed)
 	} else if err == nil {

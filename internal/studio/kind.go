@@ -9,13 +9,15 @@ import (
 )
 
 // kinds is the order of a deploy: each kind may use those before it. Global events
-// come last, so that a new one fires on few of the deploy's own writes.
+// come late, so that a new one fires on few of the deploy's own writes. Widgets come
+// last, because a rollback cannot always take one back.
 var kinds = []kind{
 	datasets{scriptKind{kind: Dataset, dir: layout.DatasetsDir}},
 	mechanisms{scriptKind{kind: Mechanism, dir: layout.MechanismsDir}},
 	forms{},
 	processes{},
 	events{scriptKind{kind: Event, dir: layout.EventsDir}},
+	widgets{},
 }
 
 // Kind is the name of a type of artifact.
@@ -44,6 +46,8 @@ type kind interface {
 
 // optional is what only some kinds need. A kind embeds [defaults] for the rest.
 type optional interface {
+	// optIn means that a server is asked for this kind only when the user or the project names it.
+	optIn() bool
 	// uses names the other kinds that must be listed with this one.
 	uses() []Kind
 	// load reads from the project what the scripts and files of a do not hold.
@@ -70,6 +74,7 @@ type optional interface {
 
 type defaults struct{}
 
+func (defaults) optIn() bool                                                  { return false }
 func (defaults) uses() []Kind                                                 { return nil }
 func (defaults) load(*Project, *artifact)                                     {}
 func (defaults) read(context.Context, *Server, *inventory, []*artifact) error { return nil }

@@ -101,7 +101,7 @@ func (h *past) ofPart(ctx context.Context, pair *pair, d Detail) (origin, error)
 	inLFS := fmt.Appendf(nil, "\noid sha256:%x\n", sha256.Sum256(d.before))
 	found, err := h.git(ctx).Find(ctx, namedAs(d.Item), func(name string, version []byte) bool {
 		if d.Area == areaFile {
-			return isSame(version) || bytes.Contains(version, inLFS)
+			return isSame(withoutServerLine(d.name, version)) || bytes.Contains(version, inLFS)
 		}
 		// The file may have been converted since, so each encoding that was ever set for it counts.
 		encodings := []string{"", h.project.opts.Encoding}

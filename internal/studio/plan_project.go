@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
 // planProject goes on past the project's own errors, so that one refusal lists all that is in the way.
@@ -67,6 +68,7 @@ func (p *Plan) checkProject(ctx context.Context, project *Project, artifacts []*
 		case f.isError() && unchanged[f.File] && !f.forRules().Required():
 			report.Findings[i].Severity = SeverityWarning
 			p.warn("%s; it does not stop this deploy, which leaves that file as it is", f)
+		case layout.Within(f.File, project.pathOf(layout.PackagesDir)) && len(project.leftOut) > 0: // see widgets.verify
 		case f.Rule == ruleUnused:
 			unused = append(unused, f.File)
 		case !f.isError():

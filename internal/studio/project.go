@@ -60,6 +60,7 @@ type Project struct {
 
 	values  *values
 	listed  map[string]bool // every file in the folders of the kinds
+	leftOut []string        // the folders of widgets and layouts that were not asked for
 	ignored []string        // those that fluig.toml leaves out
 }
 
@@ -70,7 +71,7 @@ func Open(files Files, opts Options) (*Project, error) {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%w", err).WithHint("run the command once for each project")
 	}
 	if info, err := files.Stat(root); err == nil && !info.IsDir() {
-		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not under a project's datasets, forms, workflow, events or mechanisms", root).
+		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is not under a project's datasets, forms, workflow, events, mechanisms or wcm", root).
 			WithHint("run this in the folder that holds those, and give the path from there")
 	}
 	p := &Project{files: files, opts: opts, root: root, selection: selection}

@@ -112,7 +112,7 @@ func (p *Project) flagOtherFolders() {
 				p.ignore(name, "the folder must be named "+lower)
 			case known && !slices.Contains(folders, lower):
 				visit(lower)
-			case !known && (dir != "" || lower == "reports" || lower == "wcm") && !p.isEmptyFolder(name):
+			case !known && (dir != "" || lower == "reports") && !p.isEmptyFolder(name):
 				p.ignore(name, "fluig does not deploy this; list it under ignore in "+layout.ManifestFile)
 			}
 		}
@@ -139,11 +139,14 @@ func (p *Project) checkSelection() error {
 		case len(p.ignored) > 0 && one.Includes(p.ignored...):
 			return fluig.Errorf(fluig.ErrNotFound, "%s selects nothing, because %s ignores it", p.pathOf(name), layout.ManifestFile)
 		case len(p.artifacts) > 0:
-			return fluig.Errorf(fluig.ErrNotFound, "no dataset, form, process, event or mechanism is in %s", p.pathOf(name))
+			return fluig.Errorf(fluig.ErrNotFound, "no dataset, form, process, event, mechanism or widget is in %s", p.pathOf(name))
 		}
 	}
 	if len(p.artifacts) > 0 || slices.ContainsFunc(p.strays, Finding.isError) {
 		return nil
+	}
+	if len(p.leftOut) > 0 {
+		return fluig.Errorf(fluig.ErrNotFound, "the project has only widgets and layouts, which are left out unless asked for").WithHint(enableWidgets)
 	}
 	if len(p.ignored) > 0 {
 		return fluig.Errorf(fluig.ErrNotFound, "%s ignores every file of the project", p.pathOf(layout.ManifestFile))

@@ -83,7 +83,7 @@ func (h *past) gone(ctx context.Context) ([]*artifact, error) {
 		seen[a.folded()] = true
 	}
 	return slices.DeleteFunc(candidates, func(a *artifact) bool {
-		if seen[a.folded()] || !p.selection.Includes(a.paths...) || p.ignores(a.paths[0]) {
+		if seen[a.folded()] || !p.selection.Includes(a.paths...) || p.ignores(a.paths[0]) || a.Kind == Widget && !p.wantsWidgets() {
 			return true
 		}
 		seen[a.folded()] = true

@@ -114,7 +114,7 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 }
 
 func (u *puller) decide(ctx context.Context) error {
-	selected := kindsWhere(func(k kind) bool { return u.selection.Includes(k.folders()...) })
+	selected := kindsWhere(func(k kind) bool { return u.selection.Includes(k.folders()...) && (!k.optIn() || u.wantsWidgets()) })
 	listed, err := u.server.list(ctx, selected, u.artifacts, true)
 	if err != nil {
 		return err

@@ -80,7 +80,10 @@ func (s *serverSource) label() string { return s.server.env }
 func (s *serverSource) formByID(id string) *artifact { return s.listed.find(Ref{Form, id}) }
 
 func (s *serverSource) read(ctx context.Context) (chosen []*artifact, err error) {
-	if s.listed, err = s.server.list(ctx, kinds, nil, true); err != nil {
+	needed := kindsWhere(func(k kind) bool {
+		return !k.optIn() || slices.ContainsFunc(s.names, func(name string) bool { return strings.HasPrefix(name, string(k.name())+":") })
+	})
+	if s.listed, err = s.server.list(ctx, needed, nil, true); err != nil {
 		return nil, err
 	}
 	if len(s.names) == 0 {
