@@ -48,6 +48,6 @@ func (p *Plan) planTeams(ctx context.Context, project *Project) error {
 			})
 		}
 	}
-	p.Steps = append(steps, p.Steps...)
+	p.Steps = slices.Insert(p.Steps, 0, steps...)
 	return nil
 }

@@ -87,7 +87,7 @@ func TestWidgetsAreOptIn(t *testing.T) {
 	w.wantSteps("create widget contador", counterScript)
 
 	w.prod.Server.ForgetRequests()
-	w.wantSteps("")
+	holds(t, w.Want(0, deployArgs()...).Stdout, `"steps": []`)
 	w.Want(0, "pull", "--env", "prod")
 	w.Want(0, "grep", "x", "--env", "prod")
 	w.Want(0, "diff", "--from", "teste", "--env", "prod")
