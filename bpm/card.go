@@ -119,7 +119,10 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 			card[name] = value
 		}
 	}
-	maps.DeleteFunc(card, func(name, _ string) bool { return servertext.IsControlColumn(name) })
+	maps.DeleteFunc(card, func(name, _ string) bool {
+		_, isField := r.Fields[name] // the form may have its own field called version, and SOAP would blank it
+		return servertext.IsAnonymizationColumn(name) || (servertext.IsControlColumn(name) && (!isField || isChildCell(name)))
+	})
 	for name := range changes {
 		if _, ok := card[name]; ok {
 			continue

@@ -17,6 +17,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
@@ -232,4 +233,23 @@ func TestConvertKeepsAStateThatDidNotChangeAndNeedsAnAdministrator(t *testing.T)
 		t.Errorf("got %+v, %v", got, err)
 	}
 	d.wantWrites(2)
+}
+
+func TestMovesAndStartsGoThroughTheFormsEvents(t *testing.T) {
+	t.Parallel()
+	d, ctx := openDesk(t), t.Context()
+	_, err := form.New(d.Client).Save(ctx, 21, form.Edit{Events: []form.Event{
+		{ID: "inputFields", Code: `function inputFields(form) { form.setValue("aprovado", String(form.getValue("aprovado")).toLowerCase()); }`},
+		{ID: "validateForm", Code: `function validateForm(form) { if (form.getValue("valor") == null) throw "<b>Informe:<br>- Valor</b>"; }`},
+	}}, form.SaveOptions{})
+	testkit.NoError(t, err)
+	_, err = d.Start(ctx, "compras", bpm.SendOptions{Fields: map[string]string{"aprovado": "sim"}})
+	testkit.WantError(t, err, fluig.ErrRefused, "Informe: - Valor")
+
+	_, err = d.byOAuth().Move(ctx, reqInPool, bpm.MoveOptions{AsManager: true})
+	testkit.NoError(t, err)
+	moved, err := d.Move(ctx, reqMine, sending(bpm.SendOptions{Fields: map[string]string{"aprovado": "SIM"}}))
+	if err != nil || !strings.Contains(fmt.Sprint(moved.Warnings), `aprovado was sent as "SIM", but holds "sim"`) {
+		t.Errorf("got %+v, %v", moved, err)
+	}
 }

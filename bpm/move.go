@@ -101,9 +101,9 @@ func (m *move) needsCard() bool {
 }
 
 // sendsCard is true whenever the card could be read, because the form's events see only what is
-// sent. The exception is a manager's move without fields, which is known to work with no card.
+// sent. The exception is a manager's SOAP move without fields, which is known to work with no card.
 func (m *move) sendsCard() bool {
-	return m.needsCard() || (len(m.card.before) > 0 && !m.AsManager)
+	return m.needsCard() || (len(m.card.before) > 0 && !m.bySOAP())
 }
 
 func (m *move) takes() bool { return m.MoveOptions.Take && m.step.Assignee.IsPool() }

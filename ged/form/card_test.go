@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -96,6 +97,30 @@ func TestRowsAreGroupedByTable(t *testing.T) {
 	if got := layout.Tables(updated.Rows); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
+}
+
+func TestCardWritesGoThroughTheFormsEvents(t *testing.T) {
+	k, s := start(t)
+	ctx := t.Context()
+	save(t, s, form.Edit{Events: []form.Event{
+		{ID: "inputFields", Code: `function inputFields(form) { form.setValue("fornecedor", String(form.getValue("fornecedor")).toUpperCase()); }`},
+		{ID: "validateForm", Code: `function validateForm(form) {
+			if (!form.getValue("valor") || form.getValue("valor") == "") throw "<b>Informe:<br>- Valor</b>";
+			if (form.getChildrenIndexes("itens").length == 0) throw "Informe um item.";
+		}`},
+	}})
+	k.Forget()
+	got, err := s.UpdateCard(ctx, purchases, purchaseCard, cells{"fornecedor": "Tintas Sul"})
+	if err != nil || !strings.Contains(fmt.Sprint(got.Warnings), `fornecedor is "TINTAS SUL" instead of "Tintas Sul"`) {
+		t.Errorf("a rewritten value gave %v, %v", got.Warnings, err)
+	}
+	if text := k.Transcript() + fmt.Sprint(got); regexp.MustCompile(`(?i)anonymization|tableid|masterid`).MatchString(text) {
+		t.Errorf("a control column was sent or shown: %s", text)
+	}
+	testkit.NoError(t, errorOf(s.UpdateRow(ctx, purchases, purchaseCard, 1, cells{"quantidade": "1"})))
+	testkit.NoError(t, errorOf(s.AddRow(ctx, purchases, purchaseCard, cells{"produto": "Cola"})))
+	testkit.NoError(t, errorOf(s.CreateCard(ctx, purchases, cells{"fornecedor": "A", "valor": "1", "produto___4": "Cola"})))
+	testkit.WantError(t, errorOf(s.UpdateCard(ctx, purchases, purchaseCard, cells{"valor": ""})), fluig.ErrRefused, "Informe: - Valor")
 }
 
 func TestAFieldThatTheServerDropsIsNoSuccess(t *testing.T) {

@@ -45,7 +45,10 @@ func write(method, path string, cells map[string]string) fluig.Request {
 	req := fluig.Request{Effect: fluig.Write, Method: method, Path: path}
 	if cells != nil {
 		sent := maps.Clone(cells)
-		maps.DeleteFunc(sent, func(cell, _ string) bool { return servertext.IsControlColumn(cell) })
+		maps.DeleteFunc(sent, func(cell, _ string) bool {
+			_, row := SplitCell(cell) // a card's own field may be called version
+			return servertext.IsAnonymizationColumn(cell) || (row > 0 && servertext.IsControlColumn(cell))
+		})
 		req.JSON = toWire(sent)
 	}
 	return req

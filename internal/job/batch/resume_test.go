@@ -126,17 +126,17 @@ func TestLostAnswersAreSettledInTheSameRun(t *testing.T) {
 
 func TestACardWithoutAllItsRowsIsNotRepeated(t *testing.T) {
 	w := newWorld(t, "valor;produto___1;produto___2\n1;a;b\n")
-	w.Server.FailWrite(3)
-	first := w.run("card create 21 --input in.csv", 6, 3, "partial")
+	w.Server.FailWrite(2)
+	first := w.run("card create 21 --input in.csv", 6, 2, "partial")
 	w.editJournal(first, dropResults)
-	w.run("card create 21 --input in.csv --retry-failed", 6, 0, "partial", "only 1 of its 2 child rows")
+	w.run("card create 21 --input in.csv --retry-failed", 6, 0, "partial", "only 0 of its 2 child rows")
 
 	const again = "card create 21 --input in.csv --mark-unsent 2"
-	w.Server.FailWrite(3)
-	w.run(again, 6, 3, "partial")
+	w.Server.FailWrite(2)
+	w.run(again, 6, 2, "partial")
 	w.run(again, 6, 0, "partial", "sent again since it was marked")
 	w.run("card create 21 --input in.csv", 6, 0, "partial")
-	w.run(again, 0, 3, "done")
+	w.run(again, 0, 2, "done")
 }
 
 func TestADamagedJournalIsRefused(t *testing.T) {

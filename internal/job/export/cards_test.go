@@ -52,7 +52,7 @@ func TestAChildTableOfOnlyAnOldVersion(t *testing.T) {
 	w.savePage(purchaseForm, "compras.html", `<input name="valor">`)
 	w.savePage(purchaseForm, "compras.html", `<input name="valor"><input name="novo">`)
 	w.onAnswer = func(_ *http.Request, body string) string { // the stand-in shows cards by the newest version
-		return strings.NewReplacer(`"tableId","value":""`, `"tableId","value":"itens"`, `"cardid___1"`, `"produto___1"`).Replace(body)
+		return strings.NewReplacer(`"tableId","value":""`, `"tableId","value":"itens"`, `"documentid___1"`, `"produto___1"`).Replace(body)
 	}
 	w.requests("c.csv", only(101))
 	want(t, "child rows", w.read("c.itens.csv"), "processInstanceId,rowId,produto\n101,1,34\n")
