@@ -9,7 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// Attachment is a document tied to a request.
+// Attachment is a document that belongs to a request.
 type Attachment struct {
 	RequestID   int        `json:"processInstanceId"`
 	Sequence    int        `json:"attachmentSequence"`
@@ -58,7 +58,7 @@ func (s *Service) Attachment(ctx context.Context, id, sequence int) (Attachment,
 	return found, nil
 }
 
-// Content is a file on its way from the server. The caller closes it.
+// Content is a file that is being downloaded. The caller closes it.
 type Content struct {
 	io.ReadCloser
 	ContentType, ContentDisposition string

@@ -114,7 +114,7 @@ func (s *Service) editCard(ctx context.Context, r Request, changes map[string]st
 	if err != nil {
 		return cardEdit{}, err
 	}
-	for name, value := range r.Fields { // whatever either read knows of must go back
+	for name, value := range r.Fields { // a field that only the REST read lists must be sent too
 		if _, ok := card[name]; !ok {
 			card[name] = value
 		}
@@ -143,7 +143,7 @@ func (e cardEdit) whole() map[string]string {
 	return card
 }
 
-// describe adds the changed fields to what a person reviews.
+// describe adds the changed fields to the change that a dry run shows.
 func (e cardEdit) describe(change *fluig.Change) {
 	for _, name := range slices.Sorted(maps.Keys(e.changes)) {
 		if old, ok := e.before[name]; ok {
@@ -155,8 +155,8 @@ func (e cardEdit) describe(change *fluig.Change) {
 	}
 }
 
-// surprises compares the card after a move with what was sent. A process script or the form's inputFields may cause any difference.
-func (e cardEdit) surprises(after map[string]string) (warnings []string) {
+// differences compares the card after a move with what was sent. A process script or the form's inputFields may cause any difference.
+func (e cardEdit) differences(after map[string]string) (warnings []string) {
 	sent := e.whole()
 	for _, name := range slices.Sorted(maps.Keys(sent)) {
 		_, changed := e.changes[name]

@@ -49,7 +49,7 @@ func (s *Service) Convert(ctx context.Context, ids []int, version int, states ma
 	}
 	change := fluig.Change{Action: "convert", Kind: fluig.KindRequests, ID: joinText(ids, ", "),
 		Details:  map[string]any{"process": requests[0].ProcessID, "version": requests[0].Version, "newVersion": version, "mapping": mapping},
-		Warnings: []string{"their open tasks are closed and opened anew; this cannot be undone"}}
+		Warnings: []string{"their open tasks are closed and opened again; this cannot be undone"}}
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Conversion{}, err
 	}

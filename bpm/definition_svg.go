@@ -18,7 +18,7 @@ import (
 // svgType is what the diagram routes use in place of image/svg+xml.
 const svgType = "application/svg+xml"
 
-// maxSVGDepth is far beyond Studio's pictures, which nest a handful of groups.
+// maxSVGDepth is far more than Studio's pictures need: they nest only a few groups.
 const maxSVGDepth = 256
 
 var errNotSVG = errors.New("its root element is not <svg>")
@@ -31,7 +31,7 @@ type DiagramChange struct {
 	Warnings  []string `json:"warnings,omitempty"`
 }
 
-// SetDiagram replaces a version's picture, and nothing of how it runs. Version 0 is the latest.
+// SetDiagram replaces a version's picture, and does not change how it runs. Version 0 is the latest.
 //
 // Fluig API: PUT /process-management/api/v2/processes/{processId}/process-versions/{version}/diagram
 func (s *Service) SetDiagram(ctx context.Context, processID string, version int, svg []byte) (DiagramChange, error) {

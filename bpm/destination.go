@@ -30,7 +30,7 @@ func (s *Service) Destinations(ctx context.Context, id int, branch Branch) ([]St
 	return s.destinations(ctx, r, step.Thread)
 }
 
-// pickThread is pick for reads, to which the tasks of a joint activity are all alike.
+// pickThread is pick for reads. For a read, any task of a joint activity will do.
 func (b Branch) pickThread(r Request) (Step, error) {
 	first := map[int]Step{}
 	for _, step := range r.Steps {
@@ -85,7 +85,7 @@ func (s *Service) EligibleUsers(ctx context.Context, id, state, thread int) ([]s
 	return s.eligible(ctx, "getAvailableUsers", soap.Value("processInstanceId", id), state, thread)
 }
 
-// EligibleUsersAtStart is [Service.EligibleUsers] for a request that has yet to be started.
+// EligibleUsersAtStart is [Service.EligibleUsers] for a request that has not been started yet.
 //
 // Fluig API: SOAP getAvailableUsersStart
 func (s *Service) EligibleUsersAtStart(ctx context.Context, processID string, state, thread int) ([]string, error) {

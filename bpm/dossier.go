@@ -14,7 +14,7 @@ type DossierOptions struct {
 	OriginalFiles bool // only in the ZIP
 }
 
-// Dossier returns the server's own report on a request, as text of no documented layout.
+// Dossier returns the server's own report on a request, as text. Its layout is not documented.
 //
 // Fluig API: GET /process-management/api/v2/workflow-exporter/{id}
 func (s *Service) Dossier(ctx context.Context, id int, opts DossierOptions) (string, error) {

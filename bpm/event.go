@@ -92,7 +92,7 @@ func planEvents(def *processxml.Definition, events []processxml.Event) (eventEdi
 	return edit, nil
 }
 
-// repairs reports that code puts back a dash or a curly quote which Studio turned into "?",
+// repairs reports that code restores a dash or a curly quote which Studio turned into "?",
 // though the database can hold it.
 func repairs(stored, code string) bool {
 	storable := func(text string) (n int) {

@@ -13,7 +13,7 @@ import (
 // widgetAPI starts the routes of FluiggersWidget, a third-party add-on.
 const widgetAPI = "/fluiggersWidget/api"
 
-// WidgetInstalled reports whether FluiggersWidget answers. It tells only a tenant administrator;
+// WidgetInstalled reports whether FluiggersWidget answers. It answers only a tenant administrator;
 // anyone else gets [fluig.ErrForbidden].
 //
 // Fluig API: GET /fluiggersWidget/api/ping
@@ -58,7 +58,7 @@ func (s *Service) preparePatch(ctx context.Context, processID string, version in
 	}
 	edit, err := planEvents(def, events)
 	if !def.Draft && len(edit.changed) > 0 {
-		edit.warnings = append(edit.warnings, "this edits a released version under its running requests, and leaves no version to go back to")
+		edit.warnings = append(edit.warnings, "this edits a released version while requests run on it, and leaves no version to go back to")
 	}
 	return patch{edit, def}, err
 }

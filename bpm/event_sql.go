@@ -95,7 +95,7 @@ func (r *eventRow) replace(ctx context.Context, old, code string) error {
 		return err
 	}
 	if !processxml.SameScript(old, stored) {
-		return fluig.Errorf(fluig.ErrConflict, "the database and the export disagree on %s, so it was left alone", r.name).
+		return fluig.Errorf(fluig.ErrConflict, "the database and the export disagree on %s, so it was not changed", r.name).
 			WithHint("read it again, or change it through a new version")
 	}
 	done, sent := r.db.ExecSQL(ctx, dataset.SQL{Text: updateEventRow, Args: slices.Concat([]any{code}, r.key, []any{revision}), MaxRows: 1})

@@ -16,8 +16,8 @@ import (
 
 const (
 	maxPageSize = 1000
-	// zoneSlack covers any zone that a server may read a date in.
-	zoneSlack = 14 * time.Hour
+	// zoneMargin is enough for any time zone that a server may read a date in.
+	zoneMargin = 14 * time.Hour
 )
 
 // Filter narrows a list of requests or tasks. The zero value matches all.
@@ -77,19 +77,19 @@ func (s *Service) explainEmpty(ctx context.Context, f Filter) error {
 	return s.refuseLogins(ctx, f.Assignee, f.Requester, f.Manager)
 }
 
-// inSpans applies the exact bounds, which the server was given with slack.
+// inSpans applies the exact bounds, because the server was given wider ones.
 func (f Filter) inSpans(start, end, deadline fluig.Time) bool {
 	return f.Started.Contains(start.Time) && f.Ended.Contains(end.Time) && f.Due.Contains(deadline.Time)
 }
 
-// addSpan widens the span, because the server reads a date in its own zone, which it does not tell.
+// addSpan widens the span, because the server reads a date in its own time zone, which we cannot ask for.
 func addSpan(query url.Values, name string, span period.Span) {
 	const layout = "2006-01-02T15:04:05"
 	if !span.Start.IsZero() {
-		query.Set("initial"+name, span.Start.UTC().Add(-zoneSlack).Format(layout))
+		query.Set("initial"+name, span.Start.UTC().Add(-zoneMargin).Format(layout))
 	}
 	if !span.End.IsZero() {
-		query.Set("final"+name, span.End.UTC().Add(zoneSlack).Format(layout))
+		query.Set("final"+name, span.End.UTC().Add(zoneMargin).Format(layout))
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// Histories returns the steps of many requests by their number, at one call for each hundred.
+// Histories returns the steps of many requests by their number. It makes one call for each 100 requests.
 // Unlike [Service.History] it has no comments, and leaves out a request that does not exist.
 //
 // Fluig API: GET /process-management/api/v2/activities

@@ -13,7 +13,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/soap"
 )
 
-// Activity is one stay of a request in a state.
+// Activity is one visit of a request to a state.
 type Activity struct {
 	Movement int        `json:"movementSequence"`
 	Thread   int        `json:"threadSequence"`
@@ -23,7 +23,7 @@ type Activity struct {
 	Start    fluig.Time `json:"startDate"`
 	End      fluig.Time `json:"endDate"`
 	Deadline fluig.Time `json:"deadlineDate"`
-	// Assignees held it in turn, such as a pool and then the member who took it.
+	// Assignees are those who held it, in order, such as a pool and then the member who took it.
 	Assignees []User `json:"assignees,omitempty"`
 	// Comment is what was written on sending it, or the message of a service task.
 	Comment string `json:"comment,omitempty"`
@@ -93,7 +93,7 @@ func (s *Service) comments(ctx context.Context, id int) (map[int]string, error) 
 	return comments, nil
 }
 
-// commentsFromDataset serves OAuth keys, which SOAP does not accept.
+// commentsFromDataset is for OAuth keys, which SOAP does not accept.
 func (s *Service) commentsFromDataset(ctx context.Context, id int) (map[int]string, error) {
 	const movement, observation = "processTaskPK.movementSequence", "taskObservation"
 	query := dataset.Query{Fields: []string{movement, observation}, Constraints: []dataset.Constraint{{Field: "processTaskPK.processInstanceId", Initial: strconv.Itoa(id)}}}

@@ -9,7 +9,7 @@ import (
 )
 
 // javaMap is a Java map printed as text, keys in any order: {flowError=[no end], ok=false}.
-// In its place the server may put a plain sentence, such as a login error.
+// The server may instead send a plain sentence, such as a login error.
 type javaMap string
 
 var (
@@ -26,7 +26,7 @@ func (m javaMap) says(value string) bool {
 	return false
 }
 
-// accepted is true only on positive proof.
+// accepted is true only when the text says ok=true.
 func (m javaMap) accepted() bool { return m.says("true") && !m.refused() }
 
 func (m javaMap) refused() bool { return m.says("false") }

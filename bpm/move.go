@@ -234,7 +234,7 @@ func (m *move) run(ctx context.Context) (Outcome, error) {
 		if card, err := m.wholeCard(ctx, after.Request); err != nil {
 			outcome.Warnings = append(outcome.Warnings, "the card could not be read back: "+err.Error())
 		} else {
-			outcome.Warnings = append(outcome.Warnings, m.card.surprises(card)...)
+			outcome.Warnings = append(outcome.Warnings, m.card.differences(card)...)
 		}
 	}
 	outcome.Warnings = append(outcome.Warnings, m.missingFiles(ctx, after.ID, m.Files, m.lastAttachment)...)
@@ -256,7 +256,7 @@ func (m *move) transmit(ctx context.Context) (sendAnswer, error) {
 		shared := m.soapParts(user, filesPart(m.Files, id, m.lastAttachment), card, m.AsManager)
 		return m.sendSOAP(ctx, operation, slices.Concat([]soap.Part{soap.Value("processInstanceId", id)}, shared, last)...)
 	}
-	// Naming the movement keeps a late delivery from completing the task after this one.
+	// With the movement named, a request that arrives late cannot complete the next task by mistake.
 	body := m.body(card)
 	body.Movement, body.Holder, body.AsManager = m.step.Movement, m.step.Assignee.Code, m.AsManager
 	return m.sendREST(ctx, requestPath(id)+"/move", body)
@@ -273,7 +273,7 @@ func (m *move) completed(after snapshot) bool {
 	})
 }
 
-// explain adds to a refusal what the server leaves out.
+// explain adds to a refusal the facts that the server does not give.
 func (m *move) explain(ctx context.Context, err error) error {
 	if errors.Is(err, fluig.ErrNotFound) { // the request exists, so this is about the task
 		return fluig.Errorf(fluig.ErrRefused, "request %d has no task of yours in state %s: %w (sent as %s)", m.before.ID, m.step.State, err, m.caller(ctx)).

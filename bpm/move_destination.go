@@ -9,8 +9,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// checkDestination names the ways forward when none was chosen. It also refuses a wrong one before
-// a take, which cannot be undone, and in a dry run. Otherwise the server is the judge.
+// checkDestination lists the next states when none was chosen. It also refuses a wrong one before
+// a take, which cannot be undone, and in a dry run. Otherwise the server decides.
 func (m *move) checkDestination(ctx context.Context) error {
 	if m.SaveOnly && m.To == 0 {
 		m.To = m.step.State.Sequence
@@ -30,7 +30,7 @@ func (m *move) checkDestination(ctx context.Context) error {
 	case m.To == 0 && len(ways) == 1:
 		m.To = ways[0].Sequence
 	case len(ways) > 0 && !slices.ContainsFunc(ways, m.goesTo) && (m.To != 0 || m.bySOAP()):
-		return m.wrongWay(ways)
+		return m.wrongDestination(ways)
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (m *move) forwardOnly(ctx context.Context, ways []StateRef) []StateRef {
 
 func (m *move) goesTo(way StateRef) bool { return way.Sequence == m.To }
 
-func (m *move) wrongWay(ways []StateRef) error {
+func (m *move) wrongDestination(ways []StateRef) error {
 	return fluig.Errorf(fluig.ErrInvalid, "from state %s, request %d can go to: %s", m.step.State, m.before.ID, joinText(ways, ", ")).
 		WithHint("give one of these numbers as the next state")
 }

@@ -179,7 +179,7 @@ func errProcessExists(id string) error {
 	return fluig.Errorf(fluig.ErrConflict, "process %s already exists", id).WithHint("add a version to it, or choose another id")
 }
 
-// send makes a REST write whose answer matters only if it is a refusal, which a 200 can be.
+// send makes a REST write. Its answer matters only if it is a refusal, and a 200 can be one.
 func (s *Service) send(ctx context.Context, req fluig.Request) error {
 	req.Effect = fluig.Write
 	body, err := s.client.Bytes(ctx, req)

@@ -41,7 +41,7 @@ type Publication struct {
 	Warnings  []string `json:"warnings,omitempty"`
 }
 
-// publish is one new version on its way to the server.
+// publish is one new version that is being sent to the server.
 type publish struct {
 	Publication
 	def    *processxml.Definition
@@ -85,15 +85,15 @@ func (s *Service) preparePublish(ctx context.Context, def *processxml.Definition
 	return p, err
 }
 
-var chooseForm = hint.Format("form ids differ between servers: say which to bind with %s", hint.Arg("form").InGo("PublishOptions.FormID"))
+var chooseForm = hint.Format("form ids differ between servers: say which form to use with %s", hint.Arg("form").InGo("PublishOptions.FormID"))
 
-// checkReferences looks up only what is new, so that an old gap does not hold up a fix.
+// checkReferences looks up only what is new, so that something that was already missing does not block a fix.
 func (s *Service) checkReferences(ctx context.Context, p *publish) error {
 	orForce := hint.Format(", or repeat with %s", hint.Arg("force").InGo("PublishOptions.CheckReferences set to false"))
 	if p.FormID != 0 && p.FormID != p.before.Latest().FormID {
 		switch _, err := form.New(s.client).Get(ctx, p.FormID); fluig.CodeOf(err) {
 		case fluig.ErrNotFound:
-			return fluig.Errorf(fluig.ErrNotFound, "process %s cannot be bound: %w", p.ProcessID, err).
+			return fluig.Errorf(fluig.ErrNotFound, "process %s cannot be linked to its form: %w", p.ProcessID, err).
 				WithHint("%s%s", chooseForm, orForce)
 		case fluig.ErrUnsupported, fluig.ErrForbidden:
 			p.warn("form %d could not be looked up: %v", p.FormID, err)

@@ -22,7 +22,7 @@ type DeployOptions struct {
 }
 
 // Deploy publishes def as Fluig Studio does: it opens a version, imports into it and releases it,
-// stopping at the first step that does not prove its success. Unlike [Service.Import] it would
+// stopping at the first step that does not clearly succeed. Unlike [Service.Import] it would
 // overwrite a draft, so it refuses when there is one. Errors are as for Import.
 //
 // Fluig API: ECMWorkflowEngineService createWorkFlowProcessVersion, importProcess, releaseProcess
@@ -154,7 +154,7 @@ func (s *Service) importProcess(ctx context.Context, p *publish, overwrite bool)
 	return err
 }
 
-// importAccepted knows the two reported spellings of success. Reading back is the real proof.
+// importAccepted knows the two reported answers for a success. Reading back is the real proof.
 func importAccepted(result string) bool {
 	result = strings.ToLower(strings.TrimSpace(result))
 	failed := strings.HasPrefix(result, "nok") || strings.Contains(result, "sem sucesso") || strings.Contains(result, "insucesso")

@@ -12,7 +12,7 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/reread"
 )
 
-// settleDraft proves that a write added a version, and notes its number.
+// settleDraft checks that a write added a version, and records its number.
 func (s *Service) settleDraft(ctx context.Context, p *publish, what string, sent error) error {
 	after, err := s.settleVersions(ctx, what+" process "+p.ProcessID, p.ProcessID, sent, func(after Versions) bool {
 		return after.Latest().Number > p.before.Latest().Number
@@ -87,7 +87,7 @@ func (s *Service) importAgain(ctx context.Context, p *publish) error {
 	return s.verifyDraft(ctx, p)
 }
 
-// lostLayout tells a mere copy of the base from an import that changes only how the process looks.
+// lostLayout tells an unchanged copy of the base from an import that changed only the layout.
 func (p *publish) lostLayout(stored *processxml.Definition, diff processxml.Difference) (lost []string) {
 	for _, c := range diff.Layout {
 		if c.Field != "processDiagram" {

@@ -24,10 +24,10 @@ const (
 	RequestFinalized RequestStatus = "FINALIZED"
 )
 
-// SLA says how something stands against its deadline.
+// SLA says whether something is on time.
 type SLA string
 
-// The standings against a deadline.
+// The values of an SLA.
 const (
 	SLAOnTime  SLA = "ON_TIME"
 	SLAWarning SLA = "WARNING"
@@ -71,7 +71,7 @@ type Request struct {
 }
 
 // Step is a place where a request waits, and who holds it there.
-// A joint activity has one Step for each person who has yet to act.
+// A joint activity has one Step for each person who has not acted yet.
 type Step struct {
 	State    StateRef   `json:"state"`
 	Movement int        `json:"movementSequence"` // counts the steps of the request; not a state number

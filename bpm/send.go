@@ -16,7 +16,7 @@ import (
 )
 
 // SendOptions is what a start and a move have in common. The zero value sends
-// the request down the only way forward, with its form as it is.
+// the request to its only next state, and does not change its form.
 type SendOptions struct {
 	// To is the next state. Before a gateway, it is the gateway.
 	To int
@@ -38,7 +38,7 @@ func (o SendOptions) bySOAP() bool {
 	return o.SOAP || o.SaveOnly || len(o.Files) > 0 || len(o.Assignees) > 1
 }
 
-// prepare checks the options and spells out [Me].
+// prepare checks the options and replaces [Me] with the caller's code.
 func (s *Service) prepare(ctx context.Context, o SendOptions) (SendOptions, error) {
 	if _, unnamed := o.Fields[""]; unnamed {
 		return o, fluig.Errorf(fluig.ErrInvalid, "a form field has no name")
@@ -94,7 +94,7 @@ type Outcome struct {
 func (r Request) outcome(sendErr error) Outcome {
 	outcome := Outcome{ID: r.ID, ProcessID: r.ProcessID, Status: r.Status, Steps: r.Steps, Recovered: sendErr != nil}
 	if unknown, ok := errors.AsType[*fluig.Error](sendErr); ok && errors.Is(unknown.Err, fluig.ErrServer) {
-		outcome.Warnings = []string{"it was done, yet the server reported a failure: " + unknown.Err.Error()}
+		outcome.Warnings = []string{"it was done, but the server reported a failure: " + unknown.Err.Error()}
 	}
 	return outcome
 }
@@ -134,7 +134,7 @@ type sendAnswer struct {
 
 func (a sendAnswer) choice() error {
 	choice := &ChoiceError{StateRef{Sequence: a.NextState, Name: a.NextStateName}, a.PossibleAssignees}
-	return fluig.Errorf(fluig.ErrRefused, "nothing was sent: %w", choice).WithHint("repeat it with the code of one of them as assignee")
+	return fluig.Errorf(fluig.ErrRefused, "nothing was sent: %w", choice).WithHint("repeat the call with one of these codes as the assignee")
 }
 
 func (s *Service) sendREST(ctx context.Context, path string, body sendBody) (answer sendAnswer, err error) {
@@ -186,7 +186,7 @@ func (s *Service) sendForOK(ctx context.Context, operation string, parts ...soap
 	return nil
 }
 
-// settle proves a write to a request by reading it back.
+// settle reads the request back to learn whether a write happened.
 func (s *Service) settle(ctx context.Context, verb string, id int, sendErr error, done func(snapshot) bool) (after snapshot, err error) {
 	err = fluig.Settle(ctx, verb+" request "+strconv.Itoa(id), sendErr, func(ctx context.Context) (bool, error) {
 		var err error

@@ -40,7 +40,7 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 			return Outcome{}, s.explainAttachmentRules(ctx, err, processID, 0, 0)
 		}
 	}
-	// The request exists from here on. An error now would invite a second one.
+	// The request exists from here on. An error now could lead the caller to start a second one.
 	started, err := s.Request(ctx, id)
 	if err != nil {
 		warning := "the request was created, but could not be read back: " + err.Error()
@@ -88,7 +88,7 @@ func (s *Service) recoverStart(ctx context.Context, processID string, mark int, 
 }
 
 // StartMark returns the number of the caller's newest request of a process, or 0.
-// Noted before a start, it lets [Service.FindStart] tell later whether that start happened.
+// Read it before a start, so that [Service.FindStart] can tell later whether that start happened.
 func (s *Service) StartMark(ctx context.Context, processID string) (int, error) {
 	if err := checkProcessID(processID); err != nil {
 		return 0, err
@@ -117,7 +117,7 @@ func ownRequests(processID string) Filter {
 type StartSearch struct {
 	// Same have the fields that were sent. Starts with equal fields cannot be told apart.
 	Same []int
-	// Other differ. One of them may still be it, if a process script rewrote a field.
+	// Other have different fields. One may still be the lost start, if a script rewrote a field.
 	Other []int
 }
 
@@ -160,5 +160,5 @@ func droppedFields(sent, stored map[string]string) []string {
 			edit.changes[name] = value
 		}
 	}
-	return edit.surprises(stored)
+	return edit.differences(stored)
 }

@@ -13,8 +13,8 @@ import (
 
 const takeWarning = "the task is taken from its pool, and no API can put it back"
 
-// Branch picks one of a request's current steps, which parallel branches and joint activities
-// make necessary. The zero value picks the only step that the caller can act on.
+// Branch picks one of a request's current steps. Parallel branches and joint activities
+// have several. The zero value picks the only step that the caller can act on.
 type Branch struct {
 	From     int    // state that the request must be in
 	Thread   int    // number of the parallel branch
@@ -48,7 +48,7 @@ func (b Branch) pick(r Request, eligible func(Step) bool) (Step, error) {
 	return steps[0], nil
 }
 
-// Take makes a pool's task the caller's, who must be a member. No API can return it to the pool.
+// Take assigns a pool's task to the caller, who must be a member. No API can return it to the pool.
 //
 // Fluig API: SOAP takeProcessTask
 func (s *Service) Take(ctx context.Context, id int, branch Branch) (Outcome, error) {
@@ -89,7 +89,7 @@ func (s *Service) take(ctx context.Context, id int, step Step) (snapshot, Outcom
 	return after, after.outcome(sendErr), nil
 }
 
-// Cancel closes an open request for good. Only its requester or a manager of the process may;
+// Cancel closes an open request permanently. Only its requester or a manager of the process may;
 // being an administrator is not enough.
 //
 // Fluig API: SOAP cancelInstance

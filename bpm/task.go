@@ -10,19 +10,19 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// TaskStatus says what became of a task.
+// TaskStatus says what happened to a task.
 type TaskStatus string
 
 // The statuses of a task.
 const (
 	TaskOpen             TaskStatus = "NOT_COMPLETED"
-	TaskPendingConsensus TaskStatus = "PENDING_CONSENSUS" // done, while others on a joint activity are not
+	TaskPendingConsensus TaskStatus = "PENDING_CONSENSUS" // done, but others in its joint activity are not
 	TaskCompleted        TaskStatus = "COMPLETED"
 	TaskTransferred      TaskStatus = "TRANSFERRED"
 	TaskCanceled         TaskStatus = "CANCELED"
 )
 
-// Task is a step of a request in the hands of one assignee.
+// Task is a step of a request, given to one assignee.
 type Task struct {
 	RequestID   int        `json:"processInstanceId"`
 	ProcessID   string     `json:"processId"`
@@ -33,7 +33,7 @@ type Task struct {
 	Thread      int        `json:"threadSequence"`
 	Status      TaskStatus `json:"status"`
 	SLA         SLA        `json:"slaStatus"`
-	// State is where an open task is, but where a completed one was sent to.
+	// State is where an open task is. For a completed task, it is the state that the request went to.
 	State     StateRef          `json:"state"`
 	Assignee  User              `json:"assignee"`
 	Requester User              `json:"requester"`
@@ -76,7 +76,7 @@ func (s *Service) listTasks(ctx context.Context, opts TaskListOptions, yield fun
 	matches := 0
 	for a, err := range fluig.Pages[answer](ctx, s.client, path, query) {
 		if errors.Is(err, fluig.ErrServer) && len(opts.ProcessIDs) == 0 {
-			return fluig.Errorf(fluig.ErrServer, "listing tasks: %w", err).WithHint("name a process: tasks left by a deleted one make this query fail")
+			return fluig.Errorf(fluig.ErrServer, "listing tasks: %w", err).WithHint("name a process: this query fails when a deleted process left tasks behind")
 		} else if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (s *Service) taskQuery(ctx context.Context, opts TaskListOptions) (path str
 	case len(ids) == 1:
 		path = processPath(ids[0]) + "/requests/tasks"
 	default:
-		return "", nil, fluig.Errorf(fluig.ErrInvalid, "the tasks of a process with a comma in its id can only be listed on their own")
+		return "", nil, fluig.Errorf(fluig.ErrInvalid, "the tasks of a process with a comma in its id must be listed without other processes")
 	}
 	return path, query, addChoices(query, "status", opts.Status, TaskOpen, TaskPendingConsensus, TaskCompleted, TaskTransferred, TaskCanceled)
 }

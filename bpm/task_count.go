@@ -11,7 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// TaskCount counts tasks by how they stand against their deadlines.
+// TaskCount counts tasks by whether they are on time.
 type TaskCount struct {
 	OnTime  int `json:"onTime"`
 	Warning int `json:"approachingExpiration"`

@@ -20,7 +20,7 @@ type VersionChange struct {
 	InUse     int    `json:"inUse"` // the version that new requests now start on; 0 for none
 }
 
-// lockProcess keeps this machine's other writers out between reading a process and changing it.
+// lockProcess stops other calls on this machine from changing a process between our read and our write.
 func (s *Service) lockProcess(ctx context.Context, processID string) (unlock func(), err error) {
 	return s.client.Lock(ctx, "process "+processID)
 }
@@ -82,8 +82,8 @@ func (s *Service) settleVersions(ctx context.Context, what, processID string, se
 		return err == nil && done(after), err
 	}
 	if fluig.CodeOf(sent) == fluig.ErrRefused {
-		if changed, _ := shows(ctx); changed { // without a second opinion the refusal stands
-			return &after, fluig.Errorf(fluig.ErrUnknownOutcome, "%s: %w; yet the versions show the change (latest %d, in use %d)",
+		if changed, _ := shows(ctx); changed { // if this read fails, the refusal is reported
+			return &after, fluig.Errorf(fluig.ErrUnknownOutcome, "%s: %w; but the versions show the change (latest %d, in use %d)",
 				what, sent, after.Latest().Number, after.InUse().Number).WithHint("look at the versions before sending it again")
 		}
 	}
@@ -188,7 +188,7 @@ func (s *Service) DeleteVersion(ctx context.Context, processID string, version i
 		case !v.Draft:
 			return nil, fluig.Errorf(fluig.ErrRefused, "%s is released", name).WithHint("withdraw it first")
 		case len(versions) == 1 && !opts.WholeProcess:
-			return nil, fluig.Errorf(fluig.ErrConflict, "%s is its only one, so the whole process would be deleted", name).
+			return nil, fluig.Errorf(fluig.ErrConflict, "%s is the only version, so the whole process would be deleted", name).
 				WithHint("if you mean that, repeat with %s", hint.Arg("whole-process").InGo("DeleteVersionOptions.WholeProcess"))
 		}
 		def, err := s.Export(ctx, processID, v.Number)

@@ -19,7 +19,7 @@ const recentActivities = 8
 type Diagnosis struct {
 	Verdict  string `json:"verdict"`
 	NextStep string `json:"nextStep,omitempty"`
-	Cause    Cause  `json:"cause"` // the gravest among the steps
+	Cause    Cause  `json:"cause"` // the most serious among the steps
 
 	ID        int           `json:"processInstanceId"`
 	ProcessID string        `json:"processId"`
@@ -28,7 +28,7 @@ type Diagnosis struct {
 	Requester User          `json:"requester"`
 
 	Steps []StepDiagnosis `json:"currentSteps"`
-	// ServiceError is the latest failure of a service task, even one since overcome.
+	// ServiceError is the latest failure of a service task, even if the request has moved on since.
 	ServiceError *ServiceError `json:"serviceError,omitempty"`
 	History      []Activity    `json:"recentHistory"`
 	// Scripts are the events of the request's own version that run at its steps or on the next move.
@@ -37,7 +37,7 @@ type Diagnosis struct {
 	Unread []string `json:"unread,omitempty"`
 }
 
-// StepDiagnosis is one current step, looked into.
+// StepDiagnosis is one current step, with its cause.
 type StepDiagnosis struct {
 	Step
 	Cause Cause `json:"cause"`
@@ -48,7 +48,7 @@ type StepDiagnosis struct {
 	Next   []Way   `json:"next"`
 }
 
-// Way is somewhere a request can go.
+// Way is a state that a request can go to.
 type Way struct {
 	State      StateRef `json:"state"`
 	Via        int      `json:"via,omitempty"` // gateway to send it to, which then decides
@@ -57,8 +57,8 @@ type Way struct {
 	Return     bool     `json:"return,omitempty"`
 }
 
-// Why gathers, by reading only, all that explains where a request is. Only the request itself
-// must be readable: whatever else is not goes into Unread. Delays are measured at now.
+// Why explains where a request is, and only reads. Only the request itself
+// must be readable. Anything else that cannot be read is listed in Unread. Delays are measured at now.
 func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, error) {
 	snap, err := s.snapshot(ctx, id)
 	if err != nil {
@@ -67,7 +67,7 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 	q := inquiry{Service: s, snap: snap}
 	q.gather(ctx)
 	if ctx.Err() != nil {
-		return Diagnosis{}, fluig.Errorf(fluig.ErrCanceled, "stopped looking into request %d: %w", id, ctx.Err())
+		return Diagnosis{}, fluig.Errorf(fluig.ErrCanceled, "stopped the diagnosis of request %d: %w", id, ctx.Err())
 	}
 	history := snap.history(q.observations)
 	d := Diagnosis{
@@ -82,17 +82,17 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 		}
 		step.Cause = step.cause(d.ServiceError, now)
 	}
-	d.judge(snap.End)
+	d.writeVerdict(snap.End)
 	return d, nil
 }
 
-// recent leaves out the gateways passed, which would crowd out what people did.
+// recent leaves out the gateways passed, so that the list has room for what people did.
 func recent(history []Activity) []Activity {
 	history = slices.DeleteFunc(slices.Clone(history), func(a Activity) bool { return !a.Active && strings.HasPrefix(a.State.BPMNType, "GATEWAY_") })
 	return history[max(0, len(history)-recentActivities):]
 }
 
-// inquiry holds the reads behind a [Diagnosis], which run side by side.
+// inquiry holds the concurrent reads that a [Diagnosis] needs.
 type inquiry struct {
 	*Service
 	snap         snapshot
@@ -104,7 +104,7 @@ type inquiry struct {
 	unread []string
 }
 
-func (q *inquiry) note(what string, err error) {
+func (q *inquiry) noteUnread(what string, err error) {
 	if err != nil {
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -117,7 +117,7 @@ func (q *inquiry) gather(ctx context.Context) {
 	reads.Go(func() error {
 		var err error
 		q.observations, err = q.comments(ctx, q.snap.ID)
-		q.note("comments and service task errors", err)
+		q.noteUnread("comments and service task errors", err)
 		return nil
 	})
 	q.steps = make([]StepDiagnosis, len(q.snap.Steps))
@@ -127,7 +127,7 @@ func (q *inquiry) gather(ctx context.Context) {
 			reads.Go(func() error {
 				var err error
 				q.steps[i].People, err = q.people(ctx, step.Assignee)
-				q.note("who is behind "+step.Assignee.Code, err)
+				q.noteUnread("the people of "+step.Assignee.Code, err)
 				return nil
 			})
 		}
@@ -135,10 +135,10 @@ func (q *inquiry) gather(ctx context.Context) {
 	if len(q.steps) > 0 || slices.ContainsFunc(q.snap.activities, Activity.mayBeServiceTask) {
 		q.readWays(ctx)
 	}
-	_ = reads.Wait() // what fails is noted
+	_ = reads.Wait() // each failure is already in unread
 }
 
-// readWays prefers the definition, which has the conditions, but which not every user may export.
+// readWays prefers the definition, because it has the conditions. Not every user may export it.
 func (q *inquiry) readWays(ctx context.Context) {
 	var err error
 	if q.def, err = q.Export(ctx, q.snap.ProcessID, q.snap.Version); err == nil {
@@ -148,10 +148,10 @@ func (q *inquiry) readWays(ctx context.Context) {
 		return
 	}
 	q.def = nil
-	q.note(fmt.Sprintf("error events, conditions and scripts of version %d", q.snap.Version), err)
+	q.noteUnread(fmt.Sprintf("error events, conditions and scripts of version %d", q.snap.Version), err)
 	for i := range q.steps {
 		states, err := q.destinations(ctx, q.snap.Request, q.steps[i].Thread)
-		q.note("where it can go next", err)
+		q.noteUnread("where it can go next", err)
 		for _, state := range states {
 			q.steps[i].Next = append(q.steps[i].Next, Way{State: state})
 		}

@@ -27,7 +27,7 @@ type Person struct {
 	Active bool   `json:"active"`
 }
 
-// people reads the built-in datasets, which need no administrator as the directory's API does.
+// people reads the built-in datasets. Unlike the directory's API, they need no administrator.
 func (s *Service) people(ctx context.Context, assignee User) (*People, error) {
 	codes := []string{assignee.Code}
 	if assignee.IsPool() {

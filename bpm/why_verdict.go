@@ -14,13 +14,13 @@ import (
 // Cause is why a request is where it is. Values are stable.
 type Cause string
 
-// The causes. With the first five, a request goes nowhere until someone steps in.
+// The causes. With the first five, a request does not move until someone acts.
 const (
 	CauseServiceError     Cause = "service_error"
 	CauseStalled          Cause = "stalled" // a step that the server does in seconds is still open, and is never tried again
 	CauseInactiveAssignee Cause = "inactive_assignee"
 	CauseEmptyPool        Cause = "empty_pool"
-	CauseNoStep           Cause = "no_step" // open, yet in no state
+	CauseNoStep           Cause = "no_step" // open, but in no state
 	CauseOverdue          Cause = "overdue"
 	CauseInPool           Cause = "in_pool"
 	CauseWithUser         Cause = "with_user"
@@ -63,7 +63,7 @@ func (s StepDiagnosis) cause(failure *ServiceError, now time.Time) Cause {
 	return CauseWithUser
 }
 
-func (d *Diagnosis) judge(end fluig.Time) {
+func (d *Diagnosis) writeVerdict(end fluig.Time) {
 	switch {
 	case d.Status == RequestCanceled:
 		d.Cause, d.Verdict = CauseCanceled, fmt.Sprintf("Request %d is not stuck: it was canceled%s.", d.ID, since(" on ", end))

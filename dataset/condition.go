@@ -28,7 +28,7 @@ func newConditions(p plan, columns []string) conditions {
 		if c.Like {
 			pattern := c.Initial
 			if c.Type != MustNot {
-				pattern = loosen(pattern)
+				pattern = foldForCollation(pattern)
 			}
 			pattern = strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "_")))
 			if c.like, _ = regexp.Compile("(?s)^" + pattern + "$"); c.like == nil { // too large to compile
@@ -67,9 +67,9 @@ func (c condition) mayPass(value string) bool {
 	case c.Type == MustNot:
 		return value != c.Initial && value != c.Final
 	case c.Like:
-		return c.like.MatchString(loosen(value))
+		return c.like.MatchString(foldForCollation(value))
 	}
-	low, high, loose := loosen(c.Initial), loosen(c.Final), loosen(value)
+	low, high, loose := foldForCollation(c.Initial), foldForCollation(c.Final), foldForCollation(value)
 	if low <= loose && loose <= high || c.Initial <= value && value <= c.Final {
 		return true
 	}
@@ -86,8 +86,8 @@ func (c condition) mayPass(value string) bool {
 	return looksLikeISODate(high) || strings.Count(high, "/") == 2
 }
 
-// loosen drops what a database's collation may ignore.
-func loosen(text string) string {
+// foldForCollation drops what a database's collation may ignore.
+func foldForCollation(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1

@@ -30,7 +30,7 @@ func soapParts(parts ...soap.Part) []soap.Part {
 	}, parts...)
 }
 
-// checkID matters because Fluig reads a blank id as "every dataset".
+// checkID is needed because Fluig reads a blank id as "every dataset".
 func checkID(id string) error {
 	if strings.TrimSpace(id) == "" {
 		return fluig.Errorf(fluig.ErrInvalid, "the dataset id is empty")

@@ -101,7 +101,7 @@ func (s *Service) HasDraft(ctx context.Context, id string) (bool, error) {
 	return s.hasDraft(ctx, info)
 }
 
-// hasDraft believes either of the two places that can show a draft.
+// hasDraft checks both places that can show a draft.
 func (s *Service) hasDraft(ctx context.Context, info Info) (bool, error) {
 	if info.Draft {
 		return true, nil

@@ -80,7 +80,7 @@ func (o ListOptions) query() url.Values {
 func (s *Service) List(ctx context.Context, opts ListOptions) iter.Seq2[Info, error] {
 	return func(yield func(Info, error) bool) {
 		for info, err := range s.listed(ctx, opts) {
-			// With a draft pending, nothing says which of the two scripts the list holds.
+			// With a draft pending, the list may hold either the draft or the published script.
 			if err == nil && opts.Sources && info.Type == Custom && (info.Source == "" || info.Draft) {
 				var stored definition
 				stored, err = s.load(ctx, info.ID)

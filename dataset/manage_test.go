@@ -141,7 +141,7 @@ func TestDrafts(t *testing.T) {
 	_, err = f.Restore(t.Context(), "ds_x", 1, dataset.RestoreOptions{})
 	testkit.WantError(t, err, fluig.ErrConflict, "draft")
 	receipt, _ := f.saveX(scriptReturning("two"), dataset.SaveOptions{})
-	wantWarning(t, receipt.Warnings, "left alone")
+	wantWarning(t, receipt.Warnings, "was not changed")
 	if writes := f.server.Writes(); len(writes) > 0 {
 		t.Fatalf("sent %v", writes)
 	}

@@ -9,7 +9,7 @@ import (
 // collations are ways in which a server may compare two values.
 var collations = [...]func(a, b string) int{
 	strings.Compare,
-	func(a, b string) int { return strings.Compare(loosen(a), loosen(b)) },
+	func(a, b string) int { return strings.Compare(foldForCollation(a), foldForCollation(b)) },
 	func(a, b string) int { return strings.Compare(strings.ToUpper(a), strings.ToUpper(b)) },
 	func(a, b string) int { return strings.Compare(withoutPunctuation(a), withoutPunctuation(b)) },
 	compareNumbers,
@@ -47,7 +47,7 @@ func withoutPunctuation(text string) string {
 			return r
 		}
 		return -1
-	}, loosen(text))
+	}, foldForCollation(text))
 }
 
 // compareNumbers compares as text what is not two numbers.

@@ -33,7 +33,7 @@ func (s *Service) fetchPages(ctx context.Context, p plan, out *stream) error {
 		strays, err := s.fetch(ctx, p, p.request(pages.offset, pages.size+1), pages)
 		out.warnOfStrays(strays)
 		if errors.Is(err, fluig.ErrNotFound) && pages.offset > 0 {
-			return pages.unreliable("it disappeared")
+			return pages.cannotPage("it disappeared")
 		}
 		if err != nil || pages.unpaged {
 			return err
@@ -50,7 +50,7 @@ func (p *pager) Columns(names []string) error {
 		return p.out.Columns(names)
 	}
 	if len(names) > 0 && !slices.Equal(names, p.columns) {
-		return p.unreliable("its columns changed")
+		return p.cannotPage("its columns changed")
 	}
 	return nil
 }
@@ -63,7 +63,7 @@ func (p *pager) Row(cells []jsontext.Value) error {
 		p.page = append(p.page, cloneCells(cells))
 		return nil
 	case p.offset > 0:
-		return p.unreliable("it sent more rows than were asked for")
+		return p.cannotPage("it sent more rows than were asked for")
 	}
 	p.unpaged = true
 	p.out.warn("the dataset ignores the page size, so all its rows came in one answer")
@@ -79,15 +79,15 @@ func (p *pager) turn() (more bool, err error) {
 	}
 	switch {
 	case p.offset > 0 && slices.EqualFunc(page, p.previous, sameRow):
-		return false, p.unreliable("it repeated a page, so it probably ignores the offset")
+		return false, p.cannotPage("it repeated a page, so it probably ignores the offset")
 	case overlaps && (len(page) == 0 || !sameRow(page[0], p.previous[p.size])):
-		return false, p.unreliable("its rows moved or changed between pages")
+		return false, p.cannotPage("its rows moved or changed between pages")
 	}
 	if err := p.emit(page[:min(len(page), p.size)]); err != nil {
 		return false, err
 	}
 	p.offset, p.previous, p.page = p.offset+p.size, page, nil
-	// A page without the extra row may only show that the server caps its answers.
+	// A full page without the extra row may not be the last: the server may limit its answers.
 	return len(page) >= p.size && p.out.rows != p.out.plan.Limit, nil
 }
 
@@ -100,7 +100,7 @@ func (p *pager) emit(rows [][]jsontext.Value) error {
 	return nil
 }
 
-func (p *pager) unreliable(why string) error {
+func (p *pager) cannotPage(why string) error {
 	return fluig.Errorf(fluig.ErrBadAnswer, "dataset %q cannot be paged past row %d: %s", p.out.plan.id, p.offset, why).
 		WithHint("run it without a page size, or order it by a unique column and include that column")
 }

@@ -47,7 +47,7 @@ func SQLLimit(rows int) Constraint {
 // Query narrows [Service.Run]. The zero value asks for every row and column in one request.
 //
 // A custom dataset applies Filters and Order only if its script does. Fields and
-// Limit hold either way.
+// Limit always apply.
 type Query struct {
 	Fields      []string // columns to keep, in this order, matched without regard to case
 	Filters     []Filter
@@ -162,7 +162,7 @@ func (p plan) searchQuery(offset, limit int) url.Values {
 	if p.Descending {
 		q.Set("orderby", p.Order+"_DESC")
 	} else if p.Order != "" {
-		q.Set("orderby", p.Order+"_ASC") // always said, as a column's own name may end in _DESC
+		q.Set("orderby", p.Order+"_ASC") // always sent, because a column's own name may end in _DESC
 	}
 	for _, c := range p.Constraints {
 		q.Add("constraintsField", c.Field)

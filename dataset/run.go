@@ -80,7 +80,7 @@ func (r *Result) Rows() iter.Seq2[Row, error] {
 // Columns is known once a loop has reached its first row or its end.
 func (r *Result) Columns() []string { return r.last.columns }
 
-// Warnings lists, after a loop, the reasons to doubt that the rows are what was asked for.
+// Warnings lists, after a loop, the signs that the rows may not be what was asked for.
 func (r *Result) Warnings() []string { return r.last.warnings }
 
 // Phantom reports, after a loop, that the only row was all empty strings, which
@@ -143,7 +143,7 @@ func (s *Service) explainNull(ctx context.Context, p plan) error {
 	switch {
 	case errors.Is(err, fluig.ErrForbidden) || errors.Is(err, fluig.ErrUnsupported):
 		return fluig.Errorf(fluig.ErrNotFound, "there is no active dataset %q, or it does not accept a field, filter or order of the query", p.id).
-			WithHint("the list of datasets would tell which, but: %v", err)
+			WithHint("the list of datasets would show which, but reading it failed: %v", err)
 	case err != nil:
 		return fluig.Errorf(fluig.CodeOf(err), "dataset %q gave no table, and checking whether it exists failed: %w", p.id, err)
 	case info.ID != p.id:

@@ -111,7 +111,7 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 	if current.Source == wanted.Source && current.Description == wanted.Description && (!current.Draft || !discardDraft) {
 		receipt := Receipt{ID: wanted.ID, Outcome: Unchanged}
 		if current.Draft {
-			receipt.Warnings = []string{"the dataset has an unpublished draft, which was left alone"}
+			receipt.Warnings = []string{"the dataset has an unpublished draft, which was not changed"}
 		}
 		return receipt, nil
 	}
@@ -129,7 +129,7 @@ func (s *Service) update(ctx context.Context, current, wanted Info, discardDraft
 	if err != nil {
 		return Receipt{}, err
 	}
-	// Every other member goes back as it came, known to us or not.
+	// Every other member is sent back unchanged, even those that we do not know.
 	stored.members["datasetImpl"] = wanted.Source
 	if wanted.Description != stored.description {
 		stored.members["datasetDescription"] = wanted.Description
@@ -167,7 +167,7 @@ func (s *Service) store(ctx context.Context, req fluig.Request, change fluig.Cha
 	err := fluig.Settle(ctx, "saving dataset "+wanted.ID, s.write(ctx, req), func(ctx context.Context) (bool, error) {
 		got, err := s.find(ctx, wanted.ID, true)
 		if got.Draft && change.Before == wanted.Source {
-			return false, err // with the same script, only the draft's going shows the save
+			return false, err // with the same script, the save shows only because the draft is gone
 		}
 		return sameScript(wanted.Source, got.Source) && sameScript(wanted.Description, got.Description), err
 	})

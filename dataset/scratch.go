@@ -26,7 +26,7 @@ const maxScriptInput = 2 << 20
 type Script struct {
 	// Source is ES5 that defines run(input, constants), which returns plain data.
 	Source string
-	// Constants is written into the script, so the server's history keeps it for good.
+	// Constants is written into the script, so the server's history keeps it permanently.
 	Constants any
 	// Input travels with the run and is not stored. Its JSON may be up to 2 MiB.
 	Input any
@@ -58,12 +58,12 @@ func (s *Service) RunScript(ctx context.Context, script Script, out any) (warnin
 	if err != nil {
 		return nil, err
 	}
-	d := scratch{Service: s.unannounced(), id: scratchID(s.client.Config().ScratchPrefix), nonce: rand.Text()}
+	d := scratch{Service: s.withoutChangeHook(), id: scratchID(s.client.Config().ScratchPrefix), nonce: rand.Text()}
 	source := fmt.Sprintf("var NONCE = %q;\nvar CONSTANTS = %s;\n\n%s\n%s", d.nonce, ascii(string(constants)), scratchScript, script.Source)
 	switch err = d.write(ctx, createRequest(company, Info{ID: d.id, Description: scratchDescription, Source: source})); {
 	case err == nil:
 		err = d.run(ctx, input, script.Writes, out)
-	case turnedAway(err) || fluig.CodeOf(err) == fluig.ErrRefused:
+	case neverRan(err) || fluig.CodeOf(err) == fluig.ErrRefused:
 		return nil, notSaved(err)
 	default:
 		err = notSaved(err)
@@ -72,18 +72,18 @@ func (s *Service) RunScript(ctx context.Context, script Script, out any) (warnin
 	if left == nil {
 		return nil, err
 	}
-	warning := fmt.Sprintf("scratch dataset %s may be left on the server (%v); sweep to remove it", d.id, left)
+	warning := fmt.Sprintf("scratch dataset %s may be left on the server (%v); a sweep removes it", d.id, left)
 	if failed, ok := errors.AsType[*fluig.Error](err); ok {
 		failed.Message += "; also, " + warning
 	}
 	return []string{warning}, err
 }
 
-// unannounced is for the upkeep of scratch datasets, which is no change of the user's.
-func (s *Service) unannounced() *Service { return New(s.client.OnChange(nil)) }
+// withoutChangeHook is for managing scratch datasets, which are not changes that the user asked for.
+func (s *Service) withoutChangeHook() *Service { return New(s.client.OnChange(nil)) }
 
-// turnedAway reports a request that the server never acted on.
-func turnedAway(err error) bool {
+// neverRan reports a request that the server never acted on.
+func neverRan(err error) bool {
 	switch fluig.CodeOf(err) {
 	case fluig.ErrAuth, fluig.ErrLoginBlocked, fluig.ErrForbidden, fluig.ErrBlocked, fluig.ErrNetwork, fluig.ErrUnavailable:
 		return true
@@ -97,7 +97,7 @@ func notSaved(err error) error {
 		return err
 	}
 	failed := *cause
-	if failed.Code == fluig.ErrUnknownOutcome { // only the save is in doubt
+	if failed.Code == fluig.ErrUnknownOutcome { // only the outcome of the save is unknown
 		failed.Code, failed.Hint = fluig.ErrNotDone, "it is safe to try again"
 		failed.Message = cmp.Or[error](cause.Err, cause).Error()
 		if cause.Status >= http.StatusBadRequest {
@@ -119,7 +119,7 @@ type scratch struct {
 func (d scratch) run(ctx context.Context, input []byte, writes bool, out any) error {
 	p, err := Query{Post: true, Writes: writes, Constraints: []Constraint{
 		{Field: "nonce", Initial: d.nonce},
-		{Field: "input", Initial: hex.EncodeToString(input)}, // Fluig blocks values that merely resemble SQL
+		{Field: "input", Initial: hex.EncodeToString(input)}, // Fluig blocks values that only look like SQL
 	}}.plan(d.id)
 	if err != nil {
 		return err
@@ -129,7 +129,7 @@ func (d scratch) run(ctx context.Context, input []byte, writes bool, out any) er
 		Content struct{ Values []struct{ Answer string } }
 	}
 	if err := d.client.JSON(ctx, req, &reply); err != nil {
-		if writes && !turnedAway(err) && fluig.CodeOf(err) != fluig.ErrUnknownOutcome && fluig.StatusOf(err) != http.StatusNotFound {
+		if writes && !neverRan(err) && fluig.CodeOf(err) != fluig.ErrUnknownOutcome && fluig.StatusOf(err) != http.StatusNotFound {
 			return d.client.BadAnswer(req, err) // the server may have failed after the script ended
 		}
 		return err

@@ -44,7 +44,7 @@ func (s *Service) SetActive(ctx context.Context, id string, active bool) (Receip
 	return Receipt{ID: id, Outcome: outcome}, nil
 }
 
-// Convert turns a generated dataset into a custom one. Nothing turns it back.
+// Convert turns a generated dataset into a custom one. It cannot be turned back.
 //
 // Fluig API: POST /dataset/api/v2/datasets/convert/{id}
 func (s *Service) Convert(ctx context.Context, id string) (Receipt, error) {

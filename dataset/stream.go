@@ -12,7 +12,7 @@ import (
 )
 
 // checkedRows is how many rows are compared with the filters and order. A script
-// that ignores them shows it early, and an export should not pay for the rest.
+// that ignores them shows it early, and checking every row would slow an export.
 const checkedRows = 1000
 
 var (
@@ -20,8 +20,8 @@ var (
 	errLimit   = errors.New("the limit was reached")
 )
 
-// stream passes the server's rows to the caller, holding them to what was asked
-// for, since a custom dataset need not.
+// stream passes the server's rows to the caller. It applies the fields and the limit,
+// because a custom dataset may ignore them.
 type stream struct {
 	plan  plan
 	yield func([]jsontext.Value, error) bool
@@ -66,7 +66,7 @@ func (s *stream) Columns(names []string) error {
 	case missing != nil:
 		s.warn("the dataset has no column %s: it returned %s", quoteAll(missing), quoteAll(names))
 	case len(names) > len(s.picks):
-		s.warn("the dataset ignored the list of fields, so its other columns were dropped here")
+		s.warn("the dataset ignored the list of fields, so its other columns were removed by the client")
 	}
 	s.picked = make([]jsontext.Value, len(s.picks))
 	return nil
@@ -103,11 +103,11 @@ func (s *stream) check(cells []jsontext.Value) {
 		s.order.column = -1
 	}
 	if field := s.conditions.brokenBy(cells); field != "" {
-		s.warn("the dataset seems to ignore the filter on %q: row %d does not match it, and no row was left out here", field, s.rows)
+		s.warn("the dataset seems to ignore the filter on %q: row %d does not match it. The rows are shown as they came", field, s.rows)
 		s.conditions = nil
 	}
 	if s.order.column >= 0 && s.order.brokenBy(cellText(cells[s.order.column])) {
-		s.warn("the dataset seems to ignore the order by %q: row %d is out of place, and no row was moved here", s.plan.Order, s.rows)
+		s.warn("the dataset seems to ignore the order by %q: row %d is out of place. The rows are shown as they came", s.plan.Order, s.rows)
 		s.order.column = -1
 	}
 }
@@ -128,7 +128,7 @@ func (s *stream) finish() {
 		s.warn("the only row is empty, which is how some datasets say that nothing matched (a phantom row)")
 	}
 	if p := s.plan; p.PageSize == 0 && p.Limit == 0 && !p.hasSQLLimit() && s.rows == defaultCap {
-		s.warn("exactly %d rows came back, which may be a cap of the server's; set a higher limit to check", defaultCap)
+		s.warn("exactly %d rows came back, which may be a limit of the server; set a higher limit to check", defaultCap)
 	}
 }
 

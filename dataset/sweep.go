@@ -20,11 +20,11 @@ const (
 	retiredDescription = "go-fluig scratch dataset, emptied"
 	retiredScript      = "function createDataset() { return DatasetBuilder.newDataset(); }\n"
 
-	// cleanUpGrace is how long cleaning up may take, whatever became of the caller.
+	// cleanUpGrace is how long cleaning up may take, even if the caller has given up.
 	cleanUpGrace = 20 * time.Second
 )
 
-// Scratch reports a dataset that [Service.RunScript] made, and so nobody's work.
+// Scratch reports a dataset that [Service.RunScript] made. No person's work is in it.
 func (i Info) Scratch() bool {
 	return i.Description == scratchDescription || i.Description == retiredDescription
 }
@@ -46,7 +46,7 @@ func scratchTime(prefix, id string) (time.Time, bool) {
 func (s *Service) retire(ctx context.Context, id string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanUpGrace)
 	defer cancel()
-	// The list tells what the delete did, better than its answer.
+	// The list shows what the delete did. Its answer does not.
 	_ = soapService.Do(ctx, s.client, soap.Call{Effect: fluig.Write, Operation: "deleteDataset", Parts: soapParts(soap.Value("name", id))}, nil)
 	info, err := s.find(ctx, id, false)
 	if err != nil || info.ID != id {
@@ -63,16 +63,16 @@ func (s *Service) retire(ctx context.Context, id string) error {
 
 // SweepOptions adjusts [Service.Sweep].
 type SweepOptions struct {
-	// OlderThan spares younger scratch datasets, which a call may still be using. Zero spares none.
+	// OlderThan keeps newer scratch datasets, which a call may still be using. Zero keeps none.
 	OlderThan time.Duration
-	// Legacy also takes the six datasets that fluig-mcp leaves, whose last statement anyone can run again.
+	// Legacy also clears the six datasets that fluig-mcp leaves, whose last statement anyone can run again.
 	Legacy bool
 }
 
 // Swept is the result of a sweep.
 type Swept struct {
 	Cleared []string `json:"cleared"` // now absent, or emptied and disabled
-	Recent  []string `json:"recent"`  // spared for their age
+	Recent  []string `json:"recent"`  // kept because they are too new
 	Inert   int      `json:"inert"`   // already emptied and disabled; the server keeps them listed
 }
 
@@ -112,7 +112,7 @@ func (s *Service) Sweep(ctx context.Context, opts SweepOptions) (Swept, error) {
 	for _, id := range leftovers {
 		err := ctx.Err()
 		if err == nil {
-			err = s.unannounced().retire(ctx, id)
+			err = s.withoutChangeHook().retire(ctx, id)
 		}
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", id, err))

@@ -93,7 +93,7 @@ type Document struct {
 
 func root() Document { return Document{ID: RootID, Name: "/", Kind: KindFolder} }
 
-// Get returns a document's metadata in one request. It is only known to tell
+// Get returns a document's metadata in one request. Its Kind only tells
 // folders from the rest: use [Service.Describe] when the kind matters.
 //
 // Fluig API: GET /content-management/api/v2/documents/{id}

@@ -132,7 +132,7 @@ func (s *Service) rootFolders(ctx context.Context) (Page, error) {
 func (s *Service) List(ctx context.Context, folderID int) iter.Seq2[Document, error] {
 	return func(yield func(Document, error) bool) {
 		seen := map[int]bool{}
-		// Ids are the only order with no ties, which could hide a document between two pages.
+		// Only the order by id has no ties. A tie could hide a document between two pages.
 		for opts := (PageOptions{Order: "documentId", Page: 1}); ; opts.Page++ {
 			page, err := s.Page(ctx, folderID, opts)
 			if err != nil {
@@ -146,7 +146,7 @@ func (s *Service) List(ctx context.Context, folderID int) iter.Seq2[Document, er
 				}
 				seen[doc.ID] = true
 			}
-			// The page count is not known to be exact, so a full page is never taken for the last.
+			// The page count may not be exact, so a full page is never treated as the last.
 			if page.whole || len(seen) == before || (opts.Page >= page.Pages && len(page.Documents) < defaultPageSize) {
 				return
 			}

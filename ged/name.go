@@ -79,7 +79,7 @@ func DistinctName(name string, id int, taken func(string) bool) string {
 	return name
 }
 
-// trimName drops what Windows would drop, which would let two names mean one file.
+// trimName drops what Windows would drop, so that two names cannot mean one file.
 func trimName(name string) string {
 	return strings.TrimRight(strings.TrimLeft(name, " "), ". ")
 }

@@ -66,7 +66,7 @@ func (s *Service) deletion(ctx context.Context, doc Document, opts DeleteOptions
 			return change, fluig.Errorf(fluig.ErrConflict, "folder %d (%q) is not empty; nothing was deleted", doc.ID, doc.Name).
 				WithHint("ask for a recursive delete to remove its contents too")
 		}
-		change.Warnings = []string{fmt.Sprintf("its contents go with it: %d directly inside, and all below them", len(inside))}
+		change.Warnings = []string{fmt.Sprintf("its contents are deleted too: %d directly inside, and everything below them", len(inside))}
 	}
 	return change, nil
 }

@@ -35,7 +35,7 @@ func (p *progressReader) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-// Content is a file on its way from the server. The caller closes it.
+// Content is a file that is being downloaded. The caller closes it.
 type Content struct {
 	io.ReadCloser
 	Size               int64  // -1 when unknown
@@ -68,7 +68,7 @@ func (s *Service) Open(ctx context.Context, doc Document) (*Content, error) {
 	return &Content{body, resp.ContentLength, resp.Header.Get("Content-Type"), resp.Header.Get("Content-Disposition")}, nil
 }
 
-// notEmpty fails if nothing comes of a file that is listed with a size.
+// notEmpty fails if a file that is listed with a size has no content.
 type notEmpty struct {
 	io.ReadCloser
 	doc     Document
@@ -84,7 +84,7 @@ func (r *notEmpty) Read(buffer []byte) (int, error) {
 }
 
 func sentNothing(doc Document) error {
-	return fluig.Errorf(fluig.ErrBadAnswer, "the server sent nothing for document %d (%q), which it does not list as an empty file", doc.ID, doc.Name)
+	return fluig.Errorf(fluig.ErrBadAnswer, "the server sent nothing for document %d (%q), although it is not listed as an empty file", doc.ID, doc.Name)
 }
 
 func checkHasFile(doc Document) error {

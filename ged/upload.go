@@ -49,7 +49,7 @@ func (s *Service) Upload(ctx context.Context, folderID int, name string, content
 	})
 }
 
-// checkUploadSize leaves the decision to the server when that does not tell its limit.
+// checkUploadSize leaves the decision to the server when the server does not report its limit.
 //
 // Fluig API: GET /content-management/api/v2/documents/maxUploadSize
 func (s *Service) checkUploadSize(ctx context.Context, name string, size int64) error {
@@ -121,7 +121,7 @@ func (s *Service) holds(ctx context.Context, doc Document, content io.Reader) (b
 // Fluig API: ECMDocumentService updateSimpleDocument
 func (s *Service) Replace(ctx context.Context, doc Document, content []byte) (Document, error) {
 	if doc.Kind != KindFile || len(content) > MaxReplaceSize {
-		return Document{}, fluig.Errorf(fluig.ErrInvalid, "document %d (%q) cannot be replaced: that takes a file, of at most %d MiB", doc.ID, doc.Name, MaxReplaceSize>>20).
+		return Document{}, fluig.Errorf(fluig.ErrInvalid, "document %d (%q) cannot be replaced: only a file of at most %d MiB can be", doc.ID, doc.Name, MaxReplaceSize>>20).
 			WithHint("upload it under another name")
 	}
 	current, err := s.Get(ctx, doc.ID)

@@ -68,7 +68,7 @@ func (s *Service) requireDirect(what string) error {
 		WithHint("set FLUIG_RM_HOST, FLUIG_RM_USER, and FLUIG_RM_PASS or FLUIG_RM_PASS_CMD, with the environment's suffix")
 }
 
-// send returns an operation's result, which may yet be an error's text.
+// send returns an operation's result, which may still be the text of an error.
 func (l *link) send(ctx context.Context, c call) (string, error) {
 	if l.direct() {
 		return l.sendDirectly(ctx, c)
@@ -101,7 +101,7 @@ func (s *Service) sendDirectly(ctx context.Context, c call) (string, error) {
 	return result.Text, nil
 }
 
-// sendThroughFluig announces nothing: its caller has proposed the whole operation.
+// sendThroughFluig proposes no change: its caller has proposed the whole operation.
 func (l *link) sendThroughFluig(ctx context.Context, c call) (string, error) {
 	config := l.client.Config().RM
 	site := map[string]any{"service": config.Service, "javaPackage": usualPackage}
@@ -195,8 +195,8 @@ func (s *Service) firstLine(text string) string {
 	return servertext.Clean(s.client.Redact(text))
 }
 
-// plainlyError reports a result that can be nothing but an error's text.
-func plainlyError(result string) bool {
+// isErrorText reports a result that can only be the text of an error.
+func isErrorText(result string) bool {
 	return slices.ContainsFunc([]string{"\n", "\r", "====", "at RM.", "Exception"}, func(sign string) bool {
 		return strings.Contains(strings.TrimSpace(result), sign)
 	})

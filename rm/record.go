@@ -93,7 +93,7 @@ func (s *Service) DeleteRecord(ctx context.Context, d DataServer, key string) (R
 		return Record{}, err
 	}
 	result, err := l.send(ctx, d.call("DeleteRecordByKey", "PrimaryKey", key).writing())
-	if err == nil && plainlyError(result) {
+	if err == nil && isErrorText(result) {
 		return Record{}, s.refusal(result)
 	}
 	err = fluig.Settle(ctx, "deleting "+change.ID, err, func(ctx context.Context) (bool, error) {
@@ -113,7 +113,7 @@ func (s *Service) DeleteRecord(ctx context.Context, d DataServer, key string) (R
 }
 
 // Execute runs one of RM's processes, once. params is that process's own XML,
-// as copied from a job in RM, and is sent untouched. The effect may land after
+// as copied from a job in RM, and is sent untouched. The effect may happen after
 // the call returns. It needs RM's own services.
 //
 // RM API: ExecuteWithXmlParams

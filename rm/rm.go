@@ -1,4 +1,4 @@
-// Package rm works with TOTVS RM, the ERP that often stands beside Fluig.
+// Package rm works with TOTVS RM, the ERP that is often used with Fluig.
 //
 // When the client's settings name an RM host, calls go to RM's own SOAP
 // services and write nothing to Fluig. Otherwise stored sentences run through a
@@ -41,7 +41,7 @@ func (s *Service) onRM(sql dataset.SQL) dataset.SQL {
 	return sql
 }
 
-// DataServer names one of RM's business objects, and whom to use it as.
+// DataServer names one of RM's business objects, and the company and user to call it with.
 type DataServer struct {
 	Name string // such as RhuPessoaData
 	// Context is such as CODCOLIGADA=1;CODSISTEMA=G;CODUSUARIO=jdoe. A write
@@ -56,7 +56,7 @@ func (s *Service) resolve(d DataServer, writes bool) (DataServer, error) {
 	case d.Name == "":
 		return d, fluig.Errorf(fluig.ErrInvalid, "the DataServer's name is empty")
 	case d.Context == "" && writes:
-		return d, fluig.Errorf(fluig.ErrInvalid, "a write to RM needs a context, so that it does not land in the wrong company").
+		return d, fluig.Errorf(fluig.ErrInvalid, "a write to RM needs a context, so that it does not go to the wrong company").
 			WithHint("name the company, the module and the user, %s", example)
 	case d.Context == "":
 		d.Context = "CODCOLIGADA=1;CODSISTEMA=G;CODUSUARIO=" + cmp.Or(s.client.Config().RM.User, "mestre")

@@ -11,12 +11,12 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
-// SaveOptions lifts the refusals of [Service.SaveRecord].
+// SaveOptions allows what [Service.SaveRecord] refuses by default.
 type SaveOptions struct {
 	// DeleteChildren allows an empty table element, which deletes all of that table's rows in the record.
 	DeleteChildren bool
 	// DecimalPoint says that this RM host reads 1.5 as one and a half. One with
-	// Brazilian settings writes it so, but reads it as fifteen.
+	// Brazilian settings writes 1.5 too, but reads it as fifteen.
 	DecimalPoint bool
 }
 
@@ -30,7 +30,7 @@ type Saved struct {
 // xml is <Root><Table><FIELD>value</FIELD></Table></Root>. A key of -1 asks for
 // a new one, an empty field is cleared, and what is left out is kept.
 //
-// A number that RM stored as another is [fluig.ErrPartial].
+// If RM stored a different number than the one sent, the error is [fluig.ErrPartial].
 //
 // RM API: SaveRecord
 func (s *Service) SaveRecord(ctx context.Context, d DataServer, xml string, opts SaveOptions) (Saved, error) {
@@ -127,7 +127,7 @@ func (w *save) store(ctx context.Context, xml string) (string, error) {
 	}
 	key := strings.TrimSpace(result)
 	agrees := w.agrees(key)
-	if plainlyError(key) || !agrees && strings.Contains(key, " ") {
+	if isErrorText(key) || !agrees && strings.Contains(key, " ") {
 		return "", w.refusal(result)
 	}
 	stored, err := w.record(ctx, w.server, key)
@@ -174,14 +174,14 @@ func (w *save) addPrevious(ctx context.Context, change *fluig.Change) error {
 	switch {
 	case errors.Is(err, errNoRecord):
 	case fluig.CodeOf(err) == fluig.ErrRefused:
-		change.Warnings = append(change.Warnings, "RM did not show the record as it was, so there is no copy of that: "+err.Error())
+		change.Warnings = append(change.Warnings, "the record could not be read before the save, so there is no copy of it: "+err.Error())
 	default:
 		return err
 	}
 	return nil
 }
 
-// settle reads back after a lost answer, which takes a key that was not left for RM to choose.
+// settle reads back after a lost answer. That works only if the caller gave the key.
 func (w *save) settle(ctx context.Context, sendErr error) (string, error) {
 	key := w.sentKey()
 	if key == "" {

@@ -114,7 +114,7 @@ func (q Sentence) constraints() ([]dataset.Constraint, error) {
 
 func (s *Service) queryBridge(ctx context.Context, q Sentence) (Result, error) {
 	if len(q.Fields) == 0 {
-		return Result{}, fluig.Errorf(fluig.ErrInvalid, "the bridge dataset returns only the fields that are asked for, and none was").
+		return Result{}, fluig.Errorf(fluig.ErrInvalid, "the bridge dataset returns only the fields that are asked for, and no field was given").
 			WithHint("name the sentence's columns, or set FLUIG_RM_HOST to reach RM directly")
 	}
 	constraints, err := q.constraints()
@@ -143,12 +143,12 @@ func (s *Service) queryBridge(ctx context.Context, q Sentence) (Result, error) {
 	}
 	if result.Columns = run.Columns(); len(result.Rows) == 0 || run.Phantom() {
 		result.Rows = []Row{}
-		result.Warnings = []string{"no rows, or RM failed: " + bridge + " answers both alike, and only Fluig's log tells which"}
+		result.Warnings = []string{"no rows, or RM failed: " + bridge + " gives the same answer for both, and only Fluig's log shows which"}
 	}
 	return result, nil
 }
 
-// keep narrows the result to fields. RM does not tell a misspelt one from one that is always NULL.
+// keep narrows the result to fields. In RM's answer, a misspelled field looks like one that is always NULL.
 func (r *Result) keep(fields []string) {
 	var columns []string
 	for _, field := range fields {

@@ -94,7 +94,7 @@ type Event struct {
 	Code string `json:"code"`
 }
 
-// Bytes returns the XML as a server imports it: what was parsed, less any byte order mark and
+// Bytes returns the XML as a server imports it: what was parsed, without any byte order mark or
 // XML declaration. The caller must not modify it.
 func (d *Definition) Bytes() []byte { return d.src }
 

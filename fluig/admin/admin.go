@@ -51,7 +51,7 @@ func newSaved(kind, id, code string) (Saved, error) {
 	return save, nil
 }
 
-// checkSpelling refuses a new id that a database which ignores letter case would take for an existing one.
+// checkSpelling refuses a new id that differs from an existing one only in case. Some databases treat them as equal.
 func checkSpelling[V any](kind, id string, existing map[string]V) error {
 	if _, exists := existing[id]; exists {
 		return nil

@@ -93,7 +93,7 @@ func (s *Service) callRequest(call Call) (fluig.Request, error) {
 		return req, fluig.Errorf(fluig.ErrInvalid, "a GET takes no body")
 	}
 	if prefix := s.client.Config().ScratchPrefix; strings.Contains(strings.ToLower(unescapeFully(call.Path)), strings.ToLower(prefix)) {
-		return req, fluig.Errorf(fluig.ErrReadOnly, "datasets named %s... hold SQL that may write, so a read cannot name them", prefix)
+		return req, fluig.Errorf(fluig.ErrReadOnly, "datasets named %s... hold SQL that may write, so a GET cannot run them", prefix)
 	}
 	return req, nil
 }

@@ -147,7 +147,7 @@ func (s *Service) eventSaveRequest(ctx context.Context, list eventList, event Gl
 	}
 	entries[i] = maps.Clone(entries[i])
 	entries[i]["eventDescription"] = event.Code
-	// The body is JSON, yet the route is known to work only when it is labelled as a form.
+	// The body is JSON, but the route is known to work only when it is labelled as a form.
 	return fluig.Request{Effect: fluig.Write, Method: http.MethodPost, Path: eventAPI + "/saveEventList", JSON: entries, ContentType: formType}, nil
 }
 
@@ -166,7 +166,7 @@ func checkOthersKept(before, after eventList, written string) error {
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(harmed) // strings always encode
-	return fluig.Errorf(fluig.ErrPartial, "global event %s was written, but others changed or vanished at the same time; they were %s",
+	return fluig.Errorf(fluig.ErrPartial, "global event %s was written, but other events changed or disappeared at the same time; their code was %s",
 		written, strings.TrimSpace(quoted.String())).WithHint("ask who else was editing, and save them again if it was not intended")
 }
 

@@ -139,7 +139,7 @@ func (s *Service) CreateJob(ctx context.Context, job NewJob) (Job, error) {
 	err = s.write(ctx, change, fluig.Request{Method: http.MethodPost, Path: jobAPI + "/addJob/", JSON: job}, replacesNothing, func(ctx context.Context) (bool, error) {
 		after, err := s.Jobs(ctx, JobListOptions{DatasetID: job.DatasetID})
 		for _, row := range after {
-			// Someone else may be adding a job too, so the description decides where the grid has one.
+			// Someone else may be adding a job too, so the description is compared too, when the grid has one.
 			description, described := row["description"].(string)
 			if indexOfJob(before, row.ID()) < 0 && row.Type() == job.Type && (added == nil || described && description == job.Description) {
 				added = row

@@ -11,8 +11,8 @@ import (
 
 const maxPathLength = 8 << 10
 
-// checkPath returns target ready for the wire. It judges the path as a proxy
-// and a Java server may come to read it: decoded, in any case, without ;parameters.
+// checkPath returns target ready for the wire. It checks the path as a proxy
+// and a Java server may read it: decoded, in any case, without ;parameters.
 func checkPath(target string) (string, error) {
 	refuse := func(reason string) (string, error) {
 		return "", fluig.Errorf(fluig.ErrInvalid, "the path is refused: %s", reason).
@@ -46,7 +46,7 @@ func checkPath(target string) (string, error) {
 }
 
 func forbiddenRoute(path string) string {
-	const guessesPassword = "it checks a password, and would get around the protection against account lockout"
+	const guessesPassword = "it checks a password, and would bypass the protection against account lockout"
 	for _, rule := range [...]struct{ part, reason string }{
 		{"/login.do/", guessesPassword},
 		{"/j_security_check/", guessesPassword},

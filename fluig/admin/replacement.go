@@ -138,14 +138,14 @@ func (s *Service) SetReplacement(ctx context.Context, user, substitute string, t
 	})
 }
 
-// checkRewrite guards what the portal can set and SOAP, which overwrites the whole record, cannot send.
+// checkRewrite protects the terms that only the portal can set. SOAP overwrites the whole record without them.
 func (s *Service) checkRewrite(ctx context.Context, user, substitute string) (warnings []string, err error) {
 	for r, err := range s.Replacements(ctx, ReplacementListOptions{user, substitute}) {
 		switch {
 		case err != nil && fluig.CodeOf(err) != fluig.ErrNotFound: // an older server lacks the route
 			return nil, err
 		case len(r.Processes) > 0:
-			return nil, fluig.Errorf(fluig.ErrConflict, "%s acts for %s only in %s, and a change from here could extend that to every process",
+			return nil, fluig.Errorf(fluig.ErrConflict, "%s acts for %s only in %s, and a change made by this client could extend that to every process",
 				substitute, user, strings.Join(r.Processes, ", ")).WithHint("change it in the portal")
 		case r.Reason != "":
 			warnings = append(warnings, fmt.Sprintf("the server may drop the reason, %q", r.Reason))

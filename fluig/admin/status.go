@@ -72,7 +72,7 @@ func (s Statistics) number(statistic, field string) *int64 {
 	return &n
 }
 
-// Status sums up a server. A figure that the server does not give is nil.
+// Status is a summary of a server's health. A figure that the server does not give is nil.
 type Status struct {
 	Version         string   `json:"version"`
 	Healthy         bool     `json:"healthy"` // no monitor is failing

@@ -142,7 +142,7 @@ func (t Teams) Delete(ctx context.Context, code string) (DeletedTeam, error) {
 // Members lists the users of a team, deactivated ones included. An unknown team is [fluig.ErrNotFound].
 func (t Teams) Members(ctx context.Context, code string) ([]User, error) {
 	members, err := t.members(ctx, code)
-	if len(members) == 0 { // an unknown team must not pass for an empty one
+	if len(members) == 0 { // an unknown team must not look like an empty one
 		if _, err := t.Get(ctx, code); err != nil {
 			return nil, err
 		}

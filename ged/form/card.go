@@ -16,7 +16,7 @@ import (
 	"github.com/go-fluig/go-fluig/ged/internal/wire"
 )
 
-// rowPageSize is the server's default, and so where an answer might stop short.
+// rowPageSize is the server's default. An answer with this many rows may be incomplete.
 const rowPageSize = 100
 
 // Card is one record of a form.
@@ -145,7 +145,7 @@ func (s *Service) Card(ctx context.Context, formID, cardID int) (Card, error) {
 		card.Rows = append(card.Rows, row)
 	}
 	slices.SortStableFunc(card.Rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Table, b.Table)) })
-	// An update would erase the row that the repeated one displaced.
+	// A repeated row may hide a missing one, which an update would then erase.
 	if distinct := slices.CompactFunc(slices.Clone(card.Rows), func(a, b Row) bool { return a.Number == b.Number && a.Table == b.Table }); len(distinct) != len(card.Rows) {
 		return Card{}, s.client.BadAnswer(req, errors.New("a child row came twice, so another may be missing"))
 	}
@@ -156,7 +156,7 @@ func notACard(formID, cardID int) error {
 	return fluig.Errorf(fluig.ErrNotFound, "form %d has no card %d", formID, cardID)
 }
 
-// explainCardError sees through the 400 of another form's card, and the 500 of an unknown id.
+// explainCardError turns the 400 for another form's card, and the 500 for an unknown id, into "not found".
 func (s *Service) explainCardError(ctx context.Context, formID, cardID int, err error) error {
 	switch fluig.StatusOf(err) {
 	case http.StatusBadRequest:

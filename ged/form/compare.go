@@ -70,7 +70,7 @@ func differences(want, got Card) []difference {
 	return list
 }
 
-// mergedRows joins the rows of one number, should a server give one for each table.
+// mergedRows joins the rows that have the same number, in case a server gives one for each table.
 func mergedRows(rows []Row) (merged []Row) {
 	for _, row := range rows {
 		if len(merged) == 0 || merged[len(merged)-1].Number != row.Number {

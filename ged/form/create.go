@@ -86,7 +86,7 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 	if f, err = f.checkedAsNew(); err != nil {
 		return Saved{}, err
 	}
-	// Packed again, it has the one layout that the server documents.
+	// Packing it again gives the only layout that the vendor documents.
 	var packed bytes.Buffer
 	if err := f.WriteZIP(&packed); err != nil {
 		return Saved{}, err
@@ -111,7 +111,7 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 	if err != nil {
 		saved.Dataset, saved.Descriptor = cmp.Or(answer.DatasetName, saved.Dataset), cmp.Or(answer.CardDescription, saved.Descriptor)
 		saved.Warnings = append(saved.Warnings, "the form exists, but its files could not be read back: "+err.Error())
-		return saved, nil //nolint:nilerr // reading takes SOAP, which this credential may lack
+		return saved, nil //nolint:nilerr // reading needs SOAP, which this credential may not be able to use
 	}
 	saved.Info = stored.Info
 	return saved, checkStored(stored, f)
@@ -120,7 +120,7 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 // create runs send, which returns the new id if the server tells it. Otherwise the
 // form is the one of that title which the folder did not have before.
 func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) (Saved, error) {
-	before, err := s.namesakes(ctx, f)
+	before, err := s.formsWithTitle(ctx, f)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -138,7 +138,7 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 	saved.ID, err = send()
 	err = fluig.Settle(ctx, fmt.Sprintf("creating form %q", f.Title), err, func(ctx context.Context) (_ bool, err error) {
 		if saved.ID == 0 {
-			if saved.ID, err = s.newcomer(ctx, f, before); saved.ID == 0 {
+			if saved.ID, err = s.newFormID(ctx, f, before); saved.ID == 0 {
 				return false, err
 			}
 		}
@@ -150,8 +150,8 @@ func (s *Service) create(ctx context.Context, f Form, send func() (int, error)) 
 	return saved, err
 }
 
-func (s *Service) newcomer(ctx context.Context, f Form, before []int) (int, error) {
-	after, err := s.namesakes(ctx, f)
+func (s *Service) newFormID(ctx context.Context, f Form, before []int) (int, error) {
+	after, err := s.formsWithTitle(ctx, f)
 	switch after = slices.DeleteFunc(after, func(id int) bool { return slices.Contains(before, id) }); {
 	case err != nil || len(after) == 0:
 		return 0, err
@@ -161,8 +161,8 @@ func (s *Service) newcomer(ctx context.Context, f Form, before []int) (int, erro
 	return after[0], nil
 }
 
-// namesakes returns the ids of the forms with f's title in f's folder.
-func (s *Service) namesakes(ctx context.Context, f Form) (ids []int, err error) {
+// formsWithTitle returns the ids of the forms with f's title in f's folder.
+func (s *Service) formsWithTitle(ctx context.Context, f Form) (ids []int, err error) {
 	title := strings.TrimSpace(f.Title)
 	if f.ParentID == ged.RootID { // whose listing may show only folders
 		forms, err := s.List(ctx)

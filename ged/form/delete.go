@@ -36,9 +36,9 @@ func (s *Service) Delete(ctx context.Context, id int, opts DeleteOptions) (Info,
 	change := fluig.Change{Action: "delete", Kind: fluig.KindForm, ID: strconv.Itoa(id), Details: map[string]any{"title": info.Title, "dataset": info.Dataset}}
 	if len(cards.Items) > 0 {
 		if !opts.WithCards {
-			return Info{}, fluig.Errorf(fluig.ErrConflict, "form %d (%q) has cards, which would go with it; nothing was deleted", id, info.Title)
+			return Info{}, fluig.Errorf(fluig.ErrConflict, "form %d (%q) has cards, which would be deleted too; nothing was deleted", id, info.Title)
 		}
-		change.Warnings = []string{"its cards go with it"}
+		change.Warnings = []string{"its cards are deleted too"}
 	}
 	err = s.client.ProposeIfUnchanged(ctx, change, func(ctx context.Context) (bool, error) {
 		if now, err := s.Get(ctx, id); err != nil || now != info || opts.WithCards {

@@ -99,7 +99,7 @@ func checkNames(what string, names []string) error {
 	return nil
 }
 
-// checked returns the form with its main file chosen, or says why the server must not get it.
+// checked returns the form with its main file chosen, or the reason why it cannot be sent.
 func (f Form) checked() (Form, error) {
 	if strings.TrimSpace(f.Title) == "" {
 		return f, fluig.Errorf(fluig.ErrInvalid, "a form needs a title")

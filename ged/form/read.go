@@ -72,7 +72,7 @@ func (s *Service) File(ctx context.Context, id, version int, name string) ([]byt
 	if err != nil || len(content) > 0 {
 		return content, err
 	}
-	// An empty answer is also that of a wrong name or version.
+	// A wrong name or version also gives an empty answer.
 	names, err := s.FileNames(ctx, id)
 	if err == nil && (version != info.Version || !slices.Contains(names, name)) {
 		err = fluig.Errorf(fluig.ErrNotFound, "version %d of form %d has no content under the name %q", version, id, name).
@@ -138,7 +138,7 @@ func (s *Service) Read(ctx context.Context, id int) (Form, error) {
 	if err != nil {
 		return Form{}, err
 	}
-	// An empty answer is how the server fails to give a file, and a form always has a page.
+	// The server sends an empty answer when it cannot read a file, and a form always has a page.
 	if !slices.ContainsFunc(form.Files, func(f File) bool { return len(f.Content) > 0 && cmp.Or(form.Main, f.Name) == f.Name }) {
 		return Form{}, fluig.Errorf(fluig.ErrBadAnswer, "the server gave %w for the page of form %d", errEmptyPage, id).
 			WithHint("check that this user may read the form's files")
@@ -166,7 +166,7 @@ func pagesAmong(names []string) []string {
 	})
 }
 
-// mainFile is empty when it cannot be learnt. Only REST marks it, and may leave a form out.
+// mainFile is empty when it cannot be found. Only the REST list marks it, and that list may lack a form.
 //
 // Fluig API: GET /ecm-forms/api/v2/cardindex
 func (s *Service) mainFile(ctx context.Context, id int, names []string) (string, error) {

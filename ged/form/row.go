@@ -84,7 +84,7 @@ func (s *Service) DeleteRow(ctx context.Context, formID, cardID, number int) (re
 		want := before
 		want.Rows = slices.DeleteFunc(slices.Clone(before.Rows), isTarget)
 		change := cardChange("update", before, want)
-		change.Warnings = []string{"row " + strconv.Itoa(number) + " goes from every child table of the card, and later rows may be renumbered"}
+		change.Warnings = []string{"row " + strconv.Itoa(number) + " is removed from every child table of the card, and later rows may be renumbered"}
 		if err := s.proposeOver(ctx, before, change); err != nil {
 			return Card{}, err
 		}

@@ -53,10 +53,10 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 	}
 	for _, name := range emptyKeptFiles(next, edit) {
 		if opts.KeepVersion {
-			return Saved{}, fluig.Errorf(fluig.ErrConflict, "file %s of form %d came empty, as does a file that the server fails to read, so the version was not overwritten", name, id).
+			return Saved{}, fluig.Errorf(fluig.ErrConflict, "file %s of form %d came empty, which also happens when the server cannot read a file, so the version was not overwritten", name, id).
 				WithHint("save a new version, or give that file too")
 		}
-		saved.Warnings = append(saved.Warnings, fmt.Sprintf("file %s came empty and is saved so; version %d keeps whatever it holds", name, current.Version))
+		saved.Warnings = append(saved.Warnings, fmt.Sprintf("file %s came empty and is saved empty; version %d keeps its own copy", name, current.Version))
 	}
 	change := fluig.Change{
 		Action: "update", Kind: fluig.KindForm, ID: strconv.Itoa(id), Before: changedText(current, next), After: changedText(next, current),
@@ -144,7 +144,7 @@ func (f Form) eventsPart() soap.Part {
 	return soap.Group("customEvents", items...)
 }
 
-// missing lists what would have to change for stored to be what was sent, leaving out what the server chooses.
+// missing lists how stored differs from sent. It ignores the settings that the server chooses.
 func missing(stored, sent Form) []string {
 	if sent.Descriptor == "" {
 		stored.Descriptor = ""

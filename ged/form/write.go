@@ -253,7 +253,7 @@ func (s *Service) DeleteCard(ctx context.Context, formID, cardID int) (Card, err
 		sendErr := s.client.JSON(ctx, write(http.MethodDelete, cardPath(formID, cardID), nil), nil)
 		return card, fluig.Settle(ctx, fmt.Sprintf("deleting card %d", cardID), sendErr, func(ctx context.Context) (bool, error) {
 			_, err := s.Card(ctx, formID, cardID)
-			// A missing card gives 500, which is proof enough only after the server said yes.
+			// A missing card gives 500. That proves the deletion only if the server accepted it.
 			if errors.Is(err, fluig.ErrNotFound) || (sendErr == nil && fluig.StatusOf(err) == http.StatusInternalServerError) {
 				return true, nil
 			}

@@ -59,7 +59,7 @@ func unpack(archive []byte) (files []File, events []Event, err error) {
 	for _, entry := range reader.File {
 		// Windows PowerShell writes backslashes.
 		folder, name := path.Split(strings.ReplaceAll(entry.Name, `\`, "/"))
-		if isLitter(name) {
+		if isToolFile(name) {
 			continue
 		}
 		switch content, err := readEntry(entry); {
@@ -74,8 +74,8 @@ func unpack(archive []byte) (files []File, events []Event, err error) {
 	return files, events, nil
 }
 
-// isLitter reports what zipping a folder picks up from macOS, Windows and Studio.
-func isLitter(name string) bool {
+// isToolFile reports the files that macOS, Windows and Studio add to a folder.
+func isToolFile(name string) bool {
 	return strings.HasPrefix(name, "._") || slices.Contains([]string{"", ".DS_Store", "Thumbs.db", "desktop.ini", ".metadata"}, name)
 }
 

@@ -84,7 +84,7 @@ func Upload(path string, fields [][2]string, fileName string, size int64, open f
 	}
 }
 
-// Answered reports that the server itself said no to this one request, so another route is worth trying.
+// Answered reports that the server itself refused this one request, so another route may work.
 func Answered(err error) bool {
 	switch fluig.CodeOf(err) {
 	case fluig.ErrNotFound, fluig.ErrForbidden, fluig.ErrRefused, fluig.ErrServer, fluig.ErrBadAnswer:
