@@ -15,7 +15,8 @@ type DeployOptions struct {
 	DryRun      bool // return the plan, and write nothing
 	KeepVersion bool // overwrite a form's version instead of adding one
 	NoRelease   bool // leave new process versions as drafts
-	// Force goes past a process's draft, which stays as an older version, and lets a definition go back to an earlier one.
+	// Force deploys a process although it has a draft, which is kept as an older version. It also lets a definition
+	// go back to an earlier one, and a promotion carry one server's values. It does not imply Overwrite.
 	Force bool
 	// FormFolder is the id or path of the document folder for new forms. A path is created if it is missing.
 	FormFolder string

@@ -27,7 +27,7 @@ type scriptEngine struct {
 
 // projectVariables keeps an agent, which can write fluig.toml, from reading the server's other variables through it.
 func projectVariables(c *op.Call) func(string) string {
-	if c.Shell {
+	if !c.ByAgent() {
 		return c.Getenv
 	}
 	return func(name string) string { return c.Getenv("FLUIG_VAR_" + name) }

@@ -28,7 +28,7 @@ type projectDeployInput struct {
 	projectSource
 	deployChoices
 	NoRelease bool     `json:"noRelease,omitempty" help:"Leave new process versions as drafts"`
-	Force     bool     `json:"force,omitempty" help:"Go past a process's draft, or back to an earlier definition"`
+	Force     bool     `json:"force,omitempty" help:"Deploy despite a process's draft, an older definition or a promoted value"`
 	Overwrite []string `json:"overwrite,omitempty" help:"Id of an artifact to replace although someone changed it on the server"`
 	Prune     bool     `json:"prune,omitempty" help:"Remove what the project once deployed and no longer has"`
 	PlanOut   string   `json:"planOut,omitempty" path:"write" help:"Save the plan to this file; deploy nothing"`

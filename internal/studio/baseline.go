@@ -11,7 +11,7 @@ import (
 
 const baselineVersion = 1
 
-// agreed is a file's hash, here and on the server, when a pull or a deploy last found the two the same.
+// agreed holds a file's local hash and its hash on the server, from the last time that a pull or a deploy left them equal.
 type agreed struct {
 	Local  string `json:"local"`
 	Server string `json:"server"`

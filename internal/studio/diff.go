@@ -20,7 +20,7 @@ type Difference struct {
 	drawn map[Ref][2]*processxml.Definition // each changed process, before and after
 }
 
-// pair is an artifact on both sides.
+// pair is one artifact as the source has it and as the target has it.
 type pair struct {
 	source, target *artifact // target is nil if the server lacks it
 	form           *artifact // for a process: its form on the target, if that is known to be there
@@ -31,7 +31,7 @@ type pair struct {
 	Change
 }
 
-// comparison is a source laid beside a target.
+// comparison pairs each artifact of a source with its version on the target.
 type comparison struct {
 	pairs  []*pair
 	listed *inventory
@@ -71,7 +71,7 @@ func Diff(ctx context.Context, source Source, target *Server) (*Difference, erro
 			d.Warnings = append(d.Warnings, warning)
 		}
 		if p.target != nil && p.target.draft {
-			d.Warnings = append(d.Warnings, p.String()+" has a draft in "+target.env+"; the comparison is with what is published")
+			d.Warnings = append(d.Warnings, p.String()+" has a draft in "+target.env+"; the diff uses the published version")
 		}
 	}
 	for _, a := range c.listed.artifacts {

@@ -88,18 +88,16 @@ func (p *Project) absorb(owner *artifact, group layout.ProcessFiles) {
 	} else {
 		p.ignore(group.Definition, reason)
 	}
-	if !hasScript(*files) {
-		for _, script := range group.Scripts {
-			if !slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return f.Name == script.Name }) {
-				files.Scripts = append(files.Scripts, script)
-			}
-		}
-		owner.scripts = listedParts(files.Scripts)
-	} else {
-		for _, script := range group.Scripts {
+	hasOwn := hasScript(*files)
+	for _, script := range group.Scripts {
+		taken := slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return f.Name == script.Name })
+		if taken || hasOwn && !processxml.IsTranslation(script.Name) { // Studio may name translations by the id, and scripts by the diagram
 			p.ignore(script.Path, reason)
+		} else {
+			files.Scripts = append(files.Scripts, script)
 		}
 	}
+	owner.scripts = listedParts(files.Scripts)
 	p.ignore(group.Diagram, reason)
 	p.ignore(group.Text, reason)
 	owner.paths = processPaths(*files)

@@ -92,7 +92,7 @@ func (defaults) counterpart(listed *inventory, a *artifact) (*artifact, error) {
 	found, similar := listed.find(a.Ref), listed.byRef[a.folded()]
 	if found == nil && len(similar) > 0 {
 		return nil, fluig.Errorf(fluig.ErrConflict, "%s is spelled %s in %s", a.Ref, similar[0].ID, listed.env).
-			WithHint("use the server's spelling, since its database may not tell them apart")
+			WithHint("use the server's spelling, because its database may treat both names as one")
 	}
 	return found, nil
 }

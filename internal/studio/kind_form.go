@@ -173,8 +173,8 @@ func (forms) compare(c *Change, target, source *artifact) {
 	}
 }
 
-// place reuses a folder of that name which no other form has claimed. That picks no form on a server,
-// and the pull still wants the files to agree.
+// place reuses a folder that has the form's name and belongs to no other form. This is safe: it writes
+// nothing to a server, and the pull still refuses if the files differ.
 func (forms) place(u *puller, remote *artifact) *artifact {
 	title := strings.TrimLeft(ged.SafeName(remote.name), ".")
 	numbered := fmt.Sprintf("%d - %s", remote.form.id, title)

@@ -68,7 +68,7 @@ func (p *Plan) placeForm(ctx context.Context, step *Step) (err error) {
 	case source.form.folder != "":
 		step.folder, err = p.findFolder(ctx, path.Join("/", source.form.folder), true)
 	default:
-		err = fluig.Errorf(fluig.ErrNotFound, "none is recorded")
+		err = fluig.Errorf(fluig.ErrNotFound, "fluig.toml names none")
 	}
 	if errors.Is(err, fluig.ErrNotFound) {
 		p.obstruct("%s is new in %s, and needs a document folder (%s); name one with --form-folder", source.Ref, p.Target, err)

@@ -20,7 +20,7 @@ const lookBack = 10
 func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error) {
 	pair := step.pair
 	if _, promoted := p.source.(*serverSource); promoted && len(pair.source.process.released) == 0 {
-		p.obstruct("%s was never released in %s, so it is somebody's draft", pair.Ref, p.Source)
+		p.obstruct("%s was never released in %s, so it is still a draft; release it there first", pair.Ref, p.Source)
 	}
 	if pair.target == nil && pair.source.process.definition == nil {
 		if d := pair.source.process.drawing; d != nil && d.err != nil {
@@ -50,7 +50,7 @@ func (processes) plan(ctx context.Context, p *Plan, step *Step) ([]*Step, error)
 			return nil, err
 		}
 		if release.Version = own; own != 0 {
-			release.Note, release.Details, steps = "a draft that already holds this", pair.Details, steps[1:]
+			release.Note, release.Details, steps = "a draft that already has these changes", pair.Details, steps[1:]
 		}
 	}
 	p.checkForm(step)
@@ -102,24 +102,24 @@ func (p *Plan) checkDrafts(ctx context.Context, pair *pair) (own int, err error)
 	if err != nil {
 		return 0, err
 	}
-	// Without a definition of its own, a source has no say in what an unreleased process should be.
-	hasSay := pair.source.process.definition != nil || len(target.released) > 0
+	// A source with only scripts cannot tell whether the draft of a process that was never released is right.
+	canJudge := pair.source.process.definition != nil || len(target.released) > 0
 	formExists := pair.source.process.form == "" || pair.form != nil
 	for i, number := range target.drafts {
 		draft, err := p.server.processes.Export(ctx, pair.ID, number)
 		switch {
 		case err != nil:
 			return 0, err
-		case i == 0 && hasSay && formExists && sameButForPicture(draft, wanted):
+		case i == 0 && canJudge && formExists && sameButForPicture(draft, wanted):
 			return number, nil
-		case len(draft.States) == 0 && hasSay, len(target.released) > 0 && sameButForPicture(draft, target.definition):
+		case len(draft.States) == 0 && canJudge, len(target.released) > 0 && sameButForPicture(draft, target.definition):
 			// Nobody has worked on it.
 		case p.wasWithdrawn(ctx, pair.ID, number):
 			p.warn("version %d of %s was withdrawn and has requests, so it stays as an older version", number, pair.Ref)
 		case p.opts.Force:
-			p.warn("version %d of %s is a draft, and stays behind as an older version", number, pair.Ref)
+			p.warn("version %d of %s is a draft with other changes; it is kept as an older version, and is not released", number, pair.Ref)
 		default:
-			p.obstruct("version %d of %s is a draft with other changes; release or delete it, or pass --force to go past it", number, pair.Ref)
+			p.obstruct("version %d of %s is a draft with other changes; release or delete it, or pass --force to deploy without those changes", number, pair.Ref)
 		}
 	}
 	return 0, nil
@@ -139,7 +139,7 @@ func sameButForPicture(server, wanted *processxml.Definition) bool {
 	return d.Empty()
 }
 
-// checkStale refuses a definition that the server has since moved on from: deploying it would undo the later work.
+// checkStale refuses a definition that equals an earlier version on the server, because deploying it would undo the later work.
 func (p *Plan) checkStale(ctx context.Context, pair *pair) error {
 	source, target := pair.source.process, pair.target.process
 	if source.definition == nil {

@@ -52,7 +52,7 @@ func (scriptKind) plan(_ context.Context, p *Plan, step *Step) ([]*Step, error) 
 	return []*Step{step}, nil
 }
 
-// place cannot alter the file's name to suit the disk, because that name is the id.
+// place cannot make an invalid file name valid, because that name is the id.
 func (k scriptKind) place(u *puller, remote *artifact) *artifact {
 	name := k.fileName(remote, remote.ID, true)
 	for _, selected := range u.selection {

@@ -18,7 +18,7 @@ type DeployOptions struct {
 	NoRelease   bool `json:"noRelease,omitempty"`   // leave new process versions as drafts
 	// ScriptsOnly puts the scripts of processes onto the target's own definitions.
 	ScriptsOnly bool `json:"scriptsOnly,omitempty"`
-	// Force goes past a process's draft, which stays behind as an older version, and lets a definition go back to an earlier one.
+	// Force deploys a process although it has a draft, which is kept as an older version. It also lets a definition go back to an earlier one.
 	Force bool `json:"force,omitempty"`
 	// FormFolder is the id or path of the document folder for new forms, instead of the one recorded.
 	FormFolder string `json:"formFolder,omitempty"`

@@ -11,7 +11,7 @@ import (
 
 const planVersion = 1
 
-// Request is a deploy as it was asked for. A saved plan holds it, so that it can be asked again.
+// Request holds the paths and options of a deploy. A saved plan stores it, so that the same plan can be made again.
 type Request struct {
 	Paths        []string `json:"paths,omitempty"` // in the project; with From, names on that server
 	From         string   `json:"from,omitempty"`

@@ -53,7 +53,7 @@ type Project struct {
 	manifest  *layout.Manifest
 	// hasManifest is false for a project that only Studio has touched.
 	hasManifest    bool
-	manifestAsRead []byte // in our own spelling, to see whether it needs writing
+	manifestAsRead []byte // as we would write it, to see whether a pull changed it
 
 	artifacts []*artifact // all of them, in deploy order; contents are read on demand
 	strays    []Finding   // about files that belong to no artifact
@@ -159,13 +159,18 @@ func (a *artifact) readParts(listed []part, read func(name string) ([]byte, erro
 	var parts []part
 	for _, file := range listed {
 		var err error
-		if file.data, err = read(file.path); err != nil {
+		if file.data, err = read(file.path); err != nil && layout.Within(file.path, layout.LiteralsDir) {
+			// Old translations are often in ISO-8859-1, and must not stop the rest of the process.
+			unread := fault(file.path, ruleUnused, err)
+			a.faults = append(a.faults, warning(file.path, unread.Line, ruleUnused, "not deployed: "+unread.Message+", or under [encodings] in "+layout.ManifestFile))
+			continue
+		} else if err != nil {
 			a.faults = append(a.faults, fault(file.path, ruleUnreadable, err))
 		}
 		if twin, found := findPart(parts, file.name); !found {
 			parts = append(parts, file)
 		} else if !sameFile(twin.data, file.data) {
-			message := fmt.Sprintf("a server keeps no folders, so this would replace %s; rename one of them", twin.path)
+			message := fmt.Sprintf("a form has no subfolders on the server, so this file would replace %s; rename one of them", twin.path)
 			a.faults = append(a.faults, failure(file.path, 1, ruleDuplicate, message))
 		}
 	}

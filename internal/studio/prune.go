@@ -173,7 +173,8 @@ func (p *Plan) pruneParts(ctx context.Context, pair *pair) error {
 		return nil
 	}
 	for i, d := range pair.Details {
-		if d.Status != OnlyOnTarget || slices.ContainsFunc(p.past.project.ignored, namedAs(d.Item)) {
+		// A file that is ignored or cannot be read is still in the project.
+		if d.Status != OnlyOnTarget || p.past.project.listed[d.Item] || slices.ContainsFunc(p.past.project.ignored, namedAs(d.Item)) {
 			continue
 		}
 		from, err := p.past.ofPart(ctx, pair, d)

@@ -108,7 +108,7 @@ func (p *Project) Pull(ctx context.Context, server *Server, opts PullOptions) (*
 	}
 	slices.SortFunc(u.result.Files, func(a, b PulledFile) int { return cmp.Compare(a.Path, b.Path) })
 	if len(u.unnamed) > 0 {
-		return &u.result, fluig.Errorf(fluig.ErrPartial, "not pulled, since the name cannot be that of a file of its own: %s", listSome(u.unnamed))
+		return &u.result, fluig.Errorf(fluig.ErrPartial, "these were not pulled, because their names are not valid or unique file names: %s", listSome(u.unnamed))
 	}
 	return &u.result, lostError(u.lost)
 }
@@ -161,7 +161,7 @@ func (u *puller) read(ctx context.Context, listed *inventory) ([]place, error) {
 type offer struct {
 	path string
 	data []byte
-	// meaning gives the content of the local file in the terms of data, and whether the two agree.
+	// meaning decodes the local file so that it can be compared with data, and reports whether they are equal.
 	meaning func(local []byte) (content []byte, same bool)
 	// stored turns data into the file's bytes, given the file it replaces. Nil leaves it as it is.
 	stored func(local []byte) ([]byte, error)

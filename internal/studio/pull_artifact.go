@@ -23,7 +23,7 @@ func (u *puller) pullArtifact(pl place) error {
 		u.warn("%s is left out: it was never released", remote.Ref)
 		return nil
 	case remote.draft:
-		u.warn("%s has a draft in %s; what is published was pulled", remote.Ref, u.server.env)
+		u.warn("%s has a draft in %s; the pull took the published version", remote.Ref, u.server.env)
 	}
 	u.baseline.memory.note(remote.Ref, remote)
 	u.lost = append(u.lost, lostFiles(u.server.env, []*artifact{remote})...)
@@ -144,7 +144,7 @@ func (u *puller) pullParts(pl place, local, remote []part, pathOf func(name stri
 	return nil
 }
 
-// dropIfUntouched deletes a file that the server once had too. Any other is new work, and stays.
+// dropIfUntouched deletes a file that the server removed and that has no local change. Any other file is new work, and stays.
 func (u *puller) dropIfUntouched(o offer) {
 	local, err := u.readFile(o.path, maxFileSize)
 	if content, _ := o.meaning(local); err == nil && u.baseline.files[o.path].Local == contentHash(content) {

@@ -27,7 +27,7 @@ func (d Detail) words(target string) string {
 	return d.Item + " " + d.Status.words(target)
 }
 
-// listed is the details that a reader is told in words. Moved boxes are only counted.
+// listed describes the details that have no unified diff. Layout changes are only counted.
 func (c Change) listed(target string) []string {
 	var lines []string
 	moved := 0

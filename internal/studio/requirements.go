@@ -88,7 +88,7 @@ func (p *Plan) provides(need Ref) bool {
 }
 
 func (p *Plan) lacks(pair *pair, need Ref, answer error) {
-	// A gap that the version in use has too must not hold up a fix, unless Fluig would refuse the release.
+	// If the version in use lacks the same thing, that must not block a fix. A missing group does, because Fluig refuses the release.
 	old := need.Kind != group && pair.target != nil && len(pair.target.process.released) > 0 &&
 		slices.Contains(needsOf(pair.target.process.definition), need)
 	switch unseen := errors.Is(answer, fluig.ErrForbidden); {

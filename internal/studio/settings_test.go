@@ -93,6 +93,25 @@ func TestSecretsAreNeverShownOrPulled(t *testing.T) {
 	holds(t, w.Want(0, "pull", "--env", "prod").Stderr, erp+" lost a marker @@URL@@")
 }
 
+func TestAnAgentReadsOnlyVariablesMeantForIt(t *testing.T) {
+	t.Parallel()
+	w := withValues(t)
+	diff := func() string { return w.Agent("--toolsets", "project").Call("fluig_project_diff", map[string]any{"env": "prod"}).Text }
+	holds(t, diff(), "ERP_TOKEN, which is not set")
+	w.Setenv("FLUIG_VAR_ERP_TOKEN", "for the agent")
+	holds(t, diff(), "https://erp.example")
+	w.edit(manifest, "'ERP_TOKEN'", "'FLUIG_PASS_PROD'")
+	w.wantRefusal(7, nil, "may not read a variable that starts with FLUIG_")
+}
+
+func TestAMarkerInAConditionIsRefused(t *testing.T) {
+	t.Parallel()
+	w := pulled(t)
+	w.settings("", "[vars]\nFIELD = 'valor'")
+	w.edit("workflow/.resources/compras.ecm30.xml", "<condition>", "<condition>'@@FIELD@@' + ")
+	w.wantRefusal(7, nil, "replaced only in scripts")
+}
+
 func TestAPromotionDoesNotCarryValues(t *testing.T) {
 	t.Parallel()
 	w := withValues(t)
@@ -167,7 +186,7 @@ func TestAnErrorInAnUnchangedFileDoesNotBlock(t *testing.T) {
 
 func TestTranslationsAndOddScripts(t *testing.T) {
 	t.Parallel()
-	const portuguese = "workflow/literals/Vacation request_pt_BR.properties"
+	const portuguese = "workflow/literals/vacation_pt_BR.properties" // by the id, while the scripts are by the diagram
 	w := sample(t)
 	w.WriteFile(portuguese, "greeting=Bom dia, João\n")
 	w.WriteFile("workflow/scripts/Vacation request.util-1.0.0.js", "function util() {}\n")
@@ -180,6 +199,9 @@ func TestTranslationsAndOddScripts(t *testing.T) {
 	equal(t, fmt.Sprint(texts.Code, hasUtil), "greeting=Bom dia, João\ntrue")
 	w.wantSettled()
 	w.wantNothingToPull()
+	w.Want(0, "request", "start", "vacation", "--field", "employee=Ana", "--env", "prod", "--yes")
+	w.WriteFile(portuguese, "greeting=Jo\xe3o\n")
+	holds(t, fmt.Sprint(w.wantSteps("", "--prune").Warnings), "not deployed: "+portuguese)
 
 	holds(t, w.pull("copy"), "created copy/workflow/literals/vacation_pt_BR.properties")
 	w.remove("copy/workflow/literals") // now only the XML has it

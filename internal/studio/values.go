@@ -109,6 +109,15 @@ func (v *values) fill(a *artifact) {
 			group.parts[i] = p
 		}
 	}
+	if a.process == nil || a.process.definition == nil {
+		return
+	}
+	for _, c := range a.process.definition.Conditions {
+		if v.hasMarkers([]byte(c.String())) {
+			a.faults = append(a.faults, failure(a.process.sourceFile(), 1, ruleManifest,
+				fmt.Sprintf("a condition of gateway %d has a marker, which is replaced only in scripts; call a function of a process script instead", c.Gateway)))
+		}
+	}
 }
 
 // needed returns the value that a file needs. With no server, it only warns of the environments that lack one.

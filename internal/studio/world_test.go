@@ -1,6 +1,7 @@
 package studio_test
 
 import (
+	"flag"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -44,6 +45,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv("RUN_AS_FLUIG") != "" {
 		os.Exit(cli.Main())
 	}
+	_ = flag.Set("rapid.seed", "6")
 	m.Run()
 }
 

@@ -179,9 +179,9 @@ func Processes(files []string, otherStems ...string) (found []ProcessFiles, unpl
 	}
 	for _, name := range files {
 		for event, suffix := range translations {
-			if stem, ok := cutSuffix(baseName(name), suffix); ok && path.Dir(name) == LiteralsDir && processes[stem] != nil {
+			if stem, ok := cutSuffix(baseName(name), suffix); ok && path.Dir(name) == LiteralsDir {
 				// An earlier release pulled translations as scripts.
-				others := slices.DeleteFunc(processes[stem].Scripts, func(f File) bool { return f.Name == event })
+				others := slices.DeleteFunc(group(stem).Scripts, func(f File) bool { return f.Name == event })
 				processes[stem].Scripts = append(others, File{event, name})
 			}
 		}
