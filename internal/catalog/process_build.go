@@ -223,12 +223,3 @@ func (b *processBuilt) missingScripts(c *op.Call, scripts []processxml.Event, pr
 	}
 	return missing, nil
 }
-
-var _ = define(op.Spec{
-	Tool: "fluig_process_schema", Command: "process schema", Toolset: "bpm", Exposure: op.Extra, Env: op.EnvNone,
-	Summary: "Print the JSON Schema of .process.yaml files",
-	Notes:   "An editor uses it to complete and check keys. It is long; an unknown key in a build names the valid ones too.",
-	Example: "fluig process schema --out process.schema.json --format text", Formats: []string{"text"}, DefaultFormat: "text",
-}, func(_ context.Context, c *op.Call, in struct{ op.TextOptions }) (op.Text, error) {
-	return c.Text(in.TextOptions, string(diagram.Schema()))
-})
