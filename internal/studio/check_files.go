@@ -84,14 +84,14 @@ func checkForm(a *artifact) []Finding {
 func (p *Project) checkProcess(a *artifact) []Finding {
 	var findings []Finding
 	details, files := a.process, a.process.files
-	if details.diagram != nil {
+	if details.diagram != nil && p.sourceOf(a) != layout.SourceYAML {
 		for _, reference := range details.diagram.Scripts {
 			if !slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return path.Base(f.Path) == reference.File }) {
 				findings = append(findings, warning(files.Diagram, reference.Line, ruleMissing, "a task names "+reference.File+", which is not among the scripts of this process"))
 			}
 		}
 	}
-	if files.Definition == "" && files.Diagram == "" && details.definition == nil && !p.opts.ScriptsOnly {
+	if files.Definition+files.Diagram+files.Text == "" && details.definition == nil && !p.opts.ScriptsOnly {
 		findings = append(findings, warning(a.paths[0], 1, ruleMissing, a.Ref.String()+" has no diagram or XML here, so its scripts can go only to a server that has it"))
 	}
 	if details.definition == nil {
@@ -101,15 +101,13 @@ func (p *Project) checkProcess(a *artifact) []Finding {
 	if details.definition.ID != a.ID {
 		return append(findings, failure(files.Definition, 1, ruleStale, fmt.Sprintf("this defines the process %q, not %q%s", details.definition.ID, a.ID, fix)))
 	}
-	if differences := shapeDifferences(details.diagram, details.definition); differences != "" {
-		findings = append(findings, failure(files.Definition, 1, ruleStale, "it differs from "+path.Base(files.Diagram)+": "+differences+fix))
-	}
+	findings = append(findings, a.staleFindings()...)
 	if id := details.definition.FormID; id != 0 && details.form == "" {
-		findings = append(findings, warning(files.Definition, 1, ruleForm, fmt.Sprintf(
+		findings = append(findings, warning(details.origin(), 1, ruleForm, fmt.Sprintf(
 			"nothing says which form is number %d, so a server that lacks this process cannot get it; put form = \"DATASET\" under [processes.%q] in %s", id, a.ID, layout.ManifestFile)))
 	}
 	if named := p.formNamedBy(details); named != "" && named != details.form {
-		findings = append(findings, warning(files.Definition, 1, ruleForm, fmt.Sprintf("this points to the form %s, but %s says %s, which wins", named, layout.ManifestFile, details.form)))
+		findings = append(findings, warning(details.origin(), 1, ruleForm, fmt.Sprintf("this points to the form %s, but %s says %s, which wins", named, layout.ManifestFile, details.form)))
 	}
 	return findings
 }

@@ -47,6 +47,9 @@ func (p *Project) indexed(a *artifact) *check.Artifact {
 	indexed.Partial = a.isFaulty()
 	if details := a.process; details != nil {
 		indexed.Diagram = check.Source{File: cmp.Or(details.origin(), a.paths[0]), Raw: raw(details.origin())}
+		if details.isBuilt {
+			indexed.StateLines = details.drawing.process.Lines()
+		}
 		indexed.Partial = indexed.Partial || details.definition == nil && (details.files.Definition != "" || details.files.Diagram == "")
 		indexed.Form = cmp.Or(details.form, p.manifest.Processes[a.ID].Form)
 		if form := p.formByID(indexed.Form); form != nil {
@@ -55,9 +58,6 @@ func (p *Project) indexed(a *artifact) *check.Artifact {
 	}
 	return indexed
 }
-
-// origin is the file that a project's definition comes from.
-func (d *processDetails) origin() string { return cmp.Or(d.files.Definition, d.files.Diagram) }
 
 // indexedOnServer names each file as a pull would.
 func indexedOnServer(a *artifact) *check.Artifact {

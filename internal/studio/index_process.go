@@ -154,6 +154,9 @@ func (p *Project) loadProcess(a *artifact) {
 
 // formNamedBy finds the one form of the project that a process's own files point to.
 func (p *Project) formNamedBy(details *processDetails) string {
+	if details.isBuilt {
+		return p.formIn(details.drawing)
+	}
 	id, dir := details.definition.FormID, ""
 	if details.diagram != nil {
 		if drawn, err := strconv.Atoi(details.diagram.Form); err == nil {

@@ -115,26 +115,28 @@ func (d *processDetails) sourcePath(source string) string {
 	return cmp.Or(d.files.Diagram, layout.DiagramsDir+"/"+d.files.Stem+layout.DiagramSuffix)
 }
 
-// sourceFile is the file that the definition was read or built from.
-func (d *processDetails) sourceFile() string {
+// origin is the file that a project's definition comes from.
+func (d *processDetails) origin() string {
 	if d.isBuilt {
 		return d.drawing.file
 	}
-	return d.files.Definition
+	return cmp.Or(d.files.Definition, d.files.Diagram, d.files.Text)
 }
 
-// formOf finds the form that a drawing names. In YAML it may be the dataset name of a form outside the project.
 func (p *Project) formOf(a *artifact, d *drawing) string {
+	return cmp.Or(p.manifest.Processes[a.ID].Form, p.formIn(d))
+}
+
+// formIn finds the form that a drawing names. In YAML it may be the dataset name of a form outside the project.
+func (p *Project) formIn(d *drawing) string {
 	name, id := d.process.Form, d.process.FormID()
 	found := slices.DeleteFunc(ofKind(Form, p.artifacts), func(f *artifact) bool {
 		return name == "" || f.form.dir != name && f.ID != name && (id == 0 || !f.form.hadID(id))
 	})
-	switch named := p.manifest.Processes[a.ID].Form; {
-	case named != "":
-		return named
+	switch _, format := diagram.FormatOf(d.file); {
 	case len(found) == 1:
 		return found[0].ID
-	case id == 0 && d.file == a.process.files.Text:
+	case id == 0 && format == diagram.YAML:
 		return name
 	}
 	return ""
@@ -189,7 +191,7 @@ func (a *artifact) staleFindings() []Finding {
 		return []Finding{failure(details.files.Definition, 1, ruleStale, head+": "+shapes+"; export the process from Studio again, or deploy with --scripts-only")}
 	case shapes != "":
 		return []Finding{failure(details.files.Definition, 1, ruleStale, head+": "+shapes+ways)}
-	case rest != "":
+	case rest != "" && !details.isXMLNamed:
 		return []Finding{warning(details.files.Definition, 1, ruleStale, head+" (XML -> diagram): "+rest+ways)}
 	}
 	return nil
@@ -198,16 +200,19 @@ func (a *artifact) staleFindings() []Finding {
 // undeployedDrawing warns of a diagram that a deploy leaves behind. It is empty if there is none.
 func (p *pair) undeployedDrawing(env string) string {
 	source := p.source.process
-	if source == nil || p.target == nil || source.isBuilt {
+	if source == nil || source.isBuilt {
 		return ""
 	}
-	current := p.target.process.definition
 	if source.definition != nil {
-		if stale := p.source.staleFindings(); len(stale) > 0 && !source.isXMLNamed && stale[0].Severity == SeverityWarning {
+		if stale := p.source.staleFindings(); len(stale) > 0 && stale[0].Severity == SeverityWarning {
 			return fmt.Sprintf("%s is deployed from its XML, and %s", p.Ref, stale[0].Message)
 		}
 		return ""
 	}
+	if p.target == nil {
+		return ""
+	}
+	current := p.target.process.definition
 	if differences := source.drawing.differencesFrom(current); differences != "" {
 		warning := fmt.Sprintf("only the scripts of %s are deployed, and its diagram differs from %s (server -> diagram): %s", p.Ref, env, differences)
 		if source.canCreate {

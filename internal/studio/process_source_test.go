@@ -25,7 +25,7 @@ steps:
   lend: {task: Lend, number: 5, assign: {executor: ask}, deadline: 8h, next: decide}
   decide:
     gateway: Back?
-    when: [{if: 'false', next: lend}, {next: done}]
+    when: [{if: '1 > 2', next: lend}, {next: done}]
   done: {end: Done}
 `
 )
@@ -86,12 +86,12 @@ func TestProcessFromYAML(t *testing.T) {
 
 	w.edit(loanYAML, "  done:", "  finished:")
 	w.edit(loanYAML, "next: done", "next: finished")
-	w.wantRefusal(5, nil, fmt.Sprintf(`write "number: %d"`, before["Done"]))
+	w.wantRefusal(1, nil, fmt.Sprintf(`write "number: %d"`, before["Done"]))
 	w.WriteFile(loanYAML, loanSource)
 	w.edit(loanYAML, "8h", "2h")
 	w.wantSteps(loanUpdated)
 	w.edit(loanYAML, "next: lend}\n", "next: pay}\n  pay: {task: Pay, number: 7, assign: {executor: ask}, next: lend}\n")
-	w.wantRefusal(5, nil, `reuses the number 7, which was "Look <b>"`)
+	w.wantRefusal(1, nil, `reuses the number 7, which was "Look <b>"`)
 	w.edit(loanYAML, "deadline", "dedline")
 	holds(t, w.Want(7, "check").Stdout, loanYAML+":7: error: ", "did you mean deadline?")
 }
@@ -99,7 +99,7 @@ func TestProcessFromYAML(t *testing.T) {
 func TestDiagramIsDeployedOnlyWhenAsked(t *testing.T) {
 	t.Parallel()
 	w := drawnLoan(t)
-	w.wantRefusal(5, []string{"--scripts-only"}, "cannot be created")
+	w.wantRefusal(1, []string{"--scripts-only"}, "cannot be created")
 	w.wantSteps(loanCreated)
 	equal(t, len(w.wantSteps("").Warnings), 0)
 

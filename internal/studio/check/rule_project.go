@@ -34,9 +34,15 @@ var (
 	}
 	staleXML = &Rule{
 		Name: "stale-xml", Level: Error, Required: true,
-		Finds: "An `.ecm30.xml` whose id, states or links differ from its `.process`.",
+		Finds: "An `.ecm30.xml` whose id, states or links differ from its `.process`. As a warning, any other difference.",
 		Why:   "The server would get a process other than the one that is drawn.",
 		Fix:   "Do what the message says: it depends on which of the two is right.",
+	}
+	processSource = &Rule{
+		Name: "process-source", Level: Error, Required: true,
+		Finds: "A diagram or YAML file that is the source of a process, and cannot be built. As a warning, a branch that leads nowhere.",
+		Why:   "There is no definition to send.",
+		Fix:   "Correct the line, or name another source in fluig.toml.",
 	}
 	form = &Rule{
 		Name: "form", Level: Error, Required: true,

@@ -16,7 +16,7 @@ var rules = []*Rule{
 	javaStrictEqual, newException, completeTask, constRepeated, constInLoop,
 	sqlConcat, jdbcClose,
 	noStart, noEnd, deadEnd, unreachable, gatewayNoConditions, conditionSyntax, brokenLink, noErrorEvent, emptyAssignment, invalidID,
-	manifest, unreadable, emptyScript, duplicateID, malformedXML, staleXML, form, missingFile, fileName, unusedFile,
+	manifest, unreadable, emptyScript, duplicateID, malformedXML, staleXML, processSource, form, missingFile, fileName, unusedFile,
 }
 
 // Rule is one kind of finding. The manual's table and "check --explain" are made from it.

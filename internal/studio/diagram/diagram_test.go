@@ -97,7 +97,7 @@ func TestNumbersStay(t *testing.T) {
 	t.Parallel()
 	longer := replaced(t, replaced(t, vacation, "next: approve}", "next: check}"), "  ask: ", "  check: {task: Check, next: approve}\n  ask: ")
 	for _, source := range []string{vacation, longer} {
-		for key, want := range map[string]int{"ask": 0, "approve": 0, "record.error": 0} {
+		for key, want := range map[string]int{"ask": 40450, "approve": 66186, "record.error": 78560} {
 			if s := first(fromYAML(t, source).Steps, func(s *Step) bool { return s.Key == key }); s.Number != want {
 				t.Errorf("%s has the number %d, want %d", key, s.Number, want)
 			}

@@ -29,7 +29,8 @@ func (p *Process) KeepKeys(earlier *Process) {
 	unused := slices.Clone(earlier.lanes)
 	for _, l := range p.lanes {
 		if i := slices.IndexFunc(unused, func(o *lane) bool { return o.name == l.name }); i >= 0 {
-			l.key, unused = unused[i].key, slices.Delete(unused, i, i+1)
+			l.key = unused[i].key
+			unused = slices.Delete(unused, i, i+1)
 		}
 	}
 }
