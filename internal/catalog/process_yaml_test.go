@@ -18,7 +18,7 @@ steps:
 var _ = cases(map[string]opCase{
 	"fluig_process_yaml":         {Args: op.Args{"processId": "compras"}},
 	"fluig_process_build":        {Args: op.Args{"path": "loan.process.yaml"}, Files: map[string]string{"loan.process.yaml": loanYAML}},
-	"fluig_process_publish_yaml": {Args: op.Args{"yaml": loanYAML}},
+	"fluig_process_publish_yaml": {Args: op.Args{"yaml": loanYAML, "release": false}},
 	"fluig_process_publish_yaml/change": {Args: op.Args{"baseVersion": 1}, Setup: func(_ *testing.T, w *shell.World, args op.Args) {
 		w.WriteFile("loan.yaml", loanYAML)
 		w.Want(0, "process", "publish", "--file", "loan.yaml", "--env", "teste", "--yes")

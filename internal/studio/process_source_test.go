@@ -62,12 +62,9 @@ func TestProcessFromYAML(t *testing.T) {
 	w := withLoan(t)
 	w.wantSteps(loanCreated)
 	w.wantSettled()
-	w.Want(0, "request", "start", "loan", "--env", "prod", "--yes")
-	var open struct {
-		Requests []struct{ ProcessInstanceID int }
-	}
-	w.JSON(&open, "request", "list", "--env", "prod")
-	id := fmt.Sprint(open.Requests[0].ProcessInstanceID)
+	var started struct{ ProcessInstanceID int }
+	w.JSON(&started, "request", "start", "loan", "--env", "prod", "--yes")
+	id := fmt.Sprint(started.ProcessInstanceID)
 	holds(t, w.Want(0, "request", "diagram", id, "--env", "prod").Stdout, `<g sequence="5">`, `g[sequence="5"] rect`)
 	w.Want(0, "request", "move", id, "--env", "prod", "--yes")
 	holds(t, w.Want(0, "request", "get", id, "--env", "prod").Stdout, "FINALIZED")
@@ -109,7 +106,7 @@ func TestDiagramIsDeployedOnlyWhenAsked(t *testing.T) {
 	w.wantSteps(loanUpdated)
 	w.wantSettled()
 	w.edit(loanDiagram, `signalId="0"`, `signalId="3"`)
-	w.wantRefusal(2, nil, "cannot convert startevent")
+	w.wantRefusal(7, nil, "cannot convert startevent")
 }
 
 func TestDiagramAndXMLAreComparedInFull(t *testing.T) {
