@@ -62,3 +62,16 @@ func TestRMTraps(t *testing.T) {
 	b.want(route, view(name), http.StatusInternalServerError, "Filtro invalido")
 	b.with("SOAPAction", "ReadView").want(route, view(name+filter), http.StatusAccepted)
 }
+
+func TestValidateFormRefusesACardWrite(t *testing.T) {
+	t.Parallel()
+	const cards, refusal = "/ecm-forms/api/v2/cardindex/21/cards", "{Erro ao salvar dados de formulário: \n\nInforme o valor.}"
+	s := fluigtest.New()
+	b, before := asAdmin(t, s), s.Snapshot()
+	b.want("POST "+cards, `{"values":[{"fieldId":"valor","value":""}]}`, http.StatusInternalServerError, refusal)
+	b.want("PUT "+cards+"/26", `{"values":[{"fieldId":"valor","value":""}]}`, http.StatusInternalServerError, refusal)
+	if s.Snapshot() != before {
+		t.Error("a refused write changed something")
+	}
+	b.want("PUT "+cards+"/26", `{"values":[{"fieldId":"aprovado","value":"nao"}]}`, http.StatusOK, "350,00")
+}

@@ -5,36 +5,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 )
 
-// installBPMTables shows requests and scripts to datasets and to SQL.
+// installBPMTables shows scripts and failures to SQL.
 func (s *Company) installBPMTables() {
-	s.addRequestDataset("workflowProcess", "Solicitações", RequestLevel,
-		"processId version requesterId status active startDate endDate cardDocumentId cardIndexDocumentId",
-		func(row Row) []any {
-			r := row.Request
-			return []any{r.ProcessID, r.Version, r.Requester, int(r.Status), r.Status == workflow.Open, datasetDate(r.Start), datasetDate(r.End), r.CardID, r.FormID}
-		})
-	s.addRequestDataset("processHistory", "Histórico das solicitações", ActivityLevel,
-		"processHistoryPK.movementSequence stateSequence threadSequence previousMovementSequence active movementDate movementHour",
-		func(row Row) []any {
-			a := row.Activity
-			return []any{a.Movement, a.State, a.Thread, a.Previous, a.Active(), datasetDate(a.Start), a.Start.Format(time.TimeOnly)}
-		})
-	s.addRequestDataset("processTask", "Tarefas das solicitações", TaskLevel,
-		"processTaskPK.movementSequence processTaskPK.transferredSequence processTaskPK.colleagueId status active "+
-			"choosedSequence choosedColleagueId completeColleagueId taskCompletionDate taskCompletionHour taskObservation",
-		func(row Row) []any {
-			t := row.Task()
-			return []any{
-				row.Activity.Movement, row.Transfer, t.Assignee, int(t.Status), t.Status == workflow.TaskOpen,
-				t.Target, ChosenText(t), t.CompletedBy, datasetDate(t.End), SecondOfDay(t.End), t.Observation,
-			}
-		})
 	s.addTable(tabular.SQLTable{
 		Name: "event_proces",
 		Columns: "COD_EMPRESA INTEGER, COD_DEF_PROCES TEXT, NUM_VERS INTEGER, COD_EVENT TEXT, SCRIPT_VERSION INTEGER, " +
@@ -51,39 +28,6 @@ func (s *Company) installBPMTables() {
 
 // ChosenText lists who got the next task, separated by commas.
 func ChosenText(t *workflow.Task) string { return strings.Join(t.Chosen, ",") }
-
-// datasetDate is a date in a built-in dataset: epoch milliseconds, or null.
-func datasetDate(t time.Time) any {
-	if t.IsZero() {
-		return nil
-	}
-	return t.UnixMilli()
-}
-
-// addRequestDataset registers a dataset whose key starts with the company and the request number.
-func (s *Company) addRequestDataset(id, description string, level Level, columns string, cells func(Row) []any) {
-	numberColumn := id + "PK.processInstanceId"
-	s.addNative(tabular.Native{ID: id, Description: description, Rows: func(q tabular.Query) tabular.Result {
-		result := tabular.Result{Columns: append([]string{id + "PK.companyId", numberColumn}, strings.Fields(columns)...)}
-		for row := range Rows(s.constrainedRequests(q, numberColumn), level) {
-			result.Rows = append(result.Rows, append([]any{store.CompanyID, row.Request.Number}, cells(row)...))
-		}
-		return result
-	}})
-}
-
-// constrainedRequests spares a scan when one request is asked for. The server applies the constraints again.
-func (s *Company) constrainedRequests(q tabular.Query, numberColumn string) []*workflow.Request {
-	for _, c := range q.Constraints {
-		if c.Field == numberColumn && c.Initial == c.Final && !c.Like && (c.Type == "" || c.Type == "MUST") {
-			if r, _ := s.State.BPM.Request(kit.AtoiOr(c.Initial, -1)); r != nil {
-				return []*workflow.Request{r}
-			}
-			return nil
-		}
-	}
-	return s.State.BPM.Requests
-}
 
 func (s *Company) scriptRows() [][]any {
 	var rows [][]any

@@ -2,6 +2,7 @@
 package company
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -44,7 +45,7 @@ type Company struct {
 func New(cfg Settings) *Company {
 	s := &Company{Config: cfg, Password: store.AdminPassword}
 	s.Scripts = &script.Env{Host: scriptHost{s}, Hooks: cfg.Hooks, Company: store.CompanyID, Voyager: cfg.Voyager, Limit: cfg.ScriptLimit}
-	s.installDirectoryDatasets()
+	s.addNatives(sync.OnceValue(s.builtinDatasets))
 	s.addNatives(s.formDatasets)
 	s.installTables()
 	s.installBPMTables()

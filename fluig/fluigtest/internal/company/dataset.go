@@ -122,10 +122,5 @@ func (d DatasetEntry) LegacyDataset() kit.Object {
 	return out
 }
 
-// addNative registers a dataset that always exists.
-func (s *Company) addNative(d tabular.Native) {
-	s.addNatives(func() []tabular.Native { return []tabular.Native{d} })
-}
-
 // addNatives registers datasets that come and go with the state.
 func (s *Company) addNatives(list func() []tabular.Native) { s.natives = append(s.natives, list) }

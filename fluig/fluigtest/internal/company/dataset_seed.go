@@ -2,10 +2,8 @@ package company
 
 import (
 	"embed"
-	"strconv"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/store"
-	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 )
 
 //go:embed scripts/ds_*.js
@@ -37,36 +35,4 @@ func (s *Company) seedDatasets() {
 	// Settings that a careless save loses.
 	settings := s.State.Datasets.Custom["ds_fornecedores"].Settings
 	settings["serverOffline"], settings["journalingAdherence"] = true, 1
-}
-
-func (s *Company) installDirectoryDatasets() {
-	s.addNative(tabular.Native{ID: "colleague", Rows: func(tabular.Query) tabular.Result {
-		out := tabular.Result{Columns: []string{"colleaguePK.companyId", "colleaguePK.colleagueId", "userTenantId", "colleagueName", "login", "mail", "active", "adminUser"}}
-		for _, u := range s.State.Directory.Users {
-			out.Rows = append(out.Rows, []any{store.CompanyID, u.Code, u.ID, u.FullName(), u.Login, u.Email, strconv.FormatBool(!u.Blocked), strconv.FormatBool(s.IsAdmin(u))})
-		}
-		return out
-	}})
-	s.addTeamDatasets("group", "colleagueGroup", "group", func() []*store.Team { return s.State.Directory.Groups })
-	s.addTeamDatasets("workflowRole", "workflowColleagueRole", "role", func() []*store.Team { return s.State.Directory.Roles })
-}
-
-// addTeamDatasets registers the list of groups or roles, and that of their members.
-func (s *Company) addTeamDatasets(list, members, noun string, teams func() []*store.Team) {
-	s.addNative(tabular.Native{ID: list, Rows: func(tabular.Query) tabular.Result {
-		out := tabular.Result{Columns: []string{list + "PK.companyId", list + "PK." + noun + "Id", noun + "Description"}}
-		for _, t := range teams() {
-			out.Rows = append(out.Rows, []any{store.CompanyID, t.Code, t.Description})
-		}
-		return out
-	}})
-	s.addNative(tabular.Native{ID: members, Rows: func(tabular.Query) tabular.Result {
-		out := tabular.Result{Columns: []string{members + "PK.companyId", members + "PK.colleagueId", members + "PK." + noun + "Id"}}
-		for _, t := range teams() {
-			for _, code := range t.Members {
-				out.Rows = append(out.Rows, []any{store.CompanyID, code, t.Code})
-			}
-		}
-		return out
-	}})
 }

@@ -74,6 +74,9 @@ func lower(e ast.Expression, mentionsXML bool) ast.Expression {
 			return &ast.ConditionalExpression{Test: isObject, Consequent: helper("objectType", name), Alternate: n}
 		}
 	case *ast.CallExpression:
+		if name, ok := n.Callee.(*ast.Identifier); ok && name.Name == "eval" && len(n.ArgumentList) == 1 {
+			n.ArgumentList[0] = helper("standardSyntax", n.ArgumentList[0])
+		}
 		// In E4X x.name is a child and x.name() is a method.
 		if member, ok := n.Callee.(*ast.DotExpression); ok && !isOptional(member.Left) {
 			if _, isXMLMethod := methodOf(xmlMethods{}, member.Identifier.Name.String()); isXMLMethod || mentionsXML {
@@ -123,6 +126,14 @@ func (vm *VM) helpers() goja.Value {
 			return vm.ToValue("xml")
 		}
 		return vm.ToValue("object")
+	})
+	vm.hide(o, "standardSyntax", func(call goja.FunctionCall) goja.Value {
+		if source := call.Argument(0); goja.IsString(source) {
+			if script, err := js.Parse(source.String()); err == nil {
+				return vm.ToValue(script.Program.File.Source())
+			}
+		}
+		return call.Argument(0)
 	})
 	vm.hide(o, "receiver", func(call goja.FunctionCall) goja.Value {
 		if list := asXML(call.Argument(0)); list != nil {

@@ -185,6 +185,8 @@ func (s *symbols) SetDecimalSeparator(char string)  { s.point = char }
 func (s *symbols) SetGroupingSeparator(char string) { s.group = char }
 func (s *symbols) SetCurrencySymbol(symbol string)  { s.currency = symbol }
 
+func (*symbols) SetPerMill(string) {} // no pattern here uses it
+
 // numberFormat is DecimalFormat.
 type numberFormat struct {
 	symbols                              *symbols

@@ -4,13 +4,18 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 	"github.com/go-fluig/go-fluig/internal/js"
 )
 
 // maxLength bounds the strings and arrays that one call can make, as a call cannot be interrupted.
 const maxLength = 1 << 26
+
+// A regular expression that backtracks cannot be interrupted, and goja has no setting of its own for that.
+func init() { regexp2.DefaultMatchTimeout = min(regexp2.DefaultMatchTimeout, 10*time.Second) }
 
 // TooLarge is the [Fatal] for a script that needs too much memory.
 type TooLarge struct{}

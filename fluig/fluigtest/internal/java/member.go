@@ -54,13 +54,20 @@ func (w wrapper) Get(name string) goja.Value {
 	if isComplete && !hasWord(complete.Lacks(), name) || !isComplete && isProbe {
 		return nil
 	}
-	return w.vm.Wrap(func(...goja.Value) { panic(Unsupported(w.object.JavaClass() + "." + name)) })
+	lacking := Unsupported(w.object.JavaClass() + "." + name)
+	// A script that wants a value here, and not a method, must fail by name too.
+	member := w.vm.Wrap(func(...goja.Value) { panic(lacking) }).(*goja.Object)
+	_ = member.SetSymbol(goja.SymToPrimitive, member)
+	return member
 }
 
 func (w wrapper) member(name string) goja.Value {
 	vm, object := w.vm, w.object
 	if method, ok := methodOf(object, name); ok {
 		return vm.function(object, name, method)
+	}
+	if table, ok := object.(*service); ok && table.members[name] != nil {
+		return table.Member(vm, name)
 	}
 	switch name {
 	case "toString":

@@ -21,7 +21,7 @@ func Time(value any) (time.Time, bool) {
 	case time.Time:
 		return v, true
 	case *goja.Object:
-		if v.ClassName() == "Date" && !math.IsNaN(v.ToFloat()) {
+		if v.ClassName() == "Date" { // an invalid one is 1970, as on Rhino
 			return time.UnixMilli(v.ToInteger()).In(Zone), true
 		}
 	}
@@ -33,6 +33,9 @@ type date struct {
 	t     time.Time
 	class string
 }
+
+// NewDate returns a java.util.Date.
+func NewDate(t time.Time) Object { return &date{t: t.In(Zone)} }
 
 var _ = define("java.util.Date java.sql.Date java.sql.Timestamp", func(name string) *Class {
 	return &Class{

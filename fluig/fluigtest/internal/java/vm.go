@@ -88,7 +88,7 @@ func (vm *VM) Wrap(value any) goja.Value {
 	case int, int64, float64, bool:
 		return vm.wrapObject(box{v}, "Object")
 	case time.Time:
-		return vm.Wrap(&date{t: v.In(Zone)})
+		return vm.Wrap(NewDate(v))
 	case *array:
 		return vm.wrapObject(v, "Array")
 	case *xmlList:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/java"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 )
 
@@ -16,7 +17,16 @@ type dataset struct {
 }
 
 func newDataset(result tabular.Result) *dataset {
-	return &dataset{Columns: slices.Clone(result.Columns), Rows: slices.Clone(result.Rows)}
+	d := &dataset{Columns: slices.Clone(result.Columns)}
+	for _, row := range result.Rows {
+		d.Rows = append(d.Rows, kit.Map(row, func(cell any) any {
+			if date, ok := cell.(tabular.Date); ok {
+				return java.NewDate(date.Time())
+			}
+			return java.FromData(cell)
+		}))
+	}
+	return d
 }
 
 func newDatasetBuilder(*Runtime) any {

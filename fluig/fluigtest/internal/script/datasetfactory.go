@@ -33,10 +33,17 @@ func (e *Env) RunSource(source Source, q tabular.Query) (result *tabular.Result,
 		constraints[i] = &constraint{k.Field, k.Initial, k.Final, cmp.Or(k.Type, tabular.ConstraintMust), k.Like}
 	}
 	err = r.run(Position{Event: "createDataset"}, func() {
-		if !r.defines("createDataset") {
+		var returned goja.Value
+		switch {
+		case r.defines("createDataset"):
+			returned = r.call("createDataset", arrayOrNull(q.Fields), arrayOrNull(constraints), arrayOrNull(q.Order))
+		case r.defines("onSync"): // its first synchronisation
+			r.at.Event = "onSync"
+			returned = r.call("onSync", r.vm.ToValue(0))
+		default:
 			panic(&Error{Kind: Crash, Message: "the script defines no function createDataset", Position: r.at})
 		}
-		if d, ok := java.Unwrap(r.call("createDataset", arrayOrNull(q.Fields), arrayOrNull(constraints), arrayOrNull(q.Order))).(*dataset); ok {
+		if d, ok := java.Unwrap(returned).(*dataset); ok {
 			result = new(d.result())
 		}
 	})

@@ -66,3 +66,16 @@ func (r *Runtime) findObservations(number, state, _ int) java.Object {
 	}
 	return java.NewList(notes)
 }
+
+// serverBean returns one of the beans inside Fluig that scripts look up to build mail.
+func serverBean(name string) (java.Object, error) {
+	url := func() string { return serverURL }
+	switch name {
+	case "java:global/fluig/wcm-core/service/SDK":
+		return java.NewObject(name, java.Members{"getServerURL": url, "getServerContextURL": url, "getProtectedTenantContextPath": url}), nil
+	case "java:global/fluig/ecm-ejb/wdk/GlobalParam":
+		parameters := java.NewObject("GlobalParam", java.Members{"getTemplatesFolder": func() string { return "/templates" }})
+		return java.NewObject(name, java.Members{"read": func(int) java.Object { return parameters }}), nil
+	}
+	return nil, java.Unsupported("the server's own bean " + name)
+}

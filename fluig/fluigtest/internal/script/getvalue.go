@@ -8,7 +8,7 @@ import (
 
 // newGetValue returns getValue. An unknown key is null.
 func newGetValue(r *Runtime) any {
-	return func(key string) any {
+	return func(key string, _ ...any) any {
 		switch key {
 		case "WKCompany":
 			return int64(r.env.Company)

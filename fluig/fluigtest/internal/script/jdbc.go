@@ -31,7 +31,7 @@ func (r *Runtime) lookup(name string) (java.Object, error) {
 	if strings.Contains(strings.ToLower(plain), "mail") && !strings.HasPrefix(plain, "jdbc") {
 		return mailSession(), nil
 	} else if strings.HasPrefix(plain, "global/") {
-		return nil, java.Unsupported("the server's own bean " + name)
+		return serverBean(name)
 	}
 	source := r.env.Host.Datasource(plain)
 	if source == nil && r.env.Hooks.SQL == nil {

@@ -14,7 +14,7 @@ func (r *Runtime) callREST(call RESTCall) (RESTAnswer, error) {
 	call.Method = strings.ToUpper(cmp.Or(call.Method, http.MethodGet))
 	answer, answered, err := ask(r.env.Hooks.REST, call)
 	if !answered {
-		err = missingStub{strings.TrimSpace("the REST call " + call.Method + " " + call.Service + " " + call.Endpoint), call}
+		err = missingStub{"the REST call " + call.Method + " " + strings.TrimSpace(call.Service+" "+call.Endpoint), call}
 	}
 	answer.Status = cmp.Or(answer.Status, http.StatusOK)
 	return answer, err

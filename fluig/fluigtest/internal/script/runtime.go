@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"strings"
 	"sync"
 	"time"
 
@@ -146,7 +147,9 @@ func (r *Runtime) run(at Position, f func()) error {
 			panic(&Error{Kind: Crash, Message: "scripts call each other too deeply", Position: r.at})
 		}
 		for i := 0; !loaded && i < len(r.sources); i++ {
-			r.load(r.sources[i])
+			if !strings.HasSuffix(r.sources[i].File, translationSuffix) {
+				r.load(r.sources[i])
+			}
 		}
 		loaded = true
 		f()

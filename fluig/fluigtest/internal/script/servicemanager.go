@@ -156,7 +156,7 @@ func (Anything) String() string { return "" }
 
 // Member has every name.
 func (a Anything) Member(vm *java.VM, name string) goja.Value {
-	if name == "size" || name == "iterator" {
+	if name == "size" || name == "iterator" || name == "toArray" {
 		return vm.Wrap(java.NewList[any](nil)).(*goja.Object).Get(name)
 	} else if method := vm.Wrap("").(*goja.Object).Get(name); method != nil && name != "getBytes" {
 		return method

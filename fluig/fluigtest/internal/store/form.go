@@ -2,8 +2,10 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
@@ -15,11 +17,15 @@ import (
 func (g *GED) CardTable(form *Document, table string) tabular.Result {
 	var fields []string
 	for _, field := range form.Current().Fields {
-		if field.Table == table {
+		if strings.EqualFold(field.Table, table) {
 			fields = append(fields, field.Name)
 		}
 	}
-	result := tabular.Result{Columns: slices.Concat([]string{"metadata#id", "metadata#version", "metadata#active", "companyid", "documentid"}, fields)}
+	controls := strings.Fields("metadata#card_index_id metadata#card_index_version metadata#parent_id cardid version tableid id wdk_sequence_id")
+	result := tabular.Result{Columns: slices.Concat([]string{"metadata#id", "metadata#version", "metadata#active", "companyid", "documentid"}, fields, controls)}
+	if table == "" {
+		result.Columns = result.Columns[:len(result.Columns)-1] // only child rows have an order
+	}
 	for _, card := range g.Children(form.ID) {
 		rows := []int{0}
 		if table != "" {
@@ -27,7 +33,9 @@ func (g *GED) CardTable(form *Document, table string) tabular.Result {
 		}
 		for _, row := range rows {
 			if cells, filled := tableCells(card, fields, row); filled || row == 0 {
-				result.Rows = append(result.Rows, append([]any{card.ID, card.Version, true, CompanyID, card.ID}, cells...))
+				cells = slices.Concat([]any{card.ID, card.Version, true, CompanyID, card.ID}, cells,
+					[]any{form.ID, form.Version, form.ID, form.ID, card.Version, cmp.Or(table, "principal"), len(result.Rows) + 1, row})
+				result.Rows = append(result.Rows, cells[:len(result.Columns)])
 			}
 		}
 	}

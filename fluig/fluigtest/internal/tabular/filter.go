@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 )
@@ -78,8 +79,13 @@ func (k Constraint) matcher() func(cell any) bool {
 
 // compareDatasetCell compares a numeric cell as a number, and any other as text.
 func compareDatasetCell(cell any, text string) int {
+	if date, ok := cell.(Date); ok {
+		if _, err := time.Parse(time.DateOnly, text); err == nil {
+			return cmp.Compare(date.Time().Format(time.DateOnly), text)
+		}
+	}
 	switch cell.(type) {
-	case int, int64, float64:
+	case int, int64, float64, Date:
 		a, _ := strconv.ParseFloat(CellText(cell), 64)
 		if b, err := strconv.ParseFloat(text, 64); err == nil {
 			return cmp.Compare(a, b)

@@ -1,7 +1,10 @@
 // Package tabular holds rows and columns: the results of datasets, their filters, and SQL over copies of them.
 package tabular
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // Dataset types.
 const (
@@ -10,7 +13,7 @@ const (
 	DatasetCustom    = "CUSTOM"
 )
 
-// Result is what a dataset returns. Cells are strings, numbers, booleans or nil.
+// Result is what a dataset returns. Cells are strings, numbers, booleans, a [Date] or nil.
 type Result struct {
 	Columns []string
 	Rows    [][]any
@@ -51,3 +54,17 @@ type Native struct {
 	Phantom     bool     // no match gives one row of empty strings
 	Rows        func(q Query) Result
 }
+
+// Date is a cell of a built-in dataset. Clients get it as milliseconds since 1970, and scripts as a Java date.
+type Date int64
+
+// DateOf is nil for the zero time.
+func DateOf(t time.Time) any {
+	if t.IsZero() {
+		return nil
+	}
+	return Date(t.UnixMilli())
+}
+
+// Time is in the server's zone.
+func (d Date) Time() time.Time { return time.UnixMilli(int64(d)).In(time.FixedZone("BRT", -3*60*60)) }

@@ -32,9 +32,7 @@ func (r *run) scripts() Scripts {
 	if r.scope == nil {
 		var sources []script.Source
 		for _, s := range r.version.CurrentScripts() {
-			if !strings.HasSuffix(s.Event, "_LITERALS") { // translations are stored as events
-				sources = append(sources, script.Source{File: r.request.ProcessID + "." + s.Event, Code: s.Code})
-			}
+			sources = append(sources, script.Source{File: r.request.ProcessID + "." + s.Event, Code: s.Code})
 		}
 		r.scope = r.Host.Scripts(scripted{r}, sources)
 	}

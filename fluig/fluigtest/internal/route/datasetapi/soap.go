@@ -127,7 +127,7 @@ func soapCell(cell any) xmlnode.Markup {
 		return `<value xsi:nil="true"/>`
 	case bool:
 		kind = "boolean"
-	case int, int64:
+	case int, int64, tabular.Date:
 		kind = "long"
 	case float64:
 		kind = "double"
