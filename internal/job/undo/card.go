@@ -29,6 +29,10 @@ func cardIDs(it *item) (formID, cardID int) {
 func getCard(ctx context.Context, s *server, it *item) (*cardState, error) {
 	formID, cardID := cardIDs(it)
 	card, err := s.forms.Card(ctx, formID, cardID)
+	return stateOf(card), err
+}
+
+func stateOf(card form.Card) *cardState {
 	state, numbers := &cardState{Values: map[string]string{}}, rowNumbers(card)
 	for range numbers {
 		state.Rows = append(state.Rows, map[string]string{})
@@ -38,7 +42,7 @@ func getCard(ctx context.Context, s *server, it *item) (*cardState, error) {
 		position, _ := slices.BinarySearch(numbers, row.Number)
 		copyFilled(state.Rows[position], row.Values)
 	}
-	return state, err
+	return state
 }
 
 func copyFilled(into, values map[string]string) {
@@ -84,6 +88,11 @@ func putCard(ctx context.Context, s *server, it *item, want, now *cardState) (sh
 	card, err := matchRowCount(ctx, s, formID, cardID, want.Rows)
 	if err != nil {
 		return shortfall{}, err
+	}
+	// The writes so far added or removed only the last rows. Any other change is someone else's.
+	kept := min(len(now.Rows), len(want.Rows))
+	if held := stateOf(card); len(held.Rows) < kept || !maps.Equal(held.Values, now.Values) || !slices.EqualFunc(held.Rows[:kept], now.Rows[:kept], maps.Equal) {
+		return shortfall{}, errChangedMeanwhile
 	}
 	cells, present := want.cells(rowNumbers(card)), card.Cells()
 	for cell := range present {

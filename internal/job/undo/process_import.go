@@ -2,6 +2,7 @@ package undo
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,10 +67,22 @@ func lacksChanges(ctx context.Context, s *server, it *item, processID string, ve
 func explainsVersion(it *item, before, now *versionState) bool {
 	if before != nil {
 		_, diff, err := compareVersions(before, now)
-		return err == nil && before.Latest == now.Latest && (diff.Empty() || it.did("update"))
+		return err == nil && before.Latest == now.Latest && (diff.Empty() || it.did("update") && announced(it, diff))
 	}
 	def, err := processxml.Parse([]byte(now.XML))
 	return err == nil && !it.foreign && def.Version == now.Latest && holdsScripts(def, it.Writes[0].After)
+}
+
+// announced reports that the writes named each difference. One that overwrote a whole draft may have made any.
+func announced(it *item, diff processxml.Difference) bool {
+	var events []string
+	for _, w := range it.Writes {
+		if w.Details["changes"] != nil {
+			return true
+		}
+		events = append(events, strings.FieldsFunc(fmt.Sprint(w.Details["events"]), func(r rune) bool { return strings.ContainsRune("[], ", r) })...)
+	}
+	return !slices.ContainsFunc(diff.Logic, func(c processxml.Change) bool { return !slices.Contains(events, c.Item) })
 }
 
 // holdsScripts checks an import's changed scripts, each of which follows a line "// id".

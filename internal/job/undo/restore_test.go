@@ -2,6 +2,7 @@ package undo_test
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -271,5 +272,81 @@ func TestRollbackDoubtsAWriteThatMayStillLand(t *testing.T) {
 	w.behind(saveDataset("ds_produtos", "late"))
 	if w.undo(report.Entry); strings.Contains(w.see(seeDataset("ds_produtos")), "late") {
 		t.Fatal("the late write stays")
+	}
+}
+
+func TestRollbackKeepsAFormThatSomeoneSavedMeanwhile(t *testing.T) {
+	for _, inPlace := range []bool{false, true} {
+		t.Run(fmt.Sprint("in place ", inPlace), func(t *testing.T) {
+			w := start(t)
+			j, client := w.journal()
+			w.do(client, editForm("ours", false))
+			w.behind(editForm("theirs", inPlace))
+			theirs := w.see(seeForm(21))
+			report := j.Rollback(t.Context(), fluig.Errorf(fluig.ErrServer, "a later step failed"))
+			testkit.WantError(t, report.Err(), fluig.ErrPartial, "form 21: changed since")
+			w.wantView(seeForm(21), theirs)
+		})
+	}
+}
+
+func TestAWriteStoppedByAConflictLeavesNoEntry(t *testing.T) {
+	w := start(t)
+	j, client := w.journal()
+	err := editCard("ours")(t.Context(), client.OnChange(func(ctx context.Context, change fluig.Change) error {
+		testkit.NoError(t, j.Record(ctx, change))
+		elsewhere := w.Config
+		elsewhere.StateDir = t.TempDir()
+		return editCard("theirs")(ctx, w.NewClient(elsewhere))
+	}))
+	testkit.WantError(t, err, fluig.ErrConflict)
+	if entry := j.Close(t.Context(), err); entry.ID != "" {
+		t.Fatalf("undoing %v would remove the other change", entry)
+	}
+}
+
+func TestAnUndoGoesOnAfterAFailureAtEachWrite(t *testing.T) {
+	deploy := []write{saveDataset("ds_produtos", "ours"), publishScript("ours", false), func(ctx context.Context, c *fluig.Client) error {
+		return only(bpm.New(c).Release(ctx, "compras", 3))
+	}}
+	for n := range 3 {
+		t.Run(fmt.Sprint(n), func(t *testing.T) {
+			w := start(t)
+			process, script := w.see(seeProcess("compras")), w.see(seeDataset("ds_produtos"))
+			id := w.call(deploy...)
+			// The write is applied, and from then on the server cannot be read.
+			writes := 0
+			w.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Times: fluigtest.Always, Match: func(r fluigtest.Request) bool {
+				down := writes > n
+				if r.Write {
+					writes++
+				}
+				return down
+			}})
+			if report, _, err := w.try(id, undo.Options{}); err != nil || report.Err() == nil {
+				t.Fatal(report, err)
+			}
+			w.Server.ClearFaults()
+			w.undo(id)
+			w.wantView(seeProcess("compras"), process)
+			w.wantView(seeDataset("ds_produtos"), script)
+		})
+	}
+}
+
+func TestACardIsNotRecreatedWhileAnEarlierAttemptMayLand(t *testing.T) {
+	w := start(t)
+	id := w.call(func(ctx context.Context, c *fluig.Client) error { return only(form.New(c).DeleteCard(ctx, 21, 26)) })
+	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.LostRequest, Match: func(r fluigtest.Request) bool { return r.Write }})
+	for _, says := range []string{"connection broke", "an earlier undo sent it"} {
+		report, _, err := w.try(id, undo.Options{})
+		testkit.NoError(t, err)
+		testkit.WantError(t, report.Err(), fluig.ErrUnknownOutcome, says)
+	}
+	if report, _, err := w.try(id, undo.Options{Force: true}); err != nil || report.Differs[0].Outcome != undo.Recreated {
+		t.Fatal(report, err)
+	}
+	if writes := w.Server.Writes(); len(writes) != 5 { // the delete, the lost attempt, the card and its two rows
+		t.Fatal(writes)
 	}
 }

@@ -18,13 +18,15 @@ type restoration struct {
 	client   *fluig.Client
 	entry    *entry
 	force    bool
-	rollback bool           // it goes on even if its progress cannot be stored
-	newest   map[string]int // the highest id known in each form or process
+	rollback bool            // it goes on even if its progress cannot be stored
+	written  map[string]bool // the families that this run has written to
+	newest   map[string]int  // the highest id known in each form or process
 }
 
 var errChangedMeanwhile = errors.New("someone changed it during the undo")
 
 func (r *restoration) run(ctx context.Context, steps []*step) Report {
+	r.written = map[string]bool{}
 	for _, s := range steps {
 		if s.Outcome == Planned {
 			r.take(ctx, s)
@@ -77,6 +79,20 @@ func (r *restoration) note(it *item, progress record) error {
 	return r.entry.apply(progress)
 }
 
+// family is the same for items of which restoring one can change another: the
+// versions of a process, a group and its members, or a document and its content.
+func (it *item) family() string {
+	if it.Kind == fluig.KindProcessVersion || it.Kind == fluig.KindGroupMember || it.Kind == fluig.KindRoleMember {
+		parent, _ := it.pair()
+		return parent
+	}
+	return it.Key
+}
+
+// mayHaveMoved reports that an item can have changed since the plan without anyone
+// else's help: by an earlier step, or by a write of the call that was still running.
+func (r *restoration) mayHaveMoved(it *item) bool { return r.written[it.family()] || it.after == "" }
+
 // hasMoved reports that the item no longer holds what was last read.
 func (s *step) hasMoved(ctx context.Context, server *server) bool {
 	now, err := handlerOf(s.item).read(ctx, server, s.item)
@@ -99,7 +115,7 @@ func (r *restoration) restore(ctx context.Context, s *step) error {
 	s.now = now
 	var short shortfall
 	if !h.same(it.Before, now) {
-		if moved && !r.force && !h.explained(it, now) {
+		if moved && !r.force && (!r.mayHaveMoved(it) || !h.explained(it, now)) {
 			return errChangedMeanwhile
 		}
 		if short, err = h.restore(ctx, server, it, now); err != nil {
@@ -139,7 +155,7 @@ func (r *restoration) serverFor(s *step) *server {
 			if err != nil {
 				return err
 			}
-			checked = true
+			checked, r.written[s.item.family()] = true, true
 		}
 		return r.client.Propose(ctx, change)
 	}))
