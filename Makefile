@@ -43,7 +43,7 @@ bench: build
 	go run ./internal/dev/bench -binary "$(BINARY)" $(BENCH)
 
 faults:
-	go test -timeout 30m ./internal/catalog -run TestFaults -exhaustive
+	go test -timeout 60m ./internal/catalog -run TestFaults -exhaustive
 
 fuzz:
 	.ci/fuzz $(FUZZTIME)

@@ -16,7 +16,7 @@ import (
 
 const (
 	sniffSize = 512     // enough to tell a web page from data
-	pageSize  = 1 << 20 // read of a web page or an error
+	pageSize  = 1 << 20 // how much of a web page or an error is read
 	soapSize  = 8 << 10 // enough to find a refused password
 )
 

@@ -12,7 +12,7 @@ import (
 
 var errSilence = errors.New("the server stopped sending")
 
-// watchedBody gives read errors a code, and ends a read that the server leaves hanging.
+// watchedBody gives read errors a code, and stops a read when the server stays silent.
 type watchedBody struct {
 	body    io.ReadCloser
 	cancel  context.CancelCauseFunc
@@ -42,7 +42,7 @@ func (b *watchedBody) Close() error {
 	return b.body.Close()
 }
 
-// sentBody keeps for the caller a panic in its stream, which net/http reads on a goroutine of its own.
+// sentBody passes a panic in its stream on to the caller, because net/http reads the stream on another goroutine.
 type sentBody struct {
 	io.ReadCloser
 	caught atomic.Pointer[parallel.Panic]

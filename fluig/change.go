@@ -11,7 +11,7 @@ type Change struct {
 	Kind   ChangeKind // what it acts on, such as [KindDataset]
 	ID     string     // which one
 
-	Before, After string         // its text, when a diff says it best
+	Before, After string         // its text, if the change can be shown as a diff
 	Details       map[string]any // other facts that a person would review
 	Warnings      []string
 }
@@ -74,7 +74,7 @@ func (c *Client) OnAbandon(hook func(Change)) *Client {
 
 // OnCreate returns a client that shares c's session and calls hook after each
 // creation whose id the server chooses: a form, card, document, folder or job.
-// hook gets the proposed change, the id if it was learnt, and the write's error.
+// hook gets the proposed change, the id if it is known, and the write's error.
 func (c *Client) OnCreate(hook func(change Change, id string, err error)) *Client {
 	derived := *c
 	derived.onCreate = hook

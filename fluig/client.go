@@ -35,7 +35,7 @@ type account struct {
 	dialer  *dialer
 
 	lockout  lockout
-	relayed  lockout // logins that the server makes elsewhere for us
+	relayed  lockout // logins that Fluig makes to another system for us
 	password passwordSource
 	sessions sessionStore
 }
@@ -179,7 +179,7 @@ func stateError(err error) error {
 	return Errorf(ErrConfig, "cannot use the state folder: %w", err).WithHint("set FLUIG_STATE_DIR to a folder that you can write to")
 }
 
-// inEnv names the environment on an error of this package.
+// inEnv adds the name of the environment to an error of this package.
 func (a *account) inEnv(err error) error {
 	if e, ok := err.(*Error); ok { //nolint:errorlint // only the outermost error is copied
 		named := *e // a failed login is shared by its callers

@@ -14,7 +14,7 @@ type cookie struct {
 
 func (c cookie) opensSession() bool { return c.Name == "JSESSIONIDSSO" || c.Name == "jwt.token" }
 
-// parseCookies keeps the name=value pieces, so a leading "Cookie:" or progress text drops out.
+// parseCookies keeps the name=value pieces, so a leading "Cookie:" or progress text is ignored.
 func parseCookies(output string) []cookie {
 	pair := regexp.MustCompile(`^([A-Za-z0-9_.-]+)=(.+)$`)
 	var cookies []cookie

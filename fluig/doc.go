@@ -5,7 +5,7 @@
 // Three rules hold for every call:
 //
 //   - A refused password is sent once, even across processes. See [ErrLoginBlocked].
-//   - A write is sent once. If its answer is lost, it is settled by reading
-//     back, or reported as [ErrUnknownOutcome].
+//   - A write is sent once. Without a clear answer from Fluig, the server is
+//     read: the result is success if it shows the write, or else [ErrUnknownOutcome].
 //   - A failed read is an error, never an empty or missing result.
 package fluig

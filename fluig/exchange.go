@@ -30,7 +30,7 @@ func neverLeft(err error) bool {
 	return ok
 }
 
-// exchange puts req on the wire once and reads the start of the answer.
+// exchange sends req once and reads the start of the answer.
 func (a *account) exchange(ctx context.Context, req Request, s *session, password string) (*answer, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var dialing, connected atomic.Bool
@@ -49,7 +49,7 @@ func (a *account) exchange(ctx context.Context, req Request, s *session, passwor
 	}
 
 	start := time.Now()
-	resp, err := a.http.Do(hr) //nolint:bodyclose // the answer owns it
+	resp, err := a.http.Do(hr) //nolint:bodyclose // whoever gets the answer closes it
 	if err != nil {
 		defer cancel(nil)
 		if body, streamed := hr.Body.(*sentBody); streamed {

@@ -97,7 +97,7 @@ func (e *Error) describe(req Request, c complaint) {
 // complaint is what an error body says.
 type complaint struct {
 	code, text string
-	deliberate bool // a rule or a script said no, rather than a crash
+	deliberate bool // a rule or a script refused, and nothing crashed
 	fromFluig  bool // it has the shape of Fluig's errors, or names a Java exception
 }
 

@@ -26,7 +26,7 @@ type Identity struct {
 
 // Identity returns the logged-in user. Configured values win over discovered
 // ones, and the answer is cached with the session. It fails if the user code
-// cannot be learnt, as Fluig answers a wrong one with empty lists.
+// cannot be found, because Fluig answers a wrong one with empty lists.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	id, err := c.identity(ctx)
 	if err == nil && id.Code == "" {
@@ -90,7 +90,7 @@ func (a *account) discover(ctx context.Context, id Identity) (Identity, error) {
 		return Identity{id.Login, string(info.Code), cmp.Or(int(info.TenantID), id.Company), info.Admin == "true"}, nil
 	}
 	if infoErr != nil && StatusOf(infoErr) == 0 && !errors.Is(infoErr, ErrBadAnswer) {
-		return id, infoErr // no route would fare better
+		return id, infoErr // the other route would fail too
 	}
 	var user struct {
 		Content struct {
@@ -108,7 +108,7 @@ func (a *account) discover(ctx context.Context, id Identity) (Identity, error) {
 	}
 	for _, err := range []error{infoErr, err} {
 		if status := StatusOf(err); err != nil && a.config.UserCode == "" && status != http.StatusNotFound && !errors.Is(err, ErrForbidden) {
-			return id, err // it may pass, so it is not cached
+			return id, err // the failure may be temporary, so it is not cached
 		}
 	}
 	return id, nil

@@ -139,7 +139,7 @@ func (a *account) loginWithCookieCommand(ctx context.Context, s *session) error 
 		if !slices.ContainsFunc(s.Cookies, cookie.opensSession) {
 			return refused, Errorf(ErrAuth, "the cookie command printed neither JSESSIONIDSSO nor jwt.token")
 		}
-		// If the ping settles nothing, the cookies are kept and the next request tells.
+		// If the ping fails, the cookies are kept, and the next request shows whether they work.
 		if alive, err := a.alive(ctx, s); err == nil && !alive {
 			return refused, Errorf(ErrAuth, "the server rejected the cookies that the cookie command printed")
 		}

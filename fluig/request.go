@@ -24,13 +24,13 @@ const MaxAnswerSize = 256 << 20
 
 const formType = "application/x-www-form-urlencoded"
 
-// Effect declares what a request may do, and so when it may be sent again.
+// Effect declares what a request may do, which decides when it may be sent again.
 type Effect int
 
 const (
 	// Read changes nothing. It is retried on dial errors, 429, 502, 503 and 504.
 	Read Effect = iota + 1
-	// Run is allowed on a read-only client, yet executes code or is costly. It
+	// Run is allowed on a read-only client, but it runs code or is expensive. It
 	// is repeated only when it never started: a dial error, 429 or 503.
 	Run
 	// Write reaches the server at most once. Once it has left, every failure
@@ -55,7 +55,7 @@ type Request struct {
 	Stream     func() (io.Reader, error)
 	StreamSize int64
 	// PasswordBody builds a body that holds the password, as SOAP calls do.
-	// Such a request falls under the lockout rule.
+	// The lockout rule applies to such a request.
 	PasswordBody func(login, password string) []byte
 
 	// FileName marks a download of that stored file, which may itself be a web page.
@@ -77,7 +77,7 @@ func (r Request) String() string {
 	return cmp.Or(r.Method, http.MethodGet) + " " + path
 }
 
-// encoded turns Query and JSON into their wire form, once for all attempts.
+// encoded turns Query and JSON into bytes, once for all attempts.
 func (r Request) encoded() (Request, error) {
 	path, _, _ := strings.Cut(r.Path, "?")
 	if r.Effect < Read || r.Effect > Write || !strings.HasPrefix(path, "/") {

@@ -11,10 +11,10 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
-// Masking anything shorter would garble ordinary words, and so reveal it.
+// Masking a shorter secret would also mask ordinary words, which would reveal it.
 const minSecretLength = 5
 
-// Rotated cookies pile up in a long-lived client; old ones are dead anyway.
+// A long-lived client gets many cookies, and the old ones no longer work.
 const maxRememberedCookies = 64
 
 var sessionCookiePair = lazy.Regexp(`(JSESSIONID(?:SSO)?|jwt\.token|j_password)=[^\s;&"'<\\]+`)
@@ -26,7 +26,7 @@ type secrets struct {
 	cookies     []string
 }
 
-// add remembers each value in every spelling that it has on the wire.
+// add remembers each value in every encoding in which it is sent.
 func (s *secrets) add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -77,7 +77,7 @@ func (a *account) sendWithRetries(ctx context.Context, req Request, s *session) 
 	var previous error
 	for attempt, redirects := 1, 0; ; {
 		ans, err := a.attempt(ctx, req, s)
-		if previous != nil && errors.Is(err, ErrLoginBlocked) { // the previous failure is why
+		if previous != nil && errors.Is(err, ErrLoginBlocked) { // the previous failure caused the block
 			return nil, previous
 		}
 		var wait time.Duration
@@ -119,7 +119,7 @@ func (a *account) judge(ctx context.Context, req Request, s *session, ans *answe
 	return a.failure(req, ans)
 }
 
-// confirmExpiry pings when the sign has another reading, or a new login would prompt a person.
+// confirmExpiry pings if the answer could mean something else, or if a new login would prompt a person.
 func (a *account) confirmExpiry(ctx context.Context, req Request, s *session, ans *answer) (bool, error) {
 	ambiguous := ans.StatusCode == http.StatusUnauthorized || ans.isRedirect() || ans.isStoredPage(req)
 	switch {

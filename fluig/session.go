@@ -43,7 +43,7 @@ func (s *session) cookieHeader(path string) string {
 	return strings.Join(pairs, "; ")
 }
 
-// absorb applies an answer's cookies and reports whether the login's own rotated.
+// absorb applies an answer's cookies and reports whether a cookie of the login changed.
 // Unlike net/http's jar it ignores Domain and Secure, which are often wrong
 // behind a proxy; a session never leaves its origin anyway.
 func (s *session) absorb(resp *http.Response) (rotated bool) {
@@ -147,7 +147,7 @@ func (a *account) openSession(ctx context.Context) (*session, error) {
 	return s, nil
 }
 
-// knownSession returns the session in memory or on disk, unless it is known to be dead.
+// knownSession returns the session in memory or on disk, unless it is known to have expired.
 func (a *account) knownSession() *session {
 	current, deadID := a.sessions.get()
 	if current != nil {

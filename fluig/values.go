@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// Time is an instant in any of Fluig's spellings: an offset with or without a
+// Time is an instant in any of Fluig's formats: an offset with or without a
 // colon, or epoch milliseconds. It encodes as RFC 3339, or null when zero.
 type Time struct{ time.Time }
 
-// UnmarshalText reads any spelling. Nothing, "-" and 0 are the zero time.
+// UnmarshalText reads any of those formats. Empty text, "-" and 0 are the zero time.
 func (t *Time) UnmarshalText(text []byte) error {
 	s := string(text)
 	if s == "" || s == "-" || s == "0" || s == "null" {
@@ -48,7 +48,7 @@ func (t Time) MarshalJSON() ([]byte, error) {
 // Int is a whole number that Fluig sends as a JSON number, a string or null.
 type Int int
 
-// UnmarshalJSON reads any of the three; nothing is 0.
+// UnmarshalJSON reads any of the three. Null and an empty string are 0.
 func (n *Int) UnmarshalJSON(data []byte) error {
 	s := strings.Trim(string(data), `"`)
 	if s == "" || s == "null" {

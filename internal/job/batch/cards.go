@@ -57,7 +57,7 @@ func CardCreations(client *fluig.Client, formID int) Kind {
 	return &creations{onCards: onCards{form.New(client), formID}}
 }
 
-// mark reads every card once a run, as the list has no known order.
+// mark reads every card once in each run, because the list has no known order.
 func (k *creations) mark(ctx context.Context, _ *Item, newest int) ([]int, error) {
 	return k.newest.get(newest, func() (highest int, _ error) {
 		for card, err := range k.forms.Cards(ctx, k.formID, form.CardListOptions{PageSize: cardsPerPage}) {

@@ -19,7 +19,7 @@ const (
 	maxProblems = 20
 )
 
-// Number reads a cell that holds an id or a state. "1.000" is refused: it is one or a thousand.
+// Number reads a cell that holds an id or a state. "1.000" is refused, because it could be one or a thousand.
 func Number(cell string) (int, error) {
 	n, err := strconv.ParseInt(strings.TrimSpace(cell), 10, 32)
 	if err != nil || n < 1 {
@@ -214,7 +214,7 @@ func (b *batch) fillField(items []*Item, column, field string) {
 	}
 }
 
-// firstRow is where a column is named.
+// firstRow returns the row that first names a column.
 func (b *batch) firstRow(column string) int {
 	for _, row := range b.table.Rows {
 		if _, given := row.Cells[column]; given && b.table.HeaderRow == 0 {

@@ -13,14 +13,14 @@ import (
 	"github.com/go-fluig/go-fluig/ged/form"
 )
 
-// layout holds the fields of a form. A nil one, of a form that cannot be read, takes any name.
+// layout holds the fields of a form. It is nil if the form cannot be read, and then accepts any name.
 type layout struct {
 	id     int
 	tables form.Layout // nil if the form's HTML cannot be read
 	names  []string
 }
 
-// fold drops what people vary in a column's name.
+// fold removes the differences in case, spaces, _ and - from a column's name.
 func fold(name string) string {
 	name, row := form.SplitCell(strings.TrimSpace(name))
 	name = strings.Map(func(r rune) rune {
@@ -40,7 +40,7 @@ func alike(name string) func(string) bool {
 	return func(other string) bool { return fold(other) == folded }
 }
 
-// notForThisUser reports a refusal to show something that a write does not need.
+// notForThisUser reports that the server will not show something. The write may still be allowed.
 func notForThisUser(err error) bool {
 	return slices.Contains([]fluig.Code{fluig.ErrForbidden, fluig.ErrUnsupported, fluig.ErrRefused, fluig.ErrNotFound, fluig.ErrServer}, fluig.CodeOf(err))
 }

@@ -66,7 +66,7 @@ func (b *batch) readFile(ctx context.Context) error {
 	return err
 }
 
-// readSelection asks the server only once for a batch: what it moves may enter or leave the filter.
+// readSelection asks the server only once for a batch, because its moves change what the filter matches.
 func (b *batch) readSelection(ctx context.Context) (err error) {
 	rows := b.journal.selection
 	if rows == nil {

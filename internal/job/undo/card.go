@@ -122,12 +122,7 @@ func recreateCard(ctx context.Context, s *server, it *item, want *cardState) (in
 			return ids, nil
 		},
 		create: func() (int, error) {
-			// The create route takes no rows, and needs at least one value.
-			values := want.Values
-			if len(values) == 0 {
-				values = want.cells(nil)
-			}
-			card, err := s.forms.CreateCard(ctx, formID, values)
+			card, err := s.forms.CreateCard(ctx, formID, want.cells(nil))
 			return card.ID, err
 		},
 	})

@@ -61,7 +61,7 @@ func putDataset(ctx context.Context, s *server, it *item, want, now *datasetStat
 	if want == nil {
 		_, err := s.datasets.Delete(ctx, it.Key)
 		if !now.Active && fluig.CodeOf(err) == fluig.ErrNotDone {
-			err = nil // it is as deleted as this server makes it
+			err = nil // this server only deactivates, and it already is inactive
 		}
 		return shortfall{Deactivated, "this server does not remove datasets, so it is still listed, with its script"}, err
 	}

@@ -53,7 +53,7 @@ type kind[S any] struct {
 	// explains reports whether the present state can come from the item's writes and from undoing
 	// them. It decides when the call, or an undo of it, was interrupted.
 	explains func(it *item, before, now *S) bool
-	// strict asks explains even when the item is as the call left it, because someone
+	// strict means that explains is called even when the item is as the call left it, because someone
 	// else may have changed it between the write and the end of the call.
 	strict bool
 	// find returns the id of a New item, or "" if it was not created.
@@ -188,5 +188,5 @@ func number(text string) int {
 	return n
 }
 
-// exactly is the result of a put that made one library call.
+// exactly turns the results of one library call into those of a put with no shortfall.
 func exactly[T any](_ T, err error) (shortfall, error) { return shortfall{}, err }

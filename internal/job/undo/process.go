@@ -12,7 +12,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// versionState is one version of a process. Every write to a process is one to a version.
+// versionState is one version of a process. Every write to a process changes one version.
 type versionState struct {
 	Draft  bool   `json:"draft"`
 	Latest int    `json:"latestVersion"` // so that a later version counts as a change
@@ -136,7 +136,7 @@ func reimport(ctx context.Context, s *server, it *item, want *versionState) (sho
 	return shortfall{Recreated, fmt.Sprintf("it is now version %d", made)}, err
 }
 
-// versionsLike returns the versions later than after that run as def does.
+// versionsLike returns the versions above the number after that have the same logic as def.
 func versionsLike(ctx context.Context, s *server, def *processxml.Definition, after int) (numbers []int, _ error) {
 	all, err := s.processes.Versions(ctx, def.ID)
 	if err != nil && fluig.CodeOf(err) != fluig.ErrNotFound {

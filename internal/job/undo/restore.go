@@ -85,8 +85,8 @@ func plan(ctx context.Context, server *server, e *entry, force bool) []*step {
 	items := e.touched()
 	slices.Reverse(items)
 	steps := make([]*step, len(items))
-	// One thing can be several items, as a version that was imported and then released is.
-	// The earliest of them that an undo has written to tells how far that undo came.
+	// One thing can be several items: a version is imported, and then released.
+	// The earliest of them that an undo has written to shows how far that undo got.
 	reached := map[string]*item{}
 	for _, it := range items {
 		if it.progress != "" {

@@ -158,7 +158,7 @@ func TestWhatStaysDifferentIsNamedAndKept(t *testing.T) {
 			fluig.ErrUnsupported, "cron expression", "before.txt", "Sincronizar fornecedores"},
 		"request": {func(x ctx, c client) error { return only(bpm.New(c).Cancel(x, 109, "engano")) }, fluig.ErrUnsupported, "cannot reopen", "", ""},
 		"unknown kind": {func(x ctx, c client) error {
-			return c.Propose(x, fluig.Change{Action: "update", Kind: "widget", ID: "w", Before: "old"})
+			return c.Propose(x, fluig.Change{Action: "update", Kind: "gadget", ID: "w", Before: "old"})
 		},
 			fluig.ErrUnsupported, undo.NoKnownWay, "before.txt", "old"},
 	} {
@@ -346,7 +346,7 @@ func TestACardIsNotRecreatedWhileAnEarlierAttemptMayLand(t *testing.T) {
 	if report, _, err := w.try(id, undo.Options{Force: true}); err != nil || report.Differs[0].Outcome != undo.Recreated {
 		t.Fatal(report, err)
 	}
-	if writes := w.Server.Writes(); len(writes) != 5 { // the delete, the lost attempt, the card and its two rows
+	if writes := w.Server.Writes(); len(writes) != 3 { // the delete, the lost attempt and the card
 		t.Fatal(writes)
 	}
 }
