@@ -74,6 +74,7 @@ type move struct {
 	me             string
 	before         snapshot
 	step           Step
+	to             target
 	card           cardEdit
 	lastAttachment int
 	warnings       []string
@@ -126,6 +127,9 @@ func (m *move) plan(ctx context.Context, id int) error {
 	if err := m.checkDestination(ctx); err != nil {
 		return err
 	}
+	if err := m.checkTarget(ctx); err != nil {
+		return err
+	}
 	if len(m.Files) > 0 {
 		attachments, err := m.Attachments(ctx, id)
 		if err != nil {
@@ -135,7 +139,7 @@ func (m *move) plan(ctx context.Context, id int) error {
 			m.lastAttachment = max(m.lastAttachment, a.Sequence)
 		}
 	}
-	return m.readCard(ctx)
+	return m.checkFields(ctx)
 }
 
 // isForCaller picks among several steps.
@@ -197,6 +201,8 @@ func (m *move) isOwnStep(s Step) bool {
 func (m *move) change() fluig.Change {
 	change := m.SendOptions.change("move", fluig.KindRequest, strconv.Itoa(m.before.ID))
 	change.Details["process"], change.Details["from"] = m.before.ProcessID, m.step.String()
+	change.Details["movement"] = m.step.Movement // tells this task from a later one in the same state
+	m.to.describe(&change)
 	if m.AsManager {
 		change.Details["asManager"] = true
 	}
@@ -229,7 +235,7 @@ func (m *move) run(ctx context.Context) (Outcome, error) {
 		return Outcome{}, m.explain(ctx, err)
 	}
 	outcome := after.outcome(sendErr)
-	outcome.Warnings = append(outcome.Warnings, m.warnings...)
+	outcome.Warnings = slices.Concat(outcome.Warnings, m.warnings, droppedAssignees(m.SendOptions, outcome))
 	if len(m.Fields) > 0 || (m.bySOAP() && len(m.card.before) > 0) {
 		if card, err := m.wholeCard(ctx, after.Request); err != nil {
 			outcome.Warnings = append(outcome.Warnings, "the card could not be read back: "+err.Error())

@@ -24,8 +24,11 @@ type SendOptions struct {
 	Assignees []string
 	Comment   string
 	// Fields are the form fields to set. A cell of child row N has the key field___N.
+	// They are first checked against the form: see [github.com/go-fluig/go-fluig/ged/form.Service.CheckCells].
 	Fields map[string]string
-	Files  []File
+	// Unchecked sends Fields without that check.
+	Unchecked bool
+	Files     []File
 	// SaveOnly saves the form and files, and leaves the request where it is.
 	SaveOnly bool
 	// SubprocessTo is the next state inside a subprocess that this step starts.
@@ -56,6 +59,9 @@ func (s *Service) prepare(ctx context.Context, o SendOptions) (SendOptions, erro
 		return o, fluig.Errorf(fluig.ErrInvalid, "a subprocess state cannot go with attachments, several assignees, save-only or SOAP")
 	}
 	o.Assignees = slices.DeleteFunc(slices.Clone(o.Assignees), func(code string) bool { return code == "" })
+	if o.SaveOnly && len(o.Assignees) > 0 {
+		return o, fluig.Errorf(fluig.ErrInvalid, "a save leaves the task where it is, so it takes no assignee").WithHint("leave out %s", assigneeOption())
+	}
 	for i := range o.Assignees {
 		if err := s.ownCode(ctx, &o.Assignees[i]); err != nil {
 			return o, err

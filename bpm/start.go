@@ -26,7 +26,13 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 	if err != nil {
 		return Outcome{}, err
 	}
+	to, warnings, err := s.checkStart(ctx, processID, &opts)
+	if err != nil {
+		return Outcome{}, err
+	}
 	change := opts.change("start", fluig.KindNewRequest, processID)
+	change.Warnings = slices.Clone(warnings)
+	to.describe(&change)
 	if len(opts.Fields) > 0 {
 		change.Details["fields"] = opts.Fields
 	}
@@ -44,10 +50,11 @@ func (s *Service) Start(ctx context.Context, processID string, opts SendOptions)
 	started, err := s.Request(ctx, id)
 	if err != nil {
 		warning := "the request was created, but could not be read back: " + err.Error()
-		return Outcome{ID: id, ProcessID: processID, Steps: []Step{}, Recovered: sendErr != nil, Warnings: []string{warning}}, nil //nolint:nilerr // see above
+		return Outcome{ID: id, ProcessID: processID, Steps: []Step{}, Recovered: sendErr != nil, Warnings: append(warnings, warning)}, nil //nolint:nilerr // see above
 	}
 	outcome := started.outcome(sendErr)
-	outcome.Warnings = slices.Concat(outcome.Warnings, droppedFields(opts.Fields, started.Fields), s.missingFiles(ctx, id, opts.Files, 0))
+	outcome.Warnings = slices.Concat(warnings, outcome.Warnings, droppedFields(opts.Fields, started.Fields), droppedAssignees(opts, outcome),
+		s.missingFiles(ctx, id, opts.Files, 0))
 	return outcome, nil
 }
 

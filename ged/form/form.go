@@ -24,6 +24,7 @@ type Service struct {
 	client    *fluig.Client
 	documents *ged.Service
 	inFlight  chan struct{}
+	unchecked bool
 }
 
 // New returns a service that uses client.

@@ -16,6 +16,15 @@ type Layout map[string]string
 
 // Layout reads the fields from the main file of the form's current version.
 func (s *Service) Layout(ctx context.Context, id int) (Layout, error) {
+	page, err := s.mainPage(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	layout, _ := parseLayout(page)
+	return layout, nil
+}
+
+func (s *Service) mainPage(ctx context.Context, id int) ([]byte, error) {
 	names, err := s.FileNames(ctx, id)
 	if err != nil {
 		return nil, err
@@ -27,12 +36,7 @@ func (s *Service) Layout(ctx context.Context, id int) (Layout, error) {
 	if main == "" {
 		return nil, fluig.Errorf(fluig.ErrUnsupported, "the server does not say which file of form %d is the main one", id)
 	}
-	page, err := s.File(ctx, id, 0, main)
-	if err != nil {
-		return nil, err
-	}
-	layout, _ := parseLayout(page)
-	return layout, nil
+	return s.File(ctx, id, 0, main)
 }
 
 // MayHaveRows reports whether a card of the form can hold child rows: some version has a child

@@ -40,7 +40,7 @@ func (s *Service) AddRow(ctx context.Context, formID, cardID int, values map[str
 		if err != nil {
 			return Card{}, err
 		}
-		return s.updateCard(ctx, before, before.with(cells))
+		return s.updateCard(ctx, before, cells)
 	})
 }
 
@@ -64,7 +64,7 @@ func (s *Service) UpdateRow(ctx context.Context, formID, cardID, number int, val
 		if !before.hasRow(number) {
 			return Card{}, noRow(before, number)
 		}
-		return s.updateCard(ctx, before, before.with(cells))
+		return s.updateCard(ctx, before, cells)
 	})
 }
 

@@ -56,6 +56,7 @@ func write(method, path string, cells map[string]string) fluig.Request {
 
 // CreateCard adds a card. Cells named by [Cell] become child rows, in the order
 // of their numbers. The form's events may run, as for [Service.UpdateCard].
+// Like every card write, it first applies [Service.CheckCells].
 // With [fluig.ErrPartial] the card exists, and its id is returned.
 //
 // Fluig API: POST /ecm-forms/api/v2/cardindex/{formId}/cards
@@ -67,11 +68,22 @@ func (s *Service) CreateCard(ctx context.Context, formID int, cells map[string]s
 	if _, err := s.CardPage(ctx, formID, CardListOptions{PageSize: 1}, 1); err != nil {
 		return Card{}, err
 	}
+	cells, warnings, err := s.CheckCells(ctx, formID, cells, nil)
+	if err != nil {
+		return Card{}, err
+	}
+	card, err := s.createCard(ctx, formID, cells, warnings)
+	card.Warnings = append(warnings, card.Warnings...)
+	return card, err
+}
+
+func (s *Service) createCard(ctx context.Context, formID int, cells map[string]string, warnings []string) (Card, error) {
 	want := Card{FormID: formID}.with(cells)
 	for i := range want.Rows {
 		want.Rows[i].Number = i + 1
 	}
 	change := cardChange("create", Card{FormID: formID}, want)
+	change.Warnings = warnings
 	if err := s.client.Propose(ctx, change); err != nil {
 		return Card{}, err
 	}
@@ -207,7 +219,7 @@ func (s *Service) UpdateCard(ctx context.Context, formID, cardID int, cells map[
 		if i := slices.IndexFunc(want.Rows, func(r Row) bool { return !before.hasRow(r.Number) }); i >= 0 {
 			return Card{}, noRow(before, want.Rows[i].Number)
 		}
-		return s.updateCard(ctx, before, want)
+		return s.updateCard(ctx, before, cells)
 	})
 }
 
@@ -227,18 +239,27 @@ func wholeCard(card Card) fluig.Request {
 }
 
 // updateCard turns a card that was just read into want.
-func (s *Service) updateCard(ctx context.Context, before, want Card) (Card, error) {
+func (s *Service) updateCard(ctx context.Context, before Card, cells map[string]string) (Card, error) {
+	cells, warnings, err := s.CheckCells(ctx, before.FormID, cells, before.Cells())
+	if err != nil {
+		return Card{}, err
+	}
+	want := before.with(cells)
 	if maps.Equal(want.Cells(), before.Cells()) {
 		return before, nil
 	}
-	if err := s.proposeOver(ctx, before, cardUpdate(before, want)); err != nil {
+	change := cardUpdate(before, want)
+	change.Warnings = append(change.Warnings, warnings...)
+	if err := s.proposeOver(ctx, before, change); err != nil {
 		return Card{}, err
 	}
 	after, err := s.send(ctx, "updating", before, want, wholeCard(want))
 	if err != nil {
 		return Card{}, err
 	}
-	return s.checkCard(ctx, want, after)
+	after, err = s.checkCard(ctx, want, after)
+	after.Warnings = append(warnings, after.Warnings...)
+	return after, err
 }
 
 // DeleteCard deletes a card and returns what it held. It first proves that the

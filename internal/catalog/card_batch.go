@@ -38,10 +38,10 @@ func createCards(ctx context.Context, c *op.Call, in cardCreateInput) (any, erro
 	}
 	formID := int(in.FormID)
 	return runBatch(ctx, c, batch.Job{
-		Command: "card create", Subject: strconv.Itoa(formID), Arguments: in.Values, Kind: batch.CardCreations(c.Client, formID), Fields: in.Values,
+		Command: "card create", Subject: strconv.Itoa(formID), Arguments: in.Values, Kind: batch.CardCreations(c.Client, formID), Fields: in.Values, Unchecked: in.Unchecked,
 		Check: func(*batch.Item) error { return nil },
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
-			card, err := form.New(client).CreateCard(ctx, formID, item.Fields)
+			card, err := form.New(client).Unchecked().CreateCard(ctx, formID, item.Fields)
 			return card.ID, card.Warnings, err
 		},
 	}, in.batchInput)
@@ -54,7 +54,7 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 	formID := int(in.FormID)
 	return runBatch(ctx, c, batch.Job{
 		Command: "card update", Subject: strconv.Itoa(formID), Arguments: []any{in.Values, in.ClearBlank}, Kind: batch.CardUpdates(c.Client, formID),
-		IDColumns: []string{"cardId", "card"}, Fields: in.Values, ClearBlank: in.ClearBlank,
+		IDColumns: []string{"cardId", "card"}, Fields: in.Values, Unchecked: in.Unchecked, ClearBlank: in.ClearBlank,
 		Check: func(item *batch.Item) error {
 			if len(item.Fields) == 0 {
 				return errors.New("it has no value to write; --clear-blank makes blank cells empty their fields")
@@ -62,7 +62,7 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 			return nil
 		},
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
-			card, err := form.New(client).UpdateCard(ctx, formID, item.Target, item.Fields)
+			card, err := form.New(client).Unchecked().UpdateCard(ctx, formID, item.Target, item.Fields)
 			return item.Target, card.Warnings, err
 		},
 	}, in.batchInput)

@@ -32,8 +32,21 @@ func cardWritten(card form.Card, err error) (cardReceipt, error) {
 	return cardReceipt{OK: err == nil, FormID: card.FormID, CardID: card.ID, Version: card.Version, Values: card.Cells(), Warnings: card.Warnings}, err
 }
 
+// fieldCheck belongs in the input of every operation that writes form fields.
+type fieldCheck struct {
+	Unchecked bool `json:"unchecked,omitempty" help:"Do not check fields against the form"`
+}
+
+func (f fieldCheck) forms(c *op.Call) *form.Service {
+	if f.Unchecked {
+		return form.New(c.Client).Unchecked()
+	}
+	return form.New(c.Client)
+}
+
 type cardValues struct {
 	Values map[string]string `json:"values" shell:"optional" flag:"field" help:"Field to set; a child row's is field___N"`
+	fieldCheck
 
 	batchInput `tool:"-"`
 }
@@ -44,7 +57,7 @@ type cardCreateInput struct {
 }
 
 func createCard(ctx context.Context, c *op.Call, in cardCreateInput) (cardReceipt, error) {
-	return cardWritten(form.New(c.Client).CreateCard(ctx, int(in.FormID), in.Values))
+	return cardWritten(in.forms(c).CreateCard(ctx, int(in.FormID), in.Values))
 }
 
 var _ = define(op.Spec{
@@ -63,7 +76,7 @@ type cardUpdateInput struct {
 }
 
 func updateCard(ctx context.Context, c *op.Call, in cardUpdateInput) (cardReceipt, error) {
-	return cardWritten(form.New(c.Client).UpdateCard(ctx, int(in.FormID), int(in.CardID), in.Values))
+	return cardWritten(in.forms(c).UpdateCard(ctx, int(in.FormID), int(in.CardID), in.Values))
 }
 
 var _ = define(op.Spec{
@@ -92,6 +105,7 @@ type cardSaveInput struct {
 	RowID  op.ID           `json:"rowId,omitempty" flag:"row" help:"Number of the child row to update or delete"`
 	Action string          `json:"acao" flag:"action" enum:"criar,atualizar,apagar,criarLinha,editarLinha,apagarLinha" words:"create,update,delete,add-row,update-row,delete-row" help:"Create, update or delete the card, or one child row"`
 	Data   json.RawMessage `json:"dados,omitempty" flag:"field" help:"Fields to set: {name: value}, or {values: [{fieldId, value}]}"`
+	fieldCheck
 }
 
 // Validate refuses an argument that the action would ignore: apagar with a row would delete the whole card.
@@ -153,13 +167,13 @@ fluig card save 21 26 --action delete-row --row 3 --env demo --yes`,
 	if err != nil {
 		return receipt, err
 	}
-	forms, card := form.New(c.Client), cardRef{in.cardFormRef, in.CardID}
+	forms, card := in.forms(c), cardRef{in.cardFormRef, in.CardID}
 	formID, cardID, rowID := int(in.FormID), int(in.CardID), int(in.RowID)
 	switch in.Action {
 	case "criar":
-		return createCard(ctx, c, cardCreateInput{in.cardFormRef, cardValues{Values: values}})
+		return createCard(ctx, c, cardCreateInput{in.cardFormRef, cardValues{Values: values, fieldCheck: in.fieldCheck}})
 	case "atualizar":
-		return updateCard(ctx, c, cardUpdateInput{cardFormRef: in.cardFormRef, CardID: in.CardID, cardValues: cardValues{Values: values}})
+		return updateCard(ctx, c, cardUpdateInput{cardFormRef: in.cardFormRef, CardID: in.CardID, cardValues: cardValues{Values: values, fieldCheck: in.fieldCheck}})
 	case "apagar":
 		return deleteCard(ctx, c, card)
 	case "apagarLinha":

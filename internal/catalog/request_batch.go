@@ -162,6 +162,7 @@ func (in sendInput) itemOptions(c *op.Call, item *batch.Item) (bpm.SendOptions, 
 	if err != nil {
 		return bpm.SendOptions{}, err
 	}
+	in.Unchecked = true // the batch has checked every item
 	return in.options(c)
 }
 
@@ -181,7 +182,7 @@ func (in startInput) Validate() error {
 func (in startInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
 	return runBatch(ctx, c, batch.Job{
 		Command: "request start", Subject: in.ProcessID, Arguments: in.sendInput, Kind: batch.Starts(c.Client, in.ProcessID),
-		Options: sendColumns(), Fields: in.Fields,
+		Options: sendColumns(), Fields: in.Fields, Unchecked: in.Unchecked,
 		Check: func(item *batch.Item) error { return in.checkItem(c, item) },
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
 			opts, err := in.itemOptions(c, item)
@@ -197,6 +198,9 @@ func (in moveInput) Validate() error {
 	if in.State != 0 && in.From != 0 && in.State != in.From {
 		return fluig.Errorf(fluig.ErrInvalid, "--state and --from-state differ").WithHint("--state alone also picks the task to move")
 	}
+	if in.SaveOnly && in.To != 0 && in.To != in.From {
+		return fluig.Errorf(fluig.ErrInvalid, "--save-only leaves the request where it is, so it takes no --to")
+	}
 	return in.check(in.blankCells)
 }
 
@@ -209,7 +213,7 @@ func (in moveInput) itemBranch(item *batch.Item) (bpm.Branch, error) {
 func (in moveInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
 	return in.run(ctx, c, batch.Job{
 		Command: "request move", Arguments: []any{in.sendInput, in.branchInput, in.Take, in.AsManager, in.ClearBlank}, Kind: batch.Moves(c.Client, in.SaveOnly),
-		Options: append(sendColumns(), "_from_state", "_thread"), Fields: in.Fields, ClearBlank: in.ClearBlank,
+		Options: append(sendColumns(), "_from_state", "_thread"), Fields: in.Fields, Unchecked: in.Unchecked, ClearBlank: in.ClearBlank,
 		Check: func(item *batch.Item) error {
 			_, err := in.itemBranch(item)
 			return errors.Join(err, in.checkItem(c, item))

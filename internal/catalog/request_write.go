@@ -20,10 +20,12 @@ type sendInput struct {
 	Complete  bool              `json:"completeTask,omitempty" flag:"-" default:"true" help:"false only saves, and leaves the request where it is"`
 	SaveOnly  bool              `json:"saveOnly,omitempty" tool:"-" help:"Only save, and leave the request where it is"`
 	SOAP      bool              `json:"soap,omitempty" help:"Send by SOAP even where REST would do"`
+	fieldCheck
 }
 
 func (in sendInput) options(c *op.Call) (bpm.SendOptions, error) {
-	opts := bpm.SendOptions{To: in.To, Fields: in.Fields, Assignees: in.Assignees, Comment: in.Comment, SaveOnly: in.SaveOnly || !in.Complete, SOAP: in.SOAP}
+	opts := bpm.SendOptions{To: in.To, Fields: in.Fields, Assignees: in.Assignees, Comment: in.Comment, SaveOnly: in.SaveOnly || !in.Complete, SOAP: in.SOAP,
+		Unchecked: in.Unchecked}
 	var total int64
 	for _, path := range in.Files {
 		info, err := c.Files.Stat(path)
@@ -108,6 +110,7 @@ type moveRESTInput struct {
 		AsManager    bool              `json:"asManager,omitempty" help:"Act as manager of the process"`
 		Fields       map[string]string `json:"formFields,omitempty" help:"Fields to change; the others are kept"`
 	} `json:"corpo" flag:"body" help:"The move, as JSON in the terms of Fluig's REST API"`
+	fieldCheck
 }
 
 var _ = define(op.Spec{
@@ -119,7 +122,7 @@ var _ = define(op.Spec{
 }, func(ctx context.Context, c *op.Call, in moveRESTInput) (outcomeReport, error) {
 	b := in.Body
 	return reportOutcome(bpm.New(c.Client).Move(ctx, in.ID, bpm.MoveOptions{
-		SendOptions: bpm.SendOptions{To: b.To, Assignees: []string{b.Assignee}, SubprocessTo: b.SubprocessTo, Comment: b.Comment, Fields: b.Fields},
+		SendOptions: bpm.SendOptions{To: b.To, Assignees: []string{b.Assignee}, SubprocessTo: b.SubprocessTo, Comment: b.Comment, Fields: b.Fields, Unchecked: in.Unchecked},
 		Branch:      bpm.Branch{Movement: b.Movement, Holder: b.Holder}, AsManager: b.AsManager,
 	}))
 })

@@ -79,6 +79,8 @@ type Job struct {
 	Fields     map[string]string // for the rows that leave them blank
 	ClearBlank bool              // a blank cell empties its field
 	NoFields   bool
+	// Unchecked skips the check of names and values against the form. Send need never repeat that check.
+	Unchecked bool
 	// Check refuses a bad item, before anything is sent.
 	Check func(*Item) error
 	// Send makes the write, which must go through [fluig.Client.Propose], and returns what it made or changed.

@@ -106,12 +106,14 @@ func (b *batch) makeItems(ctx context.Context) error {
 		return err
 	}
 	rowProblems := len(bad)
-	if err := b.fillFields(ctx, c.fields, &bad); err != nil {
+	var badValues problems
+	if err := b.fillFields(ctx, c.fields, &bad, &badValues); err != nil {
 		return err
 	}
 	if len(bad) > rowProblems {
 		return bad.err(b.opts.source()).WithHint("%s", b.columnHint())
 	}
+	bad = append(bad, badValues...)
 	for _, item := range b.items {
 		if err := b.Check(item); err != nil {
 			bad.addf(item.Row, "%v", err)
@@ -154,7 +156,7 @@ func (b *batch) makeItem(row table.Row, c columns, bad *problems) *Item {
 }
 
 // fillFields gives each item its fields, under the names that its form has for them.
-func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems) error {
+func (b *batch) fillFields(ctx context.Context, columns []string, bad, badValues *problems) error {
 	if len(columns)+len(b.Fields) == 0 {
 		return nil
 	}
@@ -167,7 +169,7 @@ func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems)
 		if err != nil {
 			return err
 		}
-		if fields == nil {
+		if fields == nil && !b.Unchecked {
 			b.warnf("the form cannot be read, so the names of the fields were not checked; Fluig drops a field that the form lacks")
 		}
 		taken := map[string]string{}
@@ -196,6 +198,7 @@ func (b *batch) fillFields(ctx context.Context, columns []string, bad *problems)
 				}
 			}
 		}
+		b.checkValues(fields, byForm[id], badValues)
 	}
 	return nil
 }
@@ -228,7 +231,7 @@ func (b *batch) columnHint() hint.Text {
 	names := slices.Concat(b.IDColumns[:min(len(b.IDColumns), 1)], b.Options)
 	for _, id := range slices.Sorted(maps.Keys(b.layouts)) {
 		if l := b.layouts[id]; l != nil {
-			names = append(names, l.names...)
+			names = append(names, l.rules.Names()...)
 		}
 	}
 	if len(b.layouts) == 0 && !b.NoFields {

@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,11 +12,9 @@ import (
 	"github.com/go-fluig/go-fluig/ged/form"
 )
 
-// layout holds the fields of a form. It is nil if the form cannot be read, and then accepts any name.
+// layout holds the rules of a form. A nil one, of a form that is not checked, takes any name.
 type layout struct {
-	id     int
-	tables form.Layout // nil if the form's HTML cannot be read
-	names  []string
+	rules *form.Rules // nil for a process that has no form
 }
 
 // fold removes the differences in case, spaces, _ and - from a column's name.
@@ -45,29 +42,16 @@ func notForThisUser(err error) bool {
 	return slices.Contains([]fluig.Code{fluig.ErrForbidden, fluig.ErrUnsupported, fluig.ErrRefused, fluig.ErrNotFound, fluig.ErrServer}, fluig.CodeOf(err))
 }
 
-// layout joins the form's HTML with the server's list, which may lack child fields or change their case.
 func (b *batch) layout(ctx context.Context, id int) (*layout, error) {
-	if l, read := b.layouts[id]; read || id == formUnknown {
+	if l, read := b.layouts[id]; read || id == formUnknown || b.Unchecked {
 		return l, nil
 	}
-	l := &layout{id: id}
+	l := &layout{}
 	if id != 0 {
-		forms := form.New(b.host.Client)
-		listed, listErr := forms.Fields(ctx, id)
-		if listErr != nil && !notForThisUser(listErr) {
-			return nil, listErr
-		}
 		var err error
-		if l.tables, err = forms.Layout(ctx, id); err != nil && !notForThisUser(err) {
+		if l.rules, err = form.New(b.host.Client).Rules(ctx, id); err != nil {
 			return nil, err
-		}
-		l.names = slices.Sorted(maps.Keys(l.tables))
-		for _, name := range listed {
-			if !slices.ContainsFunc(l.names, func(own string) bool { return strings.EqualFold(own, name) }) {
-				l.names = append(l.names, name)
-			}
-		}
-		if len(l.names) == 0 {
+		} else if l.rules == nil {
 			l = nil
 		}
 	}
@@ -77,33 +61,30 @@ func (b *batch) layout(ctx context.Context, id int) (*layout, error) {
 
 // spell returns the form's name for a column.
 func (l *layout) spell(column string) (string, error) {
-	column = strings.TrimSpace(column)
-	if l == nil {
-		return column, nil
-	}
-	name, row := form.SplitCell(column)
-	found := slices.DeleteFunc(slices.Clone(l.names), func(own string) bool { return fold(own) != fold(name) })
-	if len(found) > 1 && slices.Contains(found, name) {
-		found = []string{name}
-	}
 	switch {
-	case l.id == 0:
+	case l == nil:
+		return strings.TrimSpace(column), nil
+	case l.rules == nil:
 		return "", errors.New("is not a field, as the process has no form")
-	case len(found) > 1:
-		return "", fmt.Errorf("could be any of %s", strings.Join(found, ", "))
-	case len(found) == 0 && row > 0 && l.tables == nil:
-		return column, nil
-	case len(found) == 0:
-		return "", fmt.Errorf("is not a field of form %d", l.id)
 	}
-	childTable, inHTML := l.tables[found[0]]
-	switch {
-	case childTable != "" && row == 0:
-		return "", fmt.Errorf("is in the child table %s, so it needs a row number, as in %s", childTable, form.Cell(found[0], 1))
-	case inHTML && childTable == "" && row > 0:
-		return "", fmt.Errorf("has a row number, but %s is in no child table", found[0])
-	case row > 0:
-		return form.Cell(found[0], row), nil
+	return l.rules.Spell(column)
+}
+
+// checkValues notes each value that the form's selects and radio buttons refuse, and warns once of each that they do not list.
+func (b *batch) checkValues(l *layout, items []*Item, bad *problems) {
+	if l == nil {
+		return
 	}
-	return found[0], nil
+	const mostWarnings = 10
+	var warnings []string
+	for _, item := range items {
+		for _, field := range slices.Sorted(maps.Keys(item.Fields)) {
+			if warning, err := l.rules.CheckValue(field, item.Fields[field]); err != nil {
+				bad.addf(item.Row, "%v", err)
+			} else if warning != "" && len(warnings) < mostWarnings && !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+				b.warnf("row %d: %s", item.Row, warning)
+			}
+		}
+	}
 }

@@ -34,7 +34,7 @@ type server struct {
 }
 
 func newServer(client *fluig.Client) *server {
-	return &server{client: client, datasets: dataset.New(client), forms: form.New(client), documents: ged.New(client),
+	return &server{client: client, datasets: dataset.New(client), forms: form.New(client).Unchecked(), documents: ged.New(client),
 		processes: bpm.New(client), admin: admin.New(client)}
 }
 
