@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 	"github.com/go-fluig/go-fluig/internal/dev/testkit"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 	"github.com/go-fluig/go-fluig/rm"
 )
 
@@ -77,7 +78,7 @@ func (r *rhino) RoundTrip(req *http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(r.run(in.Constraints))), Request: req}, nil
 	}
 	// Rhino takes some later syntax in every mode, so the syntax is checked apart.
-	if problems := jscheck.Check(in.DatasetImpl, jscheck.ES5).Problems; len(problems) > 0 || servertext.StorageWarning(in.DatasetImpl) != "" {
+	if problems := check.Script(check.Dataset, "scratch", "", in.DatasetImpl, check.ES5); slices.ContainsFunc(problems, refused) || servertext.StorageWarning(in.DatasetImpl) != "" {
 		r.t.Errorf("a script is not plain ES5: %+v", problems)
 	}
 	r.source = in.DatasetImpl
@@ -165,3 +166,5 @@ func TestScriptsOnRhinoAndH2(t *testing.T) {
 		t.Errorf("Rhino ran %d scripts for the schema, the save and the read", runs)
 	}
 }
+
+func refused(f check.Finding) bool { return f.IsError() || f.Rule == "dialect" }

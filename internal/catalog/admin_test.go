@@ -61,7 +61,7 @@ func teamCases(tool, code string) bool {
 		tool + "_members": {Args: op.Args{"code": code}},
 		tool + "_create":  {Args: op.Args{"code": "auditoria"}},
 		tool + "_update":  {Args: op.Args{"code": code, "description": "Suprimentos"}},
-		tool + "_delete":  {Args: op.Args{"code": code}},
+		tool + "_delete":  {Args: op.Args{"code": code}, Setup: inAnyOrder},
 		tool + "_add":     {Args: op.Args{"code": code, "logins": []string{"ana.souza", "cecilia.davila"}}},
 		tool + "_remove":  {Args: op.Args{"code": code, "logins": []string{"ana.souza"}}},
 	})

@@ -23,6 +23,7 @@ type opCase struct {
 	Flags   []string          // added on the command line only
 	Files   map[string]string // put in the sandbox
 	Project bool              // the sandbox starts as a copy of examples/project
+	Offline bool              // the call names no environment, though it could
 	Server  []fluigtest.Option
 	// Setup prepares the server, and may add to args. It also sets w.Mask and
 	// w.AnyOrder for what changes from run to run.
@@ -114,7 +115,7 @@ func (x *trial) writes() (writes []string) {
 // arguments are the case's own, with env and the switches named.
 func (x *trial) arguments(env string, switches ...string) op.Args {
 	all := maps.Clone(x.args)
-	if x.op.Env != op.EnvNone {
+	if x.op.Env != op.EnvNone && !x.Offline {
 		all["env"] = env
 	}
 	for _, name := range switches {

@@ -42,8 +42,8 @@ var _ = cases(map[string]opCase{
 	"fluig_dataset_enable":            {Args: op.Args{"datasetId": "ds_produtos", "ativo": false}},
 	"fluig_dataset_disable":           {Args: op.Args{"datasetId": "ds_produtos"}},
 	"fluig_dataset_state_set":         {Args: op.Args{"datasetId": "ds_produtos", "acao": "desativar"}},
-	"fluig_dataset_delete":            {Args: op.Args{"datasetId": "ds_produtos"}, Server: []fluigtest.Option{fluigtest.WithDatasetRemoval()}},
-	"fluig_dataset_delete/deactivate": {Args: op.Args{"datasetId": "ds_produtos"}},
+	"fluig_dataset_delete":            {Args: op.Args{"datasetId": "ds_produtos"}, Server: []fluigtest.Option{fluigtest.WithDatasetRemoval()}, Setup: inAnyOrder},
+	"fluig_dataset_delete/deactivate": {Args: op.Args{"datasetId": "ds_produtos"}, Setup: inAnyOrder},
 })
 
 func TestDatasetSaveStopsAtADraft(t *testing.T) {

@@ -1,14 +1,17 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
-	"github.com/go-fluig/go-fluig/internal/js/jscheck"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/studio"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 )
 
 // datasetReceipt adds the "ok" that callers of fluig-mcp look for.
@@ -41,6 +44,7 @@ func saveDataset(ctx context.Context, c *op.Call, in datasetSaveInput) (datasetR
 	if err := in.checkScript(in.ID, in.Code); err != nil {
 		return datasetReceipt{}, err
 	}
+	c.Advise(func() []string { return studio.NewServer(c.Client).AdviseDataset(ctx, in.ID, in.Code) })
 	receipt, err := dataset.New(c.Client).Save(ctx, in.ID, in.Code, dataset.SaveOptions{Description: in.Description, DiscardDraft: in.DiscardDraft})
 	return datasetDone(receipt, withLineAtFault(err, in.Code))
 }
@@ -50,9 +54,11 @@ func withLineAtFault(err error, source string) error {
 	if !errors.Is(err, fluig.ErrRefused) || !strings.Contains(err.Error(), "compil") {
 		return err
 	}
-	for _, problem := range jscheck.Check(source, jscheck.ES5).Problems {
-		if !problem.Warning {
-			return fluig.Errorf(fluig.ErrRefused, "%w", err).WithHint("see line %d: %s", problem.Line, problem.Message)
+	findings := check.Script(check.Dataset, "", "", source, check.ES5)
+	slices.SortStableFunc(findings, func(a, b check.Finding) int { return cmp.Compare(a.Severity, b.Severity) }) // errors first
+	for _, rule := range []string{"syntax", "const-repeated", "dialect"} {
+		if i := slices.IndexFunc(findings, func(f check.Finding) bool { return f.Rule == rule }); i >= 0 {
+			return fluig.Errorf(fluig.ErrRefused, "%w", err).WithHint("see line %d: %s", findings[i].Line, findings[i].Message)
 		}
 	}
 	return err
@@ -134,11 +140,14 @@ type deletedDataset struct {
 var _ = define(op.Spec{
 	Tool: "fluig_dataset_delete", Command: "dataset delete", Toolset: "dataset", Writes: op.ConfirmAlways,
 	Summary: "Delete a custom dataset",
-	Notes:   "Some servers only deactivate it; the outcome says which. Its scripts stay in the server's history.",
+	Notes:   "It warns of what uses it. Some servers only deactivate it; the outcome says which. Its scripts stay in the server's history.",
 	Example: "fluig dataset delete ds_produtos --env demo --dry-run",
 }, deleteDataset)
 
 func deleteDataset(ctx context.Context, c *op.Call, in datasetRef) (deletedDataset, error) {
+	c.Advise(func() []string {
+		return studio.NewServer(c.Client).AdviseDelete(withProgress(ctx, c), in.ID, check.Dataset)
+	})
 	receipt, err := dataset.New(c.Client).Delete(ctx, in.ID)
 	return deletedDataset{receipt, receipt.Outcome == dataset.Removed}, err
 }

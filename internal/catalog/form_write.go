@@ -9,6 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/studio"
 )
 
 type formFileArgument struct {
@@ -111,6 +112,7 @@ fluig form save 21 --remove-file selo.png --dry-run --env demo`,
 	if err != nil {
 		return form.Saved{}, err
 	}
+	c.Advise(func() []string { return studio.NewServer(c.Client).AdviseForm(ctx, in.ID, edit) })
 	return form.New(c.Client).Save(ctx, in.ID, edit, form.SaveOptions{KeepVersion: in.VersionOption == "0"})
 })
 

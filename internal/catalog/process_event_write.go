@@ -10,7 +10,12 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/studio"
 )
+
+func adviseEvents(ctx context.Context, c *op.Call, process string, version int, events ...processxml.Event) {
+	c.Advise(func() []string { return studio.NewServer(c.Client).AdviseProcess(ctx, process, version, events) })
+}
 
 type setProcessEventInput struct {
 	oneProcess
@@ -37,6 +42,7 @@ var _ = define(op.Spec{
 	if err := in.check(events...); err != nil {
 		return processEventSet{}, err
 	}
+	adviseEvents(ctx, c, in.ProcessID, in.Base, events...)
 	done, err := bpm.New(c.Client).SetEvents(ctx, in.ProcessID, events, bpm.SetEventsOptions{Base: in.Base, Release: in.Release})
 	if done.Version == 0 {
 		return processEventSet{}, err
@@ -94,6 +100,7 @@ var _ = define(op.Spec{
 	if err := in.check(events...); err != nil {
 		return bpm.EventsPatch{}, err
 	}
+	adviseEvents(ctx, c, in.ProcessID, in.Version, events...)
 	return bpm.New(c.Client).PatchEvents(ctx, in.ProcessID, in.Version, events)
 })
 
@@ -115,5 +122,6 @@ var _ = define(op.Spec{
 	if err := in.check(event); err != nil {
 		return bpm.EventOverwrite{}, err
 	}
+	adviseEvents(ctx, c, in.Process, in.Version, event)
 	return bpm.New(c.Client).OverwriteEvent(ctx, in.Process, in.Version, event)
 })

@@ -8,11 +8,13 @@ import (
 )
 
 var _ = cases(map[string]opCase{
-	"fluig_project_check":  {Project: true, Files: map[string]string{"datasets/ds_rm.js": "function createDataset() {\n  var password = 'hunter22';\n}\n"}},
-	"fluig_project_pull":   {Setup: inAnyOrder},
-	"fluig_project_diff":   {Project: true, Setup: inAnyOrder},
-	"fluig_code_search":    {Args: op.Args{"pattern": "centro_custo"}, Setup: inAnyOrder},
-	"fluig_project_deploy": {Project: true, Setup: inAnyOrder},
+	"fluig_project_check/offline": {Offline: true, Project: true, Files: map[string]string{"datasets/ds_rm.js": "function createDataset() {\n  var password = 'hunter22';\n}\n"}},
+	"fluig_project_check":         {Setup: inAnyOrder},
+	"fluig_uses":                  {Args: op.Args{"name": "centro_custo"}, Setup: inAnyOrder},
+	"fluig_project_pull":          {Setup: inAnyOrder},
+	"fluig_project_diff":          {Project: true, Setup: inAnyOrder},
+	"fluig_code_search":           {Args: op.Args{"pattern": "centro_custo"}, Setup: inAnyOrder},
+	"fluig_project_deploy":        {Project: true, Setup: inAnyOrder},
 	"fluig_project_deploy/update": {Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
 		w.AnyOrder = true
 		w.Want(0, "pull", "--env", "teste")

@@ -7,6 +7,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/internal/op"
+	"github.com/go-fluig/go-fluig/internal/studio"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 )
 
 // teamNoun declares the operations of groups or of roles, which are alike.
@@ -28,7 +30,7 @@ func (n teamNoun) defineAll() []*op.Op {
 			op.Spec{Writes: op.ConfirmInProduction, Additive: true}), n.create),
 		define(n.spec("update", "Change a NOUN's description", " "+n.example+" --description Suprimentos", op.Spec{Writes: op.ConfirmInProduction}), n.update),
 		define(n.spec("delete", "Delete a NOUN, and return its members", " "+n.example+" --dry-run",
-			op.Spec{Writes: op.ConfirmAlways, Notes: "Tasks in its pool will have nobody to take them."}), n.delete),
+			op.Spec{Writes: op.ConfirmAlways, Notes: "It warns of the processes and scripts that name it. Tasks in its pool will have nobody to take them."}), n.delete),
 		define(n.spec("add", "Put users in a NOUN", " "+n.example+" cecilia.davila joao.araujo",
 			op.Spec{Writes: op.ConfirmInProduction, Additive: true, OwnDryRun: true}), n.setMembers(admin.Teams.AddMember)),
 		define(n.spec("remove", "Take users out of a NOUN", " "+n.example+" ana.souza",
@@ -76,6 +78,9 @@ func (n teamNoun) update(ctx context.Context, c *op.Call, in teamUpdateInput) (a
 }
 
 func (n teamNoun) delete(ctx context.Context, c *op.Call, in teamRef) (deletionOf[admin.DeletedTeam], error) {
+	c.Advise(func() []string {
+		return studio.NewServer(c.Client).AdviseDelete(withProgress(ctx, c), in.Code, check.Kind(n.noun))
+	})
 	return deleted(n.of(c.Client).Delete(ctx, in.Code))
 }
 

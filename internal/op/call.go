@@ -28,6 +28,7 @@ type Call struct {
 
 	runner  *Runner
 	req     *Request
+	advice  *advice
 	journal *undo.Journal // nil unless the call writes
 	// unapproved is set while a batch has yet to call Approve.
 	unapproved bool

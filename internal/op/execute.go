@@ -19,7 +19,8 @@ func (p *pass) execute(ctx context.Context) (any, error) {
 	switch {
 	case p.client == nil:
 	case p.writes:
-		return p.write(ctx, &call)
+		result, err := p.write(ctx, &call)
+		return call.advice.addTo(result), err
 	default:
 		call.Client = p.client.ReadOnly()
 	}
@@ -43,12 +44,12 @@ func (p *pass) preview(ctx context.Context) (result any, err error) {
 		return err
 	})
 	if plan != nil {
-		return *plan, err
+		return call.advice.addTo(*plan), err
 	}
 	if isStream(result) { // it needed no write after all
 		return result, err
 	}
-	return Extended{result, map[string]any{"dryRun": true, "action": "none"}}, err
+	return Extended{call.advice.addTo(result), map[string]any{"dryRun": true, "action": "none"}}, err
 }
 
 var errPreview = errors.New("dry run")

@@ -86,7 +86,7 @@ type pass struct {
 }
 
 func (r *Runner) run(ctx context.Context, req *Request) error {
-	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req}}
+	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req, advice: &advice{}}}
 	for _, guard := range []func() error{p.validate, p.environment, p.readOnly, p.confirm, p.sandbox, p.wholeText, p.auditable} {
 		if err := guard(); err != nil {
 			return err

@@ -1,22 +1,18 @@
 package op
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"unicode/utf16"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
 // Marker starts the notice that follows cut text. No write accepts it.
-const Marker = "[… cortado:"
-
-// fluig-mcp cuts dataset history with a marker of its own.
-var markers = [...]string{Marker, "/* …truncado ("}
+const Marker = servertext.CutMarker
 
 // Length counts UTF-16 code units, as JavaScript and fluig-mcp do.
 func Length(text string) (units int) {
@@ -41,11 +37,9 @@ func Cut(text string, limit int) (kept string, cut bool) {
 
 // CheckWhole refuses text that was cut, as saving it would lose the rest. name says where it is.
 func CheckWhole(name, text string) error {
-	for _, marker := range markers {
-		if strings.Contains(text, marker) {
-			return fluig.Errorf(ErrTruncated, "%s holds a truncation notice, so it is not the whole text", name).
-				WithHint("read the original again into a file, with destino in a tool call or --out on the command line, and edit that file")
-		}
+	if servertext.IndexCut(text) >= 0 {
+		return fluig.Errorf(ErrTruncated, "%s holds a truncation notice, so it is not the whole text", name).
+			WithHint("read the original again into a file, with destino in a tool call or --out on the command line, and edit that file")
 	}
 	return nil
 }
@@ -73,10 +67,8 @@ func CheckWholeStream(name string, r io.Reader) error {
 	buffer := make([]byte, 256<<10)
 	for kept := 0; ; kept = copy(buffer, buffer[len(buffer)-overlap:]) {
 		n, err := io.ReadFull(r, buffer[kept:])
-		for _, marker := range markers {
-			if bytes.Contains(buffer[:kept+n], []byte(marker)) {
-				return CheckWhole(name, marker)
-			}
+		if err := CheckWhole(name, string(buffer[:kept+n])); err != nil {
+			return err
 		}
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil

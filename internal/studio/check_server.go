@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/ged/form"
@@ -94,16 +95,16 @@ func (s *Server) AdviseForm(ctx context.Context, id int, edit form.Edit) []strin
 	if len(edit.Events) == 0 {
 		return nil
 	}
-	var saved, files []part
-	for _, e := range edit.Events {
-		saved = append(saved, part{name: e.ID, data: []byte(e.Code)})
-	}
+	saved, files := formParts(edit.Events), []part{}
 	for _, f := range edit.Files {
 		files = append(files, part{name: f.Name, data: f.Content})
 	}
-	a := formArtifact(form.Info{ID: id})
-	a.ID = fmt.Sprint(id)
-	err := s.readForm(ctx, a)
+	a, err := s.readPages(ctx, id)
+	if err == nil {
+		var events []form.Event
+		events, err = s.forms.Events(ctx, id)
+		a.scripts = formParts(events)
+	}
 	a.scripts = slices.DeleteFunc(overlay(a.scripts, saved), func(p part) bool { return slices.Contains(edit.RemoveEvents, p.name) })
 	a.files = slices.DeleteFunc(overlay(a.files, files), func(p part) bool { return slices.Contains(edit.RemoveFiles, p.name) })
 	return s.advise(ctx, saved, err, a)
@@ -121,10 +122,36 @@ func (s *Server) AdviseProcess(ctx context.Context, id string, version int, even
 	if definition.FormID == 0 {
 		return s.advise(ctx, saved, nil, a)
 	}
-	used := formArtifact(form.Info{ID: definition.FormID})
-	used.ID = fmt.Sprint(definition.FormID)
+	used, err := s.readPages(ctx, definition.FormID)
 	a.process.form = used.ID
-	return s.advise(ctx, saved, s.readForm(ctx, used), a, used)
+	return s.advise(ctx, saved, err, a, used)
+}
+
+func formParts(events []form.Event) []part {
+	parts := make([]part, len(events))
+	for i, e := range events {
+		parts[i] = part{name: e.ID, data: []byte(e.Code)}
+	}
+	return parts
+}
+
+// readPages reads only the HTML of a form. With an error, the form that it returns has no files.
+func (s *Server) readPages(ctx context.Context, id int) (*artifact, error) {
+	a := &artifact{Ref: Ref{Form, strconv.Itoa(id)}, form: &formDetails{id: id}}
+	names, err := s.forms.FileNames(ctx, id)
+	if err != nil {
+		return a, err
+	}
+	var pages []part
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return !isHTML(name) }) {
+		content, err := s.forms.File(ctx, id, 0, name)
+		if err != nil {
+			return a, err
+		}
+		pages = append(pages, part{name: name, data: content})
+	}
+	a.files = pages
+	return a, nil
 }
 
 // advise checks the saved scripts of the first artifact. If its other parts could not be read, it says so and goes on.

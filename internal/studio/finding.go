@@ -31,7 +31,6 @@ const (
 	ruleName       = "file-name"
 	ruleUnused     = "unused-file"
 	ruleEmpty      = "empty-script"
-	ruleEntryPoint = "entry-point"
 	ruleForm       = "form"
 	ruleXML        = "malformed-xml"
 	ruleStale      = "stale-xml"

@@ -146,7 +146,7 @@ func (p place) silences(rule string) bool {
 
 // suggestion offers the nearest name, or else another fix.
 func suggestion(name string, known []string, otherwise string) string {
-	if nearest := spelling.Nearest(name, known); nearest != "" {
+	if nearest := spelling.Nearest(name, known); nearest != "" && spelling.Distance(name, nearest) <= 2 {
 		return "did you mean " + nearest + "?"
 	}
 	return otherwise

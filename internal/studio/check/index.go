@@ -39,6 +39,8 @@ type Artifact struct {
 	StateLines map[int]int            // the line of each state in that file, if known
 	Form       string                 // id of the form that a process uses
 
+	// Unsent means that a deploy leaves Definition behind, so its errors are warnings unless the check is strict.
+	Unsent bool
 	// Partial means that the artifact may have more scripts than these.
 	Partial bool
 	// Context means that the artifact is only there for the others, and is not checked itself.
@@ -62,11 +64,13 @@ type Index struct {
 	datasets  map[string][]string // ids, by their lower case
 	forms     map[string]func() *page
 	processes map[string][]*Artifact // by the id of their form
+	isBuilt   func() bool            // the scripts are sources, to which a build step adds code
 }
 
 // NewIndex indexes artifacts. The pages of a form are read when a rule first needs them.
 func NewIndex(artifacts []*Artifact) *Index {
 	x := &Index{artifacts: artifacts, datasets: map[string][]string{}, forms: map[string]func() *page{}, processes: map[string][]*Artifact{}}
+	x.isBuilt = sync.OnceValue(func() bool { return hasBuildStep(artifacts) })
 	for _, a := range artifacts {
 		if a.Kind == Dataset || a.Kind == Form { // a form is a dataset too
 			x.datasets[strings.ToLower(a.ID)] = append(x.datasets[strings.ToLower(a.ID)], a.ID)
@@ -90,6 +94,11 @@ func (x *Index) Check(dialect Dialect) []Finding {
 		for _, rule := range rules {
 			if rule.run != nil {
 				rule.run(u, reporter(rule, &findings))
+			}
+		}
+		for i, f := range findings {
+			if u.Unsent && f.File == u.Diagram.File && f.IsError() {
+				findings[i].Severity, findings[i].strict = Warning, true
 			}
 		}
 		return findings

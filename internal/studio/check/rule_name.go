@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,13 +18,14 @@ var undefinedFunction = &Rule{
 	Why:   "The call throws a ReferenceError. Server scripts cannot see browser scripts or other datasets.",
 	Fix:   "Correct the name, or copy the function into one of the scripts.",
 	run: func(u *unit, found report) {
-		if !u.whole() || u.hasHiddenNames() {
+		// Real global events call each other's functions.
+		if u.Kind == Event || !u.whole() || u.hasHiddenNames() {
 			return
 		}
 		for _, s := range u.scripts {
 			for _, c := range s.calls {
 				if c.object != nil || !s.callsGlobal(c.node.Node, c.name) || slices.Contains(globalFunctions, c.name) ||
-					!s.runs(c.node) || s.testsType(s.scopes.Globals[c.name]) || inWith(c.node) {
+					!s.runs(c.node) || s.testsType(s.scopes.Globals[c.name]) || inWith(c.node) || u.index.isBuilt() {
 					continue
 				}
 				known := slices.Concat(slices.Sorted(maps.Keys(u.globals)), globalFunctions)
@@ -36,15 +38,14 @@ var undefinedFunction = &Rule{
 
 // hasHiddenNames reports whether the scripts may get globals that their text does not declare.
 func (u *unit) hasHiddenNames() bool {
-	return u.mentions("eval", "load", "importClass", "importPackage", "JavaImporter") || slices.ContainsFunc(u.scripts, (*script).isBuilt)
+	return u.mentions("eval", "load", "importClass", "importPackage", "JavaImporter")
 }
 
-// isBuilt reports whether a comment names another script, as those do that a build step replaces with its text.
-func (s *script) isBuilt() bool {
-	return slices.ContainsFunc(s.tree.Comments, func(span js.Span) bool {
-		words := strings.Fields(strings.Trim(s.Text[span.Start:span.End], "/*"))
-		return len(words) >= 2 && len(words) <= 3 && strings.HasSuffix(strings.Trim(words[1], `"'`), ".js") &&
-			(strings.ContainsAny(words[0], "$=@#") || words[0] == "include" || words[0] == "require")
+// hasBuildStep looks for a comment that a build replaces with another script, such as "//= include lib.js".
+func hasBuildStep(artifacts []*Artifact) bool {
+	include := regexp.MustCompile(`/[*/] *(\$\$|[=@#]) *(include|require|import)? *["']?\S+\.js["'\s$*]`)
+	return slices.ContainsFunc(artifacts, func(a *Artifact) bool {
+		return slices.ContainsFunc(a.Scripts, func(s Source) bool { return strings.Contains(s.Text, ".js") && include.MatchString(s.Text) })
 	})
 }
 

@@ -3,9 +3,11 @@ package check
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -32,7 +34,7 @@ var syntax = &Rule{
 
 var character = &Rule{
 	Name: "character", Level: Error,
-	Finds: "A character outside Windows-1252. In a comment it is a warning.",
+	Finds: "A character outside Windows-1252. In a comment, or in text that is already damaged, it is a warning.",
 	Why:   "Most Fluig databases store it as `?`.",
 	Fix:   "Write it as a `\\u` escape. In a string, `--fix` does that.",
 	run: eachScript(func(s *script, found report) {
@@ -54,6 +56,8 @@ func (s *script) findCharacters(found report) {
 			continue
 		case r == utf8.RuneError:
 			message, mild = "U+FFFD marks a character that was already lost; type it again", true
+		case r <= 0x9F:
+			message, mild = fmt.Sprintf("%U is left from a wrong conversion, and a Windows-1252 database stores it as ?; type the text again", r), true
 		default:
 			message = fmt.Sprintf("a Windows-1252 database stores %#U as ?; write %s", r, escape(r))
 			comments := s.tree.Comments
@@ -109,7 +113,7 @@ func escape(r rune) string {
 
 var garbledText = &Rule{
 	Name: "garbled-text", Level: Error,
-	Finds: "UTF-8 text that was read as Windows-1252, such as `SeÃ§Ã£o`. It is an error when the encoding that you chose does the damage, and a warning when the file already holds it.",
+	Finds: "UTF-8 text that was read as Windows-1252, such as `SeÃ§Ã£o`. It is an error when the encoding that you chose does the damage, and a warning when the file already holds it outside comments.",
 	Why:   "Users see the garbled text, and comparisons with the right text fail.",
 	Fix:   "Set the encoding only for the files that need it, under `[encodings]` in fluig.toml. Or type the text again.",
 	run: func(u *unit, found report) {
@@ -124,9 +128,18 @@ var garbledText = &Rule{
 	},
 }
 
+// commentPattern finds the comments of a page or a script, well enough to leave them alone.
+var commentPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s:<!--.*?-->|/\*.*?\*/)|(?:^|[\s;{})])//[^\r\n]*`)
+})
+
 // findGarbled reports the first place in a file.
 func findGarbled(source *Source, found report) {
-	var lines js.Lines
+	var (
+		lines    js.Lines
+		comments [][]int
+		raw      []byte
+	)
 	for offset := 0; ; offset++ {
 		// Accented letters and signs start with the byte C3 or C2 in UTF-8, which become Ã and Â: both start with C3.
 		next := strings.IndexByte(source.Text[offset:], 0xC3)
@@ -139,14 +152,27 @@ func findGarbled(source *Source, found report) {
 			continue
 		}
 		if lines == nil {
-			lines = js.LinesOf(source.Text)
+			lines, comments = js.LinesOf(source.Text), commentPattern().FindAllStringIndex(source.Text, -1)
+			if source.Raw != nil {
+				raw = source.Raw()
+			}
 		}
-		at := placeIn(source, lines, offset)
+		for len(comments) > 0 && comments[0][1] <= offset {
+			comments = comments[1:]
+		}
+		at, misread := placeIn(source, lines, offset), isMisread(raw, garbled, meant)
+		raw = nil // one place is enough to tell
 		switch {
-		case source.Raw != nil && isMisread(source.Raw(), garbled, meant):
+		case misread:
 			found(at, "the file is UTF-8 but was read in another encoding, so %q would be stored as %q; set the encoding only for the files that need it", meant, garbled)
-		case strings.Contains(at.text, "replace"): // the script repairs such text itself
+		case len(comments) > 0 && comments[0][0] <= offset:
+			offset = comments[0][1] - 1
 			continue
+		case strings.Contains(at.text, "replace"): // the script repairs such text itself
+			next := strings.IndexAny(source.Text[offset:], "\r\n")
+			if offset += next; next >= 0 {
+				continue
+			}
 		default:
 			found(at, "%q is %q after a wrong conversion, and users will see it so; type it again, here and in the rest of the file", garbled, meant).mildIf(true)
 		}
@@ -179,6 +205,20 @@ func garbledAt(text string) (garbled, meant string) {
 		break
 	}
 	return "", ""
+}
+
+var truncatedText = &Rule{
+	Name: "truncated-text", Level: Warning, Strict: true,
+	Finds: "The notice that a tool puts at the end of a text that it has cut.",
+	Why:   "A deploy refuses the file, since saving it would lose the rest.",
+	Fix:   "Get the whole file again, with `fluig pull`.",
+	run: func(u *unit, found report) {
+		for _, source := range slices.Concat(u.Scripts, u.Files) {
+			if at := servertext.IndexCut(source.Text); at >= 0 {
+				found(placeIn(&source, js.LinesOf(source.Text), at), "the text was cut here, so a deploy refuses it; get the whole file again")
+			}
+		}
+	},
 }
 
 var passwordLiteral = &Rule{

@@ -10,7 +10,7 @@ import (
 
 // rules is every rule, in the order of the manual.
 var rules = []*Rule{
-	syntax, dialect, character, garbledText, passwordLiteral,
+	syntax, dialect, character, garbledText, truncatedText, passwordLiteral,
 	fieldMissing, tableMissing, stateMissing, conditionFieldMissing, undefinedFunction, datasetCase, duplicateField,
 	unknownMember, unknownKey, wrongContext, eventName, eventNoFunction, entryPoint, valuesColumn,
 	javaStrictEqual, newException, completeTask, constRepeated, constInLoop,

@@ -61,10 +61,11 @@ var scriptCases = map[string][]map[string]string{
 		for (var d of e) {} // error
 		class A {} // error
 		for each (var d in e) o.const = "let x = () => 1";`}},
-	"character": {{"dataset/a": "a = 'ação – “€”';\n// → // warning\nb = '😀→'; // error\nc = '\x01'; // error\nd = '\uFFFD'; // warning"}},
+	"character": {{"dataset/a": "a = 'ação – “€”';\n// → // warning\nb = '😀→'; // error\nc = '\x01'; // error\nd = '\uFFFD'; // warning\ne = 'Ã\u0083'; // warning"}},
 	"garbled-text": {
-		{"dataset/a": "a = 'NÃO, “IRMÃ”, SÃO, Âmbito';\nb = b.replace('Ã§', 'ç');\nc = 'SeÃ§Ã£o'; // warning\nd = 'aÃ§Ã£o';"},
+		{"dataset/a": "a = 'NÃO, “IRMÃ”, SÃO, Âmbito';\nb = b.replace('Ã§', 'ç');\n/* Ã© */ f(); // Ã©\nc = 'SeÃ§Ã£o'; // warning\nd = 'aÃ§Ã£o';"},
 	},
+	"truncated-text": {{"dataset/a": "a = 'cortado: …';\n[… cortado: 5 of 9 characters] // error"}},
 	"password-literal": {{"dataset/a": `var senha = "hunter2"; // warning
 		o = {"client_secret": "hunter2"}; // warning
 		auth.setPassword("hunter2"); // warning
