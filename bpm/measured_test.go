@@ -248,7 +248,7 @@ func TestMovesAndStartsGoThroughTheFormsEvents(t *testing.T) {
 
 	_, err = d.byOAuth().Move(ctx, reqInPool, bpm.MoveOptions{AsManager: true})
 	testkit.NoError(t, err)
-	moved, err := d.Move(ctx, reqMine, sending(bpm.SendOptions{Fields: map[string]string{"aprovado": "SIM"}}))
+	moved, err := d.Move(ctx, reqMine, sending(bpm.SendOptions{Fields: map[string]string{"aprovado": "SIM"}, Unchecked: true}))
 	if err != nil || !strings.Contains(fmt.Sprint(moved.Warnings), `aprovado was sent as "SIM", but holds "sim"`) {
 		t.Errorf("got %+v, %v", moved, err)
 	}

@@ -42,7 +42,7 @@ func TestMoveKeepsEveryOtherField(t *testing.T) {
 	t.Parallel()
 	d := openDesk(t)
 	text := rapid.StringOfN(rapid.RuneFrom([]rune("aç€😀 \t\r\n<>&\"'\\]")), 0, 8, -1)
-	name := rapid.SampledFrom([]string{"fornecedor", "justificativa", "aprovado", "produto___1", "quantidade___1", "produto___2", "produto___7"})
+	name := rapid.SampledFrom([]string{"fornecedor", "justificativa", "centro_custo", "produto___1", "quantidade___1", "produto___2", "produto___7"})
 	rapid.Check(t, func(r *rapid.T) {
 		want := rapid.MapOf(name, text).Draw(r, "card")
 		changes := rapid.MapOfN(name, text, 0, 2).Draw(r, "changes")
@@ -142,7 +142,7 @@ func TestMovesRefusedBeforeSending(t *testing.T) {
 		{reqInPool, bpm.MoveOptions{SendOptions: bpm.SendOptions{To: 9}, Take: true}, fluig.ErrInvalid, "can go to: 6"},
 		{reqVacation, sending(bpm.SendOptions{SOAP: true}), fluig.ErrInvalid, "3 (Aprovado)"},
 		{reqVacation, sending(bpm.SendOptions{Fields: map[string]string{"a": ""}}), fluig.ErrInvalid, "no form"},
-		{reqMine, sending(bpm.SendOptions{Fields: map[string]string{"Valor": "1"}}), fluig.ErrInvalid, `no field "Valor"`},
+		{reqMine, sending(bpm.SendOptions{Fields: map[string]string{"valro": "1"}}), fluig.ErrInvalid, "did you mean valor"},
 		{reqMine, sending(bpm.SendOptions{Fields: map[string]string{"": "1"}}), fluig.ErrInvalid, "no name"},
 		{reqMine, sending(bpm.SendOptions{To: -1}), fluig.ErrInvalid, "state number"},
 		{reqMine, sending(bpm.SendOptions{SubprocessTo: 2, SOAP: true}), fluig.ErrInvalid, "subprocess"},

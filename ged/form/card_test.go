@@ -125,6 +125,7 @@ func TestCardWritesGoThroughTheFormsEvents(t *testing.T) {
 
 func TestAFieldThatTheServerDropsIsNoSuccess(t *testing.T) {
 	_, s := start(t)
+	s = s.Unchecked()
 	testkit.WantError(t, errorOf(s.UpdateCard(t.Context(), suppliers, supplierCard, cells{"cidad": "Natal"})), fluig.ErrPartial, "cidad")
 	created, err := s.CreateCard(t.Context(), suppliers, cells{"nome": "x", "cidad": "Natal"})
 	testkit.WantError(t, err, fluig.ErrPartial, "cidad")

@@ -114,7 +114,7 @@ func (v *values) fill(a *artifact) {
 	}
 	for _, c := range a.process.definition.Conditions {
 		if v.hasMarkers([]byte(c.String())) {
-			a.faults = append(a.faults, failure(a.process.sourceFile(), 1, ruleManifest,
+			a.faults = append(a.faults, failure(a.process.origin(), 1, ruleManifest,
 				fmt.Sprintf("a condition of gateway %d has a marker, which is replaced only in scripts; call a function of a process script instead", c.Gateway)))
 		}
 	}

@@ -346,7 +346,7 @@ func TestACardIsNotRecreatedWhileAnEarlierAttemptMayLand(t *testing.T) {
 	if report, _, err := w.try(id, undo.Options{Force: true}); err != nil || report.Differs[0].Outcome != undo.Recreated {
 		t.Fatal(report, err)
 	}
-	if writes := w.Server.Writes(); len(writes) != 3 { // the delete, the lost attempt and the card
+	if writes := w.Server.Writes(); len(writes) != 4 { // the delete, the lost attempt, the card and its rows
 		t.Fatal(writes)
 	}
 }
