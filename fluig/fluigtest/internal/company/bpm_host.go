@@ -12,7 +12,7 @@ import (
 
 // Engine returns the process engine over the current state.
 func (s *Company) Engine() workflow.Engine {
-	return workflow.Engine{Store: &s.State.BPM, Host: bpmHost{s, s.Now}, Company: store.CompanyID, Voyager: s.Config.Voyager}
+	return workflow.Engine{Store: &s.State.BPM, Host: bpmHost{s, s.Now}, Company: store.CompanyID, Voyager: s.Config.Voyager, Prompt: s.Config.Prompt}
 }
 
 // bpmHost lends the directory, the documents and the script runner to the engine.
@@ -33,6 +33,29 @@ func (h bpmHost) ActiveUsers() []string {
 	return codes
 }
 
+func (h bpmHost) IsActive(code string) bool {
+	if h.server.Config.AnyUser && code != "" && code != workflow.Auto {
+		h.server.EnsureUser(code)
+	}
+	u := h.server.UserByCode(code)
+	return u != nil && !u.Blocked
+}
+
+func (h bpmHost) GroupsOf(code string) []string {
+	return store.TeamsOf(h.server.Directory.Groups, &store.User{Code: code})
+}
+
+func (h bpmHost) Begin() (end func(keep bool)) { return h.server.GED.Journal.Begin() }
+
+func (h bpmHost) Hooks() script.Hooks { return h.server.Scripts.Hooks }
+
+func (h bpmHost) FileName(id int) string {
+	if doc := h.server.GED.Document(id); doc != nil {
+		return doc.Name
+	}
+	return ""
+}
+
 func (h bpmHost) Members(kind, id string) ([]string, bool) {
 	t := h.server.PoolTeam(kind, id)
 	if t == nil {
@@ -50,8 +73,12 @@ func (h bpmHost) CreateCard(formID int, values map[string]string, user string) i
 	return h.server.State.GED.CreateCard(formID, values, user, h.Now())
 }
 
-func (h bpmHost) ReplaceCard(id int, values map[string]string) {
-	h.server.State.GED.ReplaceCard(id, values, h.Now())
+func (h bpmHost) ReplaceCard(id int, values map[string]string, newVersion bool) {
+	if g := h.server.GED; newVersion {
+		g.ReplaceCard(id, values, h.Now())
+	} else if card := g.Card(id); card != nil {
+		g.FillCard(card, values)
+	}
 }
 
 func (h bpmHost) AddFile(file workflow.File, user string) int {

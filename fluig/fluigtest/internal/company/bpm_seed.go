@@ -131,6 +131,7 @@ func (b *bpmSeeder) tick() { b.clock = b.clock.Add(25 * time.Minute) }
 func (b *bpmSeeder) take(thread int, user string) *bpmSeeder {
 	b.tick()
 	seeded(b.engine.Take(b.request, thread, user))
+	b.request = b.engine.Requests[len(b.engine.Requests)-1]
 	return b
 }
 
@@ -152,8 +153,8 @@ func (b *bpmSeeder) order() *bpmSeeder {
 	return b.send(1, store.AdminCode).take(2, codeMarcia).send(2, codeMarcia)
 }
 
-// ActiveUsers includes André, who was still in the company.
-func (b *bpmSeeder) ActiveUsers() []string { return append(b.bpmHost.ActiveUsers(), codeAndre) }
+// IsActive includes André, who was still in the company.
+func (*bpmSeeder) IsActive(string) bool { return true }
 
 func (*bpmSeeder) Form(int) *script.Form { return nil }
 

@@ -22,6 +22,10 @@ type Settings struct {
 	ScriptLimit    time.Duration
 	RemoveDatasets bool
 	Hooks          script.Hooks
+	// AnyUser creates a user when a process first assigns a task to its code.
+	AnyUser bool
+	// Prompt runs a deferred service task as soon as the move has ended.
+	Prompt bool
 }
 
 // Company is a running Fluig without its routes. Its callers do the locking.

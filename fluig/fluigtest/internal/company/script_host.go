@@ -75,13 +75,14 @@ func (h scriptHost) SaveDocument(in script.Document) (script.Document, error) {
 	if doc == nil {
 		doc = h.server.GED.Add(store.Document{Publisher: in.Publisher, Content: in.Content}, h.Now())
 	}
+	h.server.GED.Changing(doc)
 	doc.Parent, doc.Type, doc.Name = in.Parent, in.Type, in.Name
 	return scriptDocument(doc), nil
 }
 
 func (h scriptHost) DeleteDocument(id int) {
 	h.server.noteSideEffect()
-	h.server.GED.Document(id).Recycled = true
+	h.server.GED.Changing(h.server.GED.Document(id)).Recycled = true
 }
 
 func (h scriptHost) EditCard(id int, values map[string]string) error {

@@ -8,6 +8,8 @@ type Kind int
 // The kinds that the engine treats in a way of their own.
 const (
 	StartEvent       Kind = 10
+	Timer            Kind = 32
+	Conditional      Kind = 35
 	ErrorEvent       Kind = 43
 	EndEvent         Kind = 60
 	CancelEnd        Kind = 65
@@ -15,7 +17,10 @@ const (
 	Task             Kind = 80
 	UserTask         Kind = 81
 	ServiceTask      Kind = 82
+	MailTask         Kind = 84
 	ManualTask       Kind = 85
+	RuleTask         Kind = 86
+	ScriptTask       Kind = 87
 	SubProcess       Kind = 100
 	ExclusiveGateway Kind = 120
 	InclusiveGateway Kind = 121
@@ -88,8 +93,14 @@ func (k Kind) String() string {
 	return ""
 }
 
-// Waits tells whether a request rests in states of this kind until a timer, a signal or a subprocess lets it go.
-func (k Kind) Waits() bool {
-	const timer, conditional, signalReceive = 32, 35, 41
-	return k == timer || k == conditional || k == signalReceive || k.StateType() == "SUBPROCESS"
+// IsHuman tells whether a person completes states of this kind.
+func (k Kind) IsHuman() bool { return k.IsStart() || k.IsInteractive() || k == ManualTask }
+
+// RunsScript tells whether states of this kind run a script and go on.
+func (k Kind) RunsScript() bool { return k == ServiceTask || k == RuleTask || k == ScriptTask }
+
+// Passes tells whether a request goes straight through states of this kind, along every link.
+func (k Kind) Passes() bool {
+	const plainEvent, linkSend, linkReceive, parallelEvent = 30, 36, 42, 124
+	return k == plainEvent || k == linkSend || k == linkReceive || k == parallelEvent || k == Fork || k == ErrorEvent
 }

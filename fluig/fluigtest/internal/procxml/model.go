@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"time"
 )
 
 // Model is one version of a process, as its XML describes it.
@@ -38,14 +40,23 @@ type State struct {
 	Description     string
 	Instruction     string
 	Kind            Kind
-	Deadline        int // seconds
+	Deadline        int    // seconds
+	DeadlineField   string // form field that holds the deadline instead
 	Assignment      Assignment
-	SubProcess      string
-	Deferred        bool
-	Parent          int // for an error event, the task it is attached to
-	Attempts        int
-	NeedsAttachment bool
+	Agreement       float64 // of a joint task: the percentage of its people who must agree
+	AttachmentRules []AttachmentRule
 	Conditions      []Condition // by order
+	Schedule        Schedule
+	Mail            Mail
+
+	Deferred, Immediate bool // a service task that is neither keeps the request when it fails
+	Attempts            int
+	RetryEvery          time.Duration
+	Parent              int // for an error event, the task it is attached to
+
+	SubProcess                         string
+	FieldMaps                          []FieldMap
+	CopiesFiles, CancelsChild, SendsOn bool // SendsOn moves the child past its start
 }
 
 // Assignment names a mechanism and holds its configuration, which is XML of its own.
@@ -53,9 +64,10 @@ type Assignment struct{ Mechanism, Configuration string }
 
 // Link is an arrow between two states.
 type Link struct {
-	From, To  int
-	CanReturn bool
-	IsDefault bool
+	Sequence, From, To int
+	CanReturn          bool
+	IsDefault          bool
+	IsAutomatic        bool // taken when the task's deadline passes
 }
 
 // Condition is one branch of a gateway. Rules decide when ByRules is set, else Expression does.
@@ -64,6 +76,7 @@ type Condition struct {
 	Expression    string
 	ByRules       bool
 	Rules         []Rule
+	Assignment    Assignment // of the next task, instead of its own
 }
 
 // Rule compares a form field with a value.
@@ -102,6 +115,7 @@ func parse(source []byte) (*Model, error) {
 		root:        root,
 	}
 	m.readStates()
+	m.readSettings()
 	m.readFlow()
 	m.Properties = map[string]string{}
 	for _, row := range root.rows("AdvancedProcessProperties") {
@@ -115,7 +129,7 @@ func parse(source []byte) (*Model, error) {
 
 func (m *Model) readStates() {
 	for _, row := range m.root.rows("ProcessState") {
-		m.States = append(m.States, &State{
+		state := &State{
 			Sequence:    row.num("processStatePK", "sequence"),
 			Name:        row.str("stateName"),
 			Description: cmp.Or(row.str("stateDescription"), row.str("stateName")),
@@ -125,28 +139,26 @@ func (m *Model) readStates() {
 			Assignment:  Assignment{row.str("engineAllocationId"), row.str("engineAllocationConfiguration")},
 			SubProcess:  row.str("subProcessId"),
 			Deferred:    row.num("executionType") == 1,
+			Immediate:   row.num("executionType") == 2,
 			Parent:      row.num("parentSequence"),
-		})
+
+			DeadlineField: row.str("deadlineFieldName"), CopiesFiles: row.flag("transferAttachments"),
+			CancelsChild: row.flag("cancelSubProcess"), SendsOn: row.flag("sendToNextTaskInSubProcess"),
+		}
+		if row.flag("joint") {
+			percentage, _ := strconv.ParseFloat(row.str("agreementPercentage"), 64) // absent means everyone
+			state.Agreement = cmp.Or(percentage, 100)
+		}
+		m.States = append(m.States, state)
 	}
 	slices.SortStableFunc(m.States, func(a, b *State) int { return cmp.Compare(a.Sequence, b.Sequence) })
-	for _, row := range m.root.rows("ProcessStateService") {
-		m.HasRowIDs = m.HasRowIDs || row.num("id") != 0
-		if state := m.State(row.num("sequence")); state != nil {
-			state.Attempts = row.num("attempts")
-		}
-	}
-	for _, row := range m.root.rows("ProcessAttachmentRules") {
-		if state := m.State(row.num("stateSequence")); state != nil {
-			state.NeedsAttachment = true
-		}
-	}
 }
 
 func (m *Model) readFlow() {
 	for _, row := range m.root.rows("ProcessLink") {
 		m.Links = append(m.Links, Link{
-			From: row.num("initialStateSequence"), To: row.num("finalStateSequence"),
-			CanReturn: row.flag("returnPermited"), IsDefault: row.flag("defaultLink"),
+			Sequence: row.num("processLinkPK", "linkSequence"), From: row.num("initialStateSequence"), To: row.num("finalStateSequence"),
+			CanReturn: row.flag("returnPermited"), IsDefault: row.flag("defaultLink"), IsAutomatic: row.flag("automaticLink"),
 		})
 	}
 	rules := map[[2]int][]Rule{}
@@ -161,6 +173,7 @@ func (m *Model) readFlow() {
 			gateway.Conditions = append(gateway.Conditions, Condition{
 				Order: key[1], Target: row.num("destinationSequenceId"),
 				Expression: row.str("condition"), ByRules: row.num("conditionType") == 1, Rules: rules[key],
+				Assignment: Assignment{row.str("engineAllocationId"), row.str("engineAllocationConfiguration")},
 			})
 			slices.SortStableFunc(gateway.Conditions, func(a, b Condition) int { return cmp.Compare(a.Order, b.Order) })
 		}
@@ -210,16 +223,10 @@ func (m *Model) Destinations(from int) []int {
 	return targets
 }
 
-// Setting returns the first of these values that the mechanism's configuration holds.
-func (a Assignment) Setting(names ...string) string {
-	root, err := parseTree([]byte(a.Configuration))
-	if err != nil {
-		return ""
+// Exit returns where the first matching link out of a state leads, or 0.
+func (m *Model) Exit(from int, match func(Link) bool) int {
+	if i := slices.IndexFunc(m.Links, func(link Link) bool { return link.From == from && match(link) }); i >= 0 {
+		return m.Links[i].To
 	}
-	for _, name := range names {
-		if value := root.str(name); value != "" {
-			return value
-		}
-	}
-	return ""
+	return 0
 }

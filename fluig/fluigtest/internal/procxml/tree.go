@@ -17,6 +17,7 @@ type node struct {
 	name       string
 	text       string
 	children   []*node
+	attributes []xml.Attr
 	start, end int // the whole element
 }
 
@@ -36,7 +37,7 @@ func parseTree(source []byte) (*node, error) {
 		current := open[len(open)-1]
 		switch token := token.(type) {
 		case xml.StartElement:
-			child := &node{name: token.Name.Local, start: offset}
+			child := &node{name: token.Name.Local, attributes: token.Attr, start: offset}
 			current.children = append(current.children, child)
 			open = append(open, child)
 		case xml.EndElement:
@@ -79,6 +80,15 @@ func (n *node) str(path ...string) string {
 func (n *node) num(path ...string) int {
 	value, _ := strconv.Atoi(strings.TrimSpace(n.str(path...))) // absent means zero, as in Java
 	return value
+}
+
+func (n *node) attribute(name string) string {
+	for _, a := range n.attributes {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
 }
 
 func (n *node) flag(path ...string) bool { return strings.TrimSpace(n.str(path...)) == "true" }

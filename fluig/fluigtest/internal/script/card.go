@@ -17,6 +17,7 @@ type Card struct {
 	ID, Version, FormID int
 	Fields              []Field
 	Values              map[string]string
+	OnRead              func(name string) // may be nil
 }
 
 // SplitCell splits field___N. The row is 0 for a top-level field.
@@ -52,8 +53,11 @@ func (c *Card) cell(name string) string {
 	return name
 }
 
-// get returns null for a cell that has no value.
-func (c *Card) get(name string) any {
+// Get returns null for a cell that has no value.
+func (c *Card) Get(name string) any {
+	if c.OnRead != nil {
+		c.OnRead(c.cell(name))
+	}
 	if value, ok := c.Values[name]; ok {
 		return value
 	} else if value, ok := c.Values[c.cell(name)]; ok {

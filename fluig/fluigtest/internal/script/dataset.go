@@ -13,11 +13,12 @@ import (
 type dataset struct {
 	Columns []string
 	Rows    [][]any
+	filler  any // see [tabular.Result]
 	values  any // the array of getValues, kept because scripts read it in loops
 }
 
 func newDataset(result tabular.Result) *dataset {
-	d := &dataset{Columns: slices.Clone(result.Columns)}
+	d := &dataset{Columns: slices.Clone(result.Columns), filler: result.Filler}
 	for _, row := range result.Rows {
 		d.Rows = append(d.Rows, kit.Map(row, func(cell any) any {
 			if date, ok := cell.(tabular.Date); ok {
@@ -85,7 +86,10 @@ func cellAt(row []any, i int) any {
 
 // GetValue is null for an unknown column, and throws for a row that is not there.
 func (d *dataset) GetValue(row int, column any) any {
-	return cellAt(java.At(d.Rows, row), d.index(column))
+	if cell := cellAt(java.At(d.Rows, row), d.index(column)); cell != nil {
+		return cell
+	}
+	return d.filler
 }
 
 func (d *dataset) GetMap() java.Object {
@@ -108,7 +112,7 @@ func (d *dataset) GetSubDataset(column string, value any) *dataset {
 
 // result has a cell for each column, and only strings, numbers, booleans and nil.
 func (d *dataset) result() tabular.Result {
-	out := tabular.Result{Columns: d.Columns, Rows: make([][]any, len(d.Rows))}
+	out := tabular.Result{Columns: d.Columns, Rows: make([][]any, len(d.Rows)), Filler: d.filler}
 	for i, row := range d.Rows {
 		out.Rows[i] = make([]any, len(d.Columns))
 		for j := range out.Rows[i] {

@@ -35,7 +35,7 @@ type Error struct {
 	Kind    Kind
 	Message string // for a throw, the value thrown
 	Position
-	// Call is the [DatasetCall], [RESTCall], [SOAPCall] or [SQLCall] that had no stub.
+	// Call is the [DatasetCall], [RESTCall], [SOAPCall], [SQLCall] or [ProcessCall] that had no stub.
 	Call any
 }
 

@@ -102,7 +102,7 @@ func (f *form) appendHTML(text string) java.Object {
 func (*form) JavaClass() string { return "form" }
 func (*form) Lacks() string     { return "" }
 
-func (f *form) GetValue(name string) any              { return f.card.get(name) }
+func (f *form) GetValue(name string) any              { return f.card.Get(name) }
 func (f *form) SetValue(name, value string)           { f.card.set(name, value) }
 func (f *form) GetChildrenIndexes(table string) []int { return f.card.rows(table) }
 func (f *form) GetChildrenFromTable(table string) java.Object {

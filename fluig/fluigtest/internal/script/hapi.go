@@ -42,7 +42,7 @@ func orEmpty(card *Card) *Card {
 // GetCardValue is empty for a field that was never filled, and null for one that the form lacks.
 func (h hAPI) GetCardValue(name string) any {
 	card := h.card()
-	value := card.get(name)
+	value := card.Get(name)
 	if value == nil {
 		if f, ok := card.field(name); ok && f.Table == "" {
 			return ""

@@ -9,7 +9,7 @@ import (
 // Hooks let a test answer for other systems, and watch its scripts. Any may be nil.
 // They run inside the script, under the server's lock, so they must not call the server.
 //
-// The first four return [ErrNoStub] to leave a call to the stand-in. If it cannot answer either, the script ends
+// The first five return [ErrNoStub] to leave a call to the stand-in. If it cannot answer either, the script ends
 // with an [Error] of kind [NoStub]. Any other error reaches the script as a Java exception.
 type Hooks struct {
 	Dataset func(DatasetCall) (*tabular.Result, error)
@@ -17,9 +17,13 @@ type Hooks struct {
 	// SOAP answers with data of the kind that JSON holds, or with [Anything]. A map gets a getter for each key.
 	SOAP func(SOAPCall) (any, error)
 	SQL  func(SQLCall) (SQLAnswer, error)
+	// Process takes the place of a process that another one starts. It ends at once, with the fields that it returns.
+	Process func(ProcessCall) (map[string]string, error)
 
-	Mail func(Mail)
-	Log  func(LogLine)
+	// Field sees each field that a script or a gateway's rule reads.
+	Field func(name string)
+	Mail  func(Mail)
+	Log   func(LogLine)
 	// Error sees every failure once, also one that the server or a calling script then swallows.
 	Error func(*Error)
 }
@@ -60,6 +64,13 @@ type SQLCall struct {
 	Datasource string // such as jdbc/AppDS
 	SQL        string
 	Args       []any
+}
+
+// ProcessCall is the start of a subprocess, or a call of hAPI.startProcess.
+type ProcessCall struct {
+	ID     string
+	Fields map[string]string
+	Exists bool // the stand-in has that process
 }
 
 // SQLAnswer holds the rows of a query, or the count of a write.

@@ -84,7 +84,9 @@ func (r *jdbcResult) index(column any) (int, error) {
 
 func (r *jdbcResult) GetObject(column any) (any, error) {
 	i, err := r.index(column)
-	if err != nil {
+	if err != nil && r.set.Filler != nil {
+		return r.set.Filler, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if r.row < 1 || r.row > len(r.set.Rows) {

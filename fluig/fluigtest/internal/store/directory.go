@@ -103,5 +103,31 @@ func (s *State) RoleByCode(code string) *Team {
 	return kit.FindFirst(s.Directory.Roles, func(t *Team) bool { return t.Code == code })
 }
 
+// EnsureUser returns the user with that code, who is created if there is none.
+func (s *State) EnsureUser(code string) *User {
+	u := s.UserByCode(code)
+	if u == nil {
+		u = &User{ID: len(s.Directory.Users) + 1, Login: code, Code: code, FirstName: code, LastName: "Teste", Email: code + "@example.com"}
+		s.Directory.Users = append(s.Directory.Users, u)
+		s.Join("Role", "user", code)
+	}
+	return u
+}
+
+// Join creates the "Group" or "Role" if there is none, and adds users to it.
+func (s *State) Join(kind, id string, codes ...string) {
+	t := s.PoolTeam(kind, id)
+	if t == nil {
+		teams := map[bool]*[]*Team{true: &s.Directory.Roles, false: &s.Directory.Groups}[kind == "Role"]
+		t = &Team{Code: id, Description: id, Members: []string{}}
+		*teams = append(*teams, t)
+	}
+	for _, code := range codes {
+		if !slices.Contains(t.Members, code) {
+			t.Members = append(t.Members, code)
+		}
+	}
+}
+
 // IsAdmin tells whether u has the administrator role.
 func (s *State) IsAdmin(u *User) bool { return s.RoleByCode(AdminRole).Has(u) }

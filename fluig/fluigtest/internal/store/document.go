@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 )
 
 // Values of documentType.
@@ -28,6 +30,7 @@ const (
 type GED struct {
 	Documents map[int]*Document
 	LastID    int
+	Journal   kit.Journal `json:"-"`
 }
 
 // Document is one document of any kind.
@@ -61,10 +64,19 @@ func NewGED(idOffset int) *GED {
 
 // Add stores the first version of a document under the next id.
 func (g *GED) Add(doc Document, now time.Time) *Document {
+	last := g.LastID
+	g.Journal.Note(func() { delete(g.Documents, last+1); g.LastID = last })
 	g.LastID++
 	doc.ID, doc.Version, doc.Created, doc.Modified = g.LastID, DocVersionStep, now, now
 	g.Documents[doc.ID] = &doc
 	return &doc
+}
+
+// Changing is called before a document changes, so that a transaction can take the change back.
+func (g *GED) Changing(doc *Document) *Document {
+	before := *doc
+	g.Journal.Note(func() { *doc = before })
+	return doc
 }
 
 // AddAttachment stores a file that belongs to a request and to no folder.

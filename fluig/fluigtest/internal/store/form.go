@@ -70,6 +70,8 @@ type FormVersion struct {
 	Files  []FormFile
 	Events []FormEvent
 	Fields []script.Field // in the order of the main file
+	// AnyField marks a form that stands for one whose page is not known. It keeps every field.
+	AnyField bool `json:",omitempty"`
 }
 
 // FormFile is a page, an image or a browser script of a form.
@@ -134,14 +136,6 @@ func (v FormVersion) File(name string) []byte {
 	return nil
 }
 
-func (v FormVersion) field(name string) (script.Field, bool) {
-	i := slices.IndexFunc(v.Fields, func(f script.Field) bool { return f.Name == name })
-	if i < 0 {
-		return script.Field{}, false
-	}
-	return v.Fields[i], true
-}
-
 // Current returns the active version of a form.
 func (d *Document) Current() FormVersion { return d.Form.Versions[d.Version] }
 
@@ -191,7 +185,7 @@ func (g *GED) CardValues(cardID int) map[string]string {
 // ReplaceCard makes a new version of a card that holds only the given cells.
 func (g *GED) ReplaceCard(cardID int, values map[string]string, now time.Time) {
 	if card := g.Card(cardID); card != nil {
-		card.Version += DocVersionStep
+		g.Changing(card).Version += DocVersionStep
 		card.Modified = now
 		g.FillCard(card, values)
 	}
@@ -199,14 +193,19 @@ func (g *GED) ReplaceCard(cardID int, values map[string]string, now time.Time) {
 
 // FillCard replaces the cells of a card without making a new version.
 func (g *GED) FillCard(card *Document, values map[string]string) {
-	card.Values = map[string]string{}
+	g.Changing(card).Values = make(map[string]string, len(values))
 	form := g.Form(card.Parent)
 	if form == nil {
 		return
 	}
+	version := form.Current()
+	inTable := make(map[string]bool, len(version.Fields))
+	for _, field := range slices.Backward(version.Fields) {
+		inTable[field.Name] = field.Table != ""
+	}
 	for cell, value := range values {
 		name, row := script.SplitCell(cell)
-		if field, ok := form.Current().field(name); ok && (field.Table != "") == (row > 0) {
+		if isChild, known := inTable[name]; known && isChild == (row > 0) || version.AnyField {
 			card.Values[cell] = value
 		}
 	}

@@ -50,6 +50,26 @@ type State struct {
 	Admin     adminState
 }
 
+// Fork returns a copy in which requests can run. Definitions and scripts are shared, so they must not change.
+func (s *State) Fork() *State {
+	fork := *s
+	fork.LastIDs, fork.RM = maps.Clone(s.LastIDs), RMState{}
+	for table, rows := range s.RM {
+		fork.RM[table] = kit.Map(rows, maps.Clone)
+	}
+	copyTeam := func(t *Team) *Team { return &Team{t.Code, t.Description, slices.Clone(t.Members)} }
+	fork.Directory = Directory{
+		Users:  kit.Map(s.Directory.Users, func(u *User) *User { return new(*u) }),
+		Groups: kit.Map(s.Directory.Groups, copyTeam), Roles: kit.Map(s.Directory.Roles, copyTeam),
+	}
+	fork.BPM.Requests, fork.BPM.Deferred = slices.Clone(s.BPM.Requests), slices.Clone(s.BPM.Deferred)
+	fork.GED = &GED{Documents: make(map[int]*Document, len(s.GED.Documents)), LastID: s.GED.LastID}
+	for id, doc := range s.GED.Documents {
+		fork.GED.Documents[id] = new(*doc)
+	}
+	return &fork
+}
+
 // The administrator of every stand-in.
 const (
 	AdminLogin    = "demo"

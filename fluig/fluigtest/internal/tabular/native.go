@@ -17,6 +17,8 @@ const (
 type Result struct {
 	Columns []string
 	Rows    [][]any
+	// Filler is what a script reads in a column that is not there. Only an invented result has one.
+	Filler any
 }
 
 // Constraint narrows a dataset run.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 )
 
@@ -14,22 +15,32 @@ type Store struct {
 	Processes  map[string]*Process
 	Requests   []*Request // by number
 	LastNumber int
-	Deferred   []int // requests that wait for a deferred service task
+	LastNote   int   `json:",omitempty"`
+	Deferred   []int // requests that wait for one of the server's jobs
 	HasOrphans bool  // a process was deleted, which can leave tasks behind
 	Revision   int   // grows whenever a request changes
+
+	journal kit.Journal
 }
 
 // Host is the rest of the server, as the engine sees it. Users are named by code.
 type Host interface {
 	Now() time.Time
+	// Begin opens a transaction over cards and documents.
+	Begin() (end func(keep bool))
+	Hooks() script.Hooks
+
 	ActiveUsers() []string
+	IsActive(user string) bool
+	GroupsOf(user string) []string
 	// Members lists the active users of a "Group" or a "Role", and tells whether it exists.
 	Members(kind, id string) ([]string, bool)
 
 	Card(id int) map[string]string
 	// CreateCard returns 0 when there is no such form.
 	CreateCard(formID int, values map[string]string, user string) int
-	ReplaceCard(id int, values map[string]string)
+	ReplaceCard(id int, values map[string]string, newVersion bool)
+	FileName(documentID int) string
 	AddFile(file File, user string) (documentID int)
 
 	// Form returns nil when there is no such form.
@@ -54,6 +65,9 @@ type Engine struct {
 	Host    Host
 	Company int
 	Voyager bool // Fluig 2.0
+	Prompt  bool // a deferred service task does not wait for its first attempt
+
+	depth int // of requests that start other requests
 }
 
 // Refusal is the error for a call that the server turns down.
@@ -62,7 +76,14 @@ type Refusal struct {
 	Code    string // the Java exception; without one, REST answers the message in braces
 	Message string
 	Cause   error // the script's error, if a script refused
+	State   int   // the gateway or task that could not be passed, if no script is the cause
 }
+
+// The codes of the refusals that are faults of a diagram.
+const (
+	NoBranch   = "BPMNoConditionSatisfiedException"
+	NoAssignee = "BPMNoAssigneeException"
+)
 
 func (r *Refusal) Error() string { return r.Message }
 func (r *Refusal) Unwrap() error { return r.Cause }

@@ -21,7 +21,7 @@ func FormRefusal(err error) error {
 
 // cardOf shows values to scripts as the card of a request.
 func (e Engine) cardOf(request *Request, values map[string]string) *script.Card {
-	card := &script.Card{ID: request.CardID, Version: e.Host.CardVersion(request.CardID), FormID: request.FormID, Values: values}
+	card := &script.Card{ID: request.CardID, Version: e.Host.CardVersion(request.CardID), FormID: request.FormID, Values: values, OnRead: e.Host.Hooks().Field}
 	if form := e.Host.Form(request.FormID); form != nil {
 		card.Fields = form.Fields
 	}
@@ -30,7 +30,7 @@ func (e Engine) cardOf(request *Request, values map[string]string) *script.Card 
 
 // submitForm runs the form's events before any process event. They see only the fields that were sent.
 func (r *run) submitForm(a *Activity) error {
-	isNew := r.request.CardID == 0
+	isNew := r.isNew
 	if r.form = r.Host.Form(r.request.FormID); r.form == nil || !isNew && len(r.move.Card) == 0 && !r.move.Merge && !r.move.Portal {
 		r.form = nil
 		return nil
@@ -60,9 +60,26 @@ func (r *run) submitForm(a *Activity) error {
 	return nil
 }
 
-// formSaved runs the form's last events. The move is stored by then, so only the hooks learn of a failure.
-func (r *run) formSaved(isNew bool) {
-	if r.form != nil {
-		_ = r.form.Saved(script.Scope{Request: scripted{r}}, r.cardOf(r.request, r.card), isNew)
+// storeCard lets datasets see the card as the transaction has it. A transaction adds one version at most.
+func (r *run) storeCard() {
+	request := r.request
+	switch {
+	case request.CardID == 0 && r.isNew:
+		if request.CardID = r.Host.CreateCard(request.FormID, r.card, r.move.User); request.CardID != 0 {
+			r.attach(request.CardID, true)
+		}
+	case request.CardID != 0 && (!maps.Equal(r.card, r.stored) || len(r.move.Card) > 0 && !r.cardSaved):
+		r.Host.ReplaceCard(request.CardID, r.card, !r.cardSaved)
+	default:
+		return
 	}
+	r.stored, r.cardSaved = maps.Clone(r.card), true
+}
+
+// formSaved runs the form's last events. Their failures do not undo the move.
+func (r *run) formSaved() error {
+	if r.form == nil || !r.cardSaved {
+		return nil
+	}
+	return thrown(r.form.Saved(script.Scope{Request: scripted{r}}, r.cardOf(r.request, r.card), r.isNew))
 }

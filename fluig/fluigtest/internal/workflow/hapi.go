@@ -38,7 +38,9 @@ func (s scripted) request(number int) *Request {
 }
 
 func (s scripted) Card(number int) *script.Card {
-	if number == s.r.request.Number {
+	if number == s.r.request.Number && s.r.hasNoCard {
+		return nil
+	} else if number == s.r.request.Number {
 		return s.r.cardOf(s.r.request, s.r.card)
 	}
 	other := s.request(number)
@@ -53,12 +55,7 @@ func (s scripted) Property(name string) (string, bool) {
 	return value, ok
 }
 
-// Attachments stores the files of the move now, as scripts need their ids.
 func (s scripted) Attachments() (ids []int) {
-	for _, file := range s.r.move.Files {
-		s.Attach(s.r.Host.AddFile(file, s.r.move.User))
-	}
-	s.r.move.Files = nil
 	for _, a := range s.r.request.Attachments {
 		if !a.MainForm {
 			ids = append(ids, a.DocumentID)
@@ -67,16 +64,16 @@ func (s scripted) Attachments() (ids []int) {
 	return ids
 }
 
-func (s scripted) Attach(documentID int) {
-	request := s.r.request
-	request.Attachments = append(request.Attachments, Attachment{
-		Sequence: len(request.Attachments) + 1, DocumentID: documentID, Movement: len(request.Activities), User: s.r.move.User, Date: s.r.now,
-	})
-}
+func (s scripted) Attach(documentID int) { s.r.attach(documentID, false) }
 
 // newest returns the last activity with a task in a thread, or else in any thread.
 func (s scripted) newest(number, thread int) (found *Activity, err error) {
-	for _, a := range s.request(number).Activities {
+	request := s.request(number)
+	if request.Number != 0 && request != s.r.request {
+		request = request.Clone() // so that a rollback finds the other request as it was
+		s.r.Put(request)
+	}
+	for _, a := range request.Activities {
 		if a.Current() != nil && (found == nil || a.Thread == thread || found.Thread != thread) {
 			found = a
 		}
@@ -84,7 +81,6 @@ func (s scripted) newest(number, thread int) (found *Activity, err error) {
 	if found == nil {
 		return nil, ErrNoTask()
 	}
-	s.r.Revision++
 	return found, nil
 }
 
@@ -99,7 +95,7 @@ func (s scripted) Comment(number, thread int, _, text string) error {
 func (s scripted) SetDueDate(number, thread int, due time.Time) error {
 	a, err := s.newest(number, thread)
 	if err == nil {
-		a.Deadline, a.Warning = due, due.Add(-warningLead)
+		a.setDeadline(due)
 	}
 	return err
 }
@@ -147,10 +143,12 @@ func (s scripted) Children(number int) (numbers []int) {
 }
 
 func (s scripted) StartRequest(start script.Start) (number, state int, err error) {
-	s.r.LastNumber = max(s.r.LastNumber, s.r.request.Number) // a request that is starting is not stored yet
-	outcome, err := s.r.Start(start.Process, Move{
+	if _, stubbed, err := s.r.stubbedProcess(start.Process, start.Fields); stubbed || err != nil {
+		return s.r.LastNumber + 1, start.Target, err
+	}
+	outcome, err := s.r.nested().Start(start.Process, Move{
 		User: s.r.move.User, Target: start.Target, Assignees: start.Assignees, Comment: start.Comment,
-		Card: start.Fields, SaveOnly: !start.Complete, AsManager: start.AsManager,
+		Card: start.Fields, SaveOnly: !start.Complete, AsManager: start.AsManager, Guess: s.r.move.Guess,
 	})
 	if err != nil {
 		return 0, 0, err
@@ -171,9 +169,8 @@ func (s scripted) Transfer(thread int, users []string, comment string) error {
 	} else if len(users) == 0 {
 		return errors.New("Informe o usuário de destino.")
 	}
-	task := a.Current()
-	task.Status, task.End, task.Observation = TaskTransferred, s.r.now, comment
-	s.r.assign(a, users[0])
+	a.Current().Observation = comment
+	s.r.handOver(a, users[0])
 	return nil
 }
 

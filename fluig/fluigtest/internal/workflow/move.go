@@ -1,16 +1,14 @@
 package workflow
 
 import (
-	"errors"
+	"cmp"
+	"maps"
 	"net/http"
 	"slices"
-	"time"
 
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
 )
-
-// serviceDelay is how long a deferred service task waits for the server's job.
-const serviceDelay = 20 * time.Second
 
 // Move is what a user sends to start a request or complete a task.
 type Move struct {
@@ -25,6 +23,12 @@ type Move struct {
 	AsManager bool
 	// Portal sends the form as a browser does: displayFields and enableFields run first, and every field is sent.
 	Portal bool
+	// Guess gives a task to the first of several candidates, where a person would be asked.
+	Guess      bool
+	Substitute string // who acts for User
+
+	parent    int   // of a subprocess
+	documents []int // that a subprocess gets from its parent
 }
 
 // Outcome is where a move left the request.
@@ -53,22 +57,42 @@ func (e Engine) Start(processID string, move Move) (Outcome, error) {
 		return Outcome{}, err
 	}
 	version, err := e.Startable(p, move.User)
+	if move.parent != 0 && p.InUse() != nil { // a subprocess starts for whoever moved its parent
+		version, err = p.InUse(), nil
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
-	r := e.newRun(&Request{
+	request := &Request{
 		Period: due(e.Host.Now(), version.Model().Deadline),
-		Number: e.LastNumber + 1, ProcessID: p.ID, Version: version.Number, Requester: move.User, FormID: version.FormID,
-	}, move)
-	first := r.open(r.model.Start(), arrival{})
-	r.assign(first, move.User)
-	if err := r.submitForm(first); err != nil {
-		return Outcome{}, err
+		Number: e.LastNumber + 1, ProcessID: p.ID, Version: version.Number, Requester: move.User, FormID: version.FormID, Parent: move.parent,
 	}
-	if err := r.event("afterProcessCreate", r.request.Number); err != nil {
-		return Outcome{}, err
+	return e.transact(request, move, func(r *run) error {
+		first := r.open(r.model.Start(), arrival{})
+		r.assign(first, move.User)
+		if r.isNew = true; move.parent != 0 {
+			r.cardOf(request, r.card).FillBlanks()
+		} else if err := r.submitForm(first); err != nil {
+			return err
+		}
+		if err := r.enterStart(first); err != nil {
+			return err
+		}
+		return r.send(first)
+	})
+}
+
+// enterStart runs the events that come before the request has a record.
+func (r *run) enterStart(first *Activity) error {
+	r.hasNoCard, r.from, r.outcome.State = true, 0, r.model.Start()
+	defer func() { r.hasNoCard = false }()
+	if err := r.event("beforeStateEntry", first.State); err != nil {
+		return err
 	}
-	return r.send(first)
+	if err := r.events([]string{"beforeTaskCreate", "afterTaskCreate"}, r.move.User); err != nil {
+		return err
+	}
+	return r.event("afterStateEntry", first.State)
 }
 
 // ErrNoTask is the refusal for a task that is not there, or not the caller's.
@@ -83,65 +107,139 @@ func (e Engine) Send(request *Request, a *Activity, move Move) (Outcome, error) 
 		return Outcome{}, ErrNoTask()
 	case move.AsManager && !e.Manages(request, move.User):
 		return Outcome{}, refuse(http.StatusForbidden, "BPMUserIsNotManagerException", "O usuário %s não é gestor do processo.", move.User)
-	case !move.AsManager && a.Current().Assignee != move.User:
+	case !move.AsManager && !a.IsWith(move.User):
 		return Outcome{}, ErrNoTask()
 	}
-	r := e.newRun(request, move)
-	if err := r.submitForm(a); err != nil {
-		return Outcome{}, err
-	}
-	return r.send(r.request.Activities[a.Movement-1])
+	return e.transact(request, move, func(r *run) error {
+		if err := r.submitForm(a); err != nil {
+			return err
+		}
+		return r.send(a)
+	})
 }
 
-func (r *run) send(a *Activity) (Outcome, error) {
-	r.from, r.to, r.thread = a.State, a.State, a.Thread
-	r.outcome.State = r.model.State(a.State)
-	if r.move.Comment != "" {
+func (r *run) send(a *Activity) (err error) {
+	a = r.own(a)
+	if a.turnTo(r.move.User); r.move.Comment != "" {
 		a.Current().Observation = r.move.Comment
 	}
-	var err error
-	if r.move.SaveOnly {
-		r.outcome.Assignees = []string{a.Current().Assignee}
-		err = r.taskEvents("beforeTaskSave", "afterTaskSave")
-	} else {
-		err = r.complete(a)
-	}
-	if err != nil {
-		return Outcome{}, err
-	}
-	return r.commit(a.Movement), nil
-}
-
-func (r *run) complete(a *Activity) (err error) {
-	if r.to, err = Destination(r.model, a.State, r.move.Target); err != nil {
+	r.storeCard()
+	if err := r.addComplements(); err != nil {
 		return err
 	}
-	hasFile := len(r.move.Files) > 0 || slices.ContainsFunc(r.request.Attachments, func(f Attachment) bool { return !f.MainForm })
-	if r.model.State(a.State).NeedsAttachment && !hasFile {
-		return refuse(http.StatusInternalServerError, "java.lang.IllegalArgumentException", "")
+	if !r.move.SaveOnly {
+		if r.to, err = Destination(r.model, a.State, r.move.Target); err != nil {
+			return err
+		}
 	}
-	if err := r.taskEvents("beforeTaskSave", "afterTaskSave", "beforeTaskComplete"); err != nil {
+	if err := r.save(a); err != nil {
+		return err
+	}
+	if r.move.SaveOnly {
+		r.outcome.Assignees = a.Holders()
+		return r.created()
+	}
+	return r.complete(a)
+}
+
+func (r *run) addComplements() error {
+	if r.move.Portal && !r.isNew && (len(r.move.Files) > 0 || r.move.Comment != "") {
+		if allowed, err := r.ask("checkComplementsPermission"); err != nil {
+			return err
+		} else if allowed == false {
+			return refuse(http.StatusForbidden, "BPMValidationException", "checkComplementsPermission não permite observações nem anexos.")
+		}
+	}
+	for _, id := range r.move.documents {
+		r.attach(id, false)
+	}
+	for _, file := range r.move.Files {
+		r.attach(r.Host.AddFile(file, r.move.User), false)
+	}
+	return nil
+}
+
+// save runs the events that a save and a move share.
+func (r *run) save(a *Activity) error {
+	if r.isNew {
+		if err := r.sendData(); err != nil {
+			return err
+		}
+	}
+	offered, err := r.ask("validateAvailableStates", a.State, r.model.Destinations(a.State))
+	if err != nil {
+		return err
+	}
+	if list, ok := offered.([]any); ok && !r.move.SaveOnly && !slices.ContainsFunc(list, func(state any) bool { return int(numberOf(state)) == r.to }) {
+		return refuse(http.StatusBadRequest, "BPMInvalidTargetStateException", "validateAvailableStates não oferece a atividade %d.", r.to)
+	}
+	if err := r.checkAttachments(r.model.State(a.State)); err != nil {
+		return err
+	}
+	r.beforeSave = maps.Clone(r.card)
+	if err := r.taskEvents("beforeTaskSave"); err != nil {
+		return err
+	}
+	r.afterSave = maps.Clone(r.card)
+	return r.taskEvents("afterTaskSave")
+}
+
+// BrokenRule is the cause of a refusal that Fluig itself does not explain.
+type BrokenRule struct{ procxml.AttachmentRule }
+
+func (b BrokenRule) Error() string {
+	return cmp.Or(b.Message, "an attachment rule of the state is not met")
+}
+
+func (r *run) checkAttachments(state *procxml.State) error {
+	names := kit.Map(scripted{r}.Attachments(), r.Host.FileName)
+	for _, rule := range state.AttachmentRules {
+		if !r.move.SaveOnly && !rule.Holds(names) {
+			return &Refusal{Status: http.StatusInternalServerError, Code: "java.lang.IllegalArgumentException", Cause: BrokenRule{rule}}
+		}
+	}
+	return nil
+}
+
+func (r *run) created() error {
+	if !r.isNew {
+		return nil
+	}
+	return r.event("afterProcessCreate", r.request.Number)
+}
+
+func (r *run) complete(a *Activity) error {
+	if err := r.taskEvents("beforeTaskComplete"); err != nil {
+		return err
+	}
+	if state := r.model.State(a.State); state.Agreement > 0 && !r.move.AsManager {
+		if agreed, err := r.vote(state, a); err != nil {
+			return err
+		} else if !agreed {
+			return r.taskEvents("afterTaskComplete")
+		}
+	}
+	if err := r.taskEvents("afterTaskComplete"); err != nil {
 		return err
 	}
 	if err := r.event("beforeStateLeave", a.State); err != nil {
 		return err
 	}
-	r.leave(a, r.move.User, r.to)
-	if err := errors.Join(r.taskEvents("afterTaskComplete"), r.event("afterStateLeave", a.State)); err != nil {
+	r.automatic = a.Current().Assignee == Auto
+	r.leave(a, r.move.User, arrival{state: r.to})
+	if err := r.event("afterStateLeave", a.State); err != nil {
 		return err
 	}
-	err = r.advance()
+	if err := r.created(); err != nil {
+		return err
+	}
+	err := r.advance()
 	a.Current().Chosen = r.outcome.Assignees
 	return err
 }
 
 func (r *run) taskEvents(names ...string) error {
-	for _, name := range names {
-		if err := r.event(name, r.move.User, r.to, r.move.Assignees); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.events(names, r.move.User, r.to, r.move.Assignees)
 }
 
 // Destination checks the state that a user asked for, or picks the only way forward when target is 0.
@@ -156,104 +254,4 @@ func Destination(model *procxml.Model, from, target int) (int, error) {
 		return 0, refuse(http.StatusBadRequest, "BPMInvalidTargetStateException", "Não existe fluxo da atividade %d para a atividade %d.", from, target)
 	}
 	return target, nil
-}
-
-// Take hands a pool's task to one of its members.
-func (e Engine) Take(request *Request, thread int, user string) error {
-	a := request.InThread(thread)
-	if a == nil {
-		return ErrNoTask()
-	}
-	if _, _, isPool := SplitPool(a.Current().Assignee); !isPool {
-		return ErrNoTask()
-	}
-	if !e.InPool(a.Current().Assignee, user) {
-		return refuse(http.StatusForbidden, "BPMUserNotInPoolException", "O usuário %s não pode assumir esta tarefa.", user)
-	}
-	now := e.Host.Now()
-	a.Current().Status, a.Current().End = TaskTransferred, now
-	a.Tasks = append(a.Tasks, Task{Assignee: user, Start: now})
-	e.Put(request)
-	return nil
-}
-
-// Cancel closes an open request for good. Being an administrator is not enough.
-func (e Engine) Cancel(request *Request, user, reason string) error {
-	if request.Status != Open {
-		return refuse(http.StatusBadRequest, "BPMWorkflowProcessClosedException", "A solicitação %d não está aberta.", request.Number)
-	}
-	if user != request.Requester && !e.Manages(request, user) {
-		return refuse(http.StatusForbidden, "BPMUserCanNotCancelException", "Somente o solicitante ou o gestor pode cancelar a solicitação.")
-	}
-	r := e.newRun(request, Move{User: user, Comment: reason})
-	if err := r.event("beforeCancelProcess", user, request.Number); err != nil {
-		return err
-	}
-	for _, a := range r.request.Current() {
-		a.Current().Observation = reason
-		a.close(TaskCanceled, user, r.now)
-	}
-	r.request.Status, r.request.End = Canceled, r.now
-	if err := r.event("afterCancelProcess", user, request.Number); err != nil {
-		return err
-	}
-	r.commit(0)
-	return nil
-}
-
-// Convert puts an open request on another version: its tasks are closed and opened anew in the mapped states.
-func (e Engine) Convert(request *Request, number int, states map[int]int, user string) error {
-	version, err := e.Processes[request.ProcessID].Version(number)
-	if err != nil {
-		return err
-	}
-	if request.Status != Open || version.Editing {
-		return refuse(http.StatusBadRequest, "BPMConversionException", "A solicitação deve estar aberta e a versão, liberada.")
-	}
-	r := e.newRun(request, Move{User: user})
-	r.version, r.model, r.request.Version = version, version.Model(), number
-	for _, a := range r.request.Current() {
-		state := r.model.State(states[a.State])
-		if state == nil {
-			return refuse(http.StatusBadRequest, "BPMConversionException", "A atividade %d não tem destino na versão %d.", a.State, number)
-		}
-		a.close(TaskCompleted, user, r.now)
-		r.assign(r.open(state, arrival{thread: a.Thread, previous: a.Movement}), a.Current().Assignee)
-	}
-	r.commit(0)
-	return nil
-}
-
-// deferredTask returns a deferred service task of the request that has not run yet, or nil.
-func (e Engine) deferredTask(request *Request) *Activity {
-	for _, a := range request.Current() {
-		if state := e.StateOf(request, a); state.Kind == procxml.ServiceTask && state.Deferred && !a.Stuck && a.Current().Observation == "" {
-			return a
-		}
-	}
-	return nil
-}
-
-// RunDeferred does the work of the server's job: it runs the deferred service tasks that have waited long enough.
-func (e Engine) RunDeferred() {
-	waiting := e.Deferred
-	e.Deferred = nil
-	for _, number := range waiting {
-		request, _ := e.Request(number) // requests are never removed
-		a := e.deferredTask(request)
-		if a == nil {
-			continue
-		}
-		if e.Host.Now().Sub(a.Start) < serviceDelay {
-			e.Deferred = append(e.Deferred, number)
-			continue
-		}
-		r := e.newRun(request, Move{User: Auto})
-		r.serve(r.request.Activities[a.Movement-1])
-		if err := r.advance(); err != nil {
-			a.Stuck = true
-			continue
-		}
-		r.commit(0)
-	}
 }

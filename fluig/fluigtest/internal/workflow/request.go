@@ -78,6 +78,7 @@ type Request struct {
 	Attachments []Attachment       `json:",omitempty"`
 	Failure     *Failure           `json:",omitempty"`
 	Parent      int                `json:",omitempty"` // the request whose subprocess this is
+	Notes       []Note             `json:",omitempty"`
 	AdHocTasks  []script.AdHocTask `json:",omitempty"` // recorded, and never run
 }
 
@@ -91,9 +92,14 @@ type Activity struct {
 	State    int
 	Tasks    []Task
 	Stuck    bool `json:",omitempty"` // a service task that ran but could not leave; the server never tries it again
+
+	Attempts int       `json:",omitempty"` // failed ones, of a service task
+	Tried    time.Time `json:",omitzero"`  // the last attempt, or the last try of a condition
+	Failed   bool      `json:",omitempty"` // it left through its error event
+	Child    int       `json:",omitempty"` // the request that a subprocess waits for
 }
 
-// Task is an activity in the hands of one assignee. Only the last of an activity can be open.
+// Task is an activity in the hands of one assignee. The open ones come last; only a joint activity has several.
 type Task struct {
 	Assignee    string
 	Status      TaskStatus
@@ -103,6 +109,14 @@ type Task struct {
 	Target      int       `json:",omitempty"` // state that it was sent to
 	Chosen      []string  `json:",omitempty"`
 	Observation string    `json:",omitempty"`
+	IsGuess     bool      `json:"-"` // the engine picked the assignee among several, as [Move.Guess] asks
+}
+
+// Note is a comment on a step, in HTML.
+type Note struct {
+	ID, State, Thread, Movement int
+	User, Text                  string
+	At                          time.Time
 }
 
 // Attachment ties a document to a request.
@@ -141,8 +155,35 @@ func (a *Activity) Current() *Task {
 
 func (a *Activity) close(status TaskStatus, by string, now time.Time) {
 	a.End = now
-	if task := a.Current(); task != nil {
-		task.Status, task.CompletedBy, task.End = status, by, now
+	for i := range a.Tasks {
+		switch task := &a.Tasks[i]; {
+		case task == a.Current():
+			task.Status, task.CompletedBy, task.End = status, by, now
+		case task.Status == TaskOpen:
+			task.Status, task.End = TaskCanceled, now
+		case task.Status == TaskPendingConsensus:
+			task.Status = status
+		}
+	}
+}
+
+// Holders lists who has an open task in the activity.
+func (a *Activity) Holders() (codes []string) {
+	for _, task := range a.Tasks {
+		if task.Status == TaskOpen {
+			codes = append(codes, task.Assignee)
+		}
+	}
+	return codes
+}
+
+// IsWith tells whether a user or a pool has an open task in the activity.
+func (a *Activity) IsWith(assignee string) bool { return slices.Contains(a.Holders(), assignee) }
+
+// turnTo makes the open task of a user the current one.
+func (a *Activity) turnTo(user string) {
+	if i := slices.IndexFunc(a.Tasks, func(t Task) bool { return t.Status == TaskOpen && t.Assignee == user }); i >= 0 {
+		a.Tasks[i], *a.Current() = *a.Current(), a.Tasks[i]
 	}
 }
 
@@ -174,7 +215,7 @@ func (r *Request) uses(version int) bool {
 // Clone returns a copy that can change without touching the original.
 func (r *Request) Clone() *Request {
 	clone := *r
-	clone.Attachments = slices.Clone(r.Attachments)
+	clone.Attachments, clone.Notes = slices.Clone(r.Attachments), slices.Clone(r.Notes)
 	clone.Activities = make([]*Activity, len(r.Activities))
 	for i, a := range r.Activities {
 		activity := *a
@@ -199,10 +240,15 @@ func (s *Store) Request(number int) (*Request, error) {
 
 // Put stores a new or changed request.
 func (s *Store) Put(r *Request) {
+	last, revision, deferred := s.LastNumber, s.Revision, s.Deferred
+	s.journal.Note(func() { s.LastNumber, s.Revision, s.Deferred = last, revision, deferred })
 	if i, ok := s.Position(r.Number); ok {
+		before := s.Requests[i]
 		s.Requests[i] = r
+		s.journal.Note(func() { s.Requests[i] = before })
 	} else {
 		s.Requests = slices.Insert(s.Requests, i, r)
+		s.journal.Note(func() { s.Requests = slices.Delete(s.Requests, i, i+1) })
 	}
 	s.LastNumber = max(s.LastNumber, r.Number)
 	s.Revision++
@@ -217,6 +263,26 @@ func (s *Store) VersionOf(r *Request, number int) *Version {
 // StateOf returns the state in which an activity ran.
 func (s *Store) StateOf(r *Request, a *Activity) *procxml.State {
 	return s.VersionOf(r, a.Version).Model().State(a.State)
+}
+
+// LinksTaken returns the links of a model that the request has followed, from its start.
+func (r *Request) LinksTaken(model *procxml.Model) (taken []procxml.Link) {
+	for _, a := range r.Activities {
+		if a.Previous == 0 {
+			continue
+		}
+		previous := r.Activities[a.Previous-1]
+		from := previous.State
+		if event := model.ErrorEvent(from); previous.Failed && event != nil {
+			from = event.Sequence
+		}
+		for _, link := range model.Links {
+			if link.From == from && link.To == a.State {
+				taken = append(taken, link)
+			}
+		}
+	}
+	return taken
 }
 
 // SplitPool takes apart an assignee such as Pool:Group:IT.

@@ -1,11 +1,11 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
@@ -18,13 +18,34 @@ func (r *run) event(name string, args ...any) error {
 	return err
 }
 
+// events calls several scripts with the same arguments, until one refuses.
+func (r *run) events(names []string, args ...any) error {
+	for _, name := range names {
+		if err := r.event(name, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isSwallowed tells whether the move goes on when an event throws.
+func isSwallowed(event string) bool {
+	return strings.HasPrefix(event, "after") || slices.Contains([]string{"beforeTaskComplete", "subProcessCreated", "beforeSendData", "onNotify"}, event)
+}
+
 // ask is event with the script's result, as [script.Runtime.Call] gives it.
 func (r *run) ask(name string, args ...any) (any, error) {
 	if !slices.ContainsFunc(r.version.Scripts, func(s Script) bool { return s.Event == name && strings.TrimSpace(s.Code) != "" }) {
 		return nil, nil
 	}
 	result, err := r.scripts().Call(name, args...)
-	return result, thrown(err)
+	if err != nil && (!isSwallowed(name) || script.IsFatal(err)) {
+		return nil, thrown(err)
+	}
+	if !r.hasNoCard {
+		r.storeCard()
+	}
+	return result, nil
 }
 
 // scripts returns the one scope of the transaction.
@@ -58,53 +79,24 @@ func thrown(err error) error {
 	return refusal
 }
 
-// branches returns where a gateway leads: the first branch that holds, or all that hold for an inclusive one.
-func (r *run) branches(gateway *procxml.State) ([]int, error) {
-	if r.decision != 0 && slices.Contains(r.model.Next(gateway.Sequence), r.decision) {
-		defer func() { r.decision = 0 }()
-		return []int{r.decision}, nil
-	}
-	var targets []int
-	for _, condition := range gateway.Conditions {
-		holds, err := r.holds(gateway, condition)
-		if err != nil {
-			return nil, err
-		}
-		if holds {
-			targets = append(targets, condition.Target)
-			if gateway.Kind != procxml.InclusiveGateway {
-				break
-			}
-		}
-	}
-	if len(targets) > 0 {
-		return targets, nil
-	}
-	for _, link := range r.model.Links {
-		if link.From == gateway.Sequence && link.IsDefault {
-			return []int{link.To}, nil
-		}
-	}
-	return nil, refuse(http.StatusBadRequest, "BPMNoConditionSatisfiedException", "Nenhuma condição de %s foi atendida.", gateway.Name)
+// unsupported is the failure for something that a real engine has and this one lacks.
+func (r *run) unsupported(state *procxml.State) error {
+	what := fmt.Sprintf("state %d (%s) is a %s, which the stand-in does not support", state.Sequence, state.Name, cmp.Or(state.Kind.String(), "kind of state"))
+	return thrown(&script.Error{Kind: script.Unsupported, Message: what, Position: script.Position{File: r.request.ProcessID}})
 }
 
-func (r *run) holds(gateway *procxml.State, condition procxml.Condition) (bool, error) {
-	if condition.ByRules {
-		return !slices.ContainsFunc(condition.Rules, func(rule procxml.Rule) bool { return !ruleHolds(rule, r.card[rule.Field]) }), nil
-	}
-	file := fmt.Sprintf("%s.gateway%d.condition%d", r.request.ProcessID, gateway.Sequence, condition.Order)
-	holds, err := r.scripts().Holds(script.Source{File: file, Code: condition.Expression})
-	return holds, thrown(err)
+// Scene is a moment of a process at which a script runs alone.
+type Scene struct {
+	User             string
+	State, NextState int
+	Card             map[string]string
 }
 
-func ruleHolds(rule procxml.Rule, value string) bool {
-	left, leftErr := strconv.ParseFloat(value, 64)
-	right, rightErr := strconv.ParseFloat(rule.Value, 64)
-	numbers := leftErr == nil && rightErr == nil
-	byOperator := [...]bool{
-		value == "", value == rule.Value, value != rule.Value,
-		numbers && left > right, numbers && left < right, numbers && left >= right, numbers && left <= right,
-		strings.Contains(value, rule.Value), !strings.Contains(value, rule.Value), value != "",
-	}
-	return rule.Operator >= 0 && rule.Operator < len(byOperator) && byOperator[rule.Operator]
+// Stage returns what scripts would see of a new request at that moment, and its process's scope. Nothing is stored.
+func (e Engine) Stage(version *Version, scene Scene) (script.Request, Scripts) {
+	request := &Request{Number: e.LastNumber + 1, ProcessID: version.Model().ProcessID, Version: version.Number, Requester: scene.User, FormID: version.FormID}
+	r := e.newRun(request, Move{User: scene.User})
+	r.card, r.from, r.to = scene.Card, scene.State, cmp.Or(scene.NextState, scene.State)
+	r.assign(r.open(&procxml.State{Sequence: scene.State}, arrival{}), scene.User)
+	return scripted{r}, r.scripts()
 }

@@ -39,7 +39,7 @@ func bpmWrite(s *web.Router, method, path string, handle func(*web.Call) error) 
 func bpmHandler(handle func(*web.Call) error) func(*web.Call) {
 	return func(c *web.Call) {
 		// No job runs in the background, so each call catches up. If a read's work is not stored, the next call repeats it.
-		c.Engine().RunDeferred()
+		c.Engine().RunJobs()
 		if err := handle(c); err != nil {
 			bpmFail(c, err)
 		}

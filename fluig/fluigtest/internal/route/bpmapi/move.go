@@ -68,7 +68,7 @@ func moveRequest(c *web.Call, r *workflow.Request) error {
 
 func pickActivity(r *workflow.Request, movement int, assignee string) (*workflow.Activity, error) {
 	matches := slices.DeleteFunc(r.Current(), func(a *workflow.Activity) bool {
-		return movement != 0 && a.Movement != movement || assignee != "" && a.Current().Assignee != assignee
+		return movement != 0 && a.Movement != movement || assignee != "" && !a.IsWith(assignee)
 	})
 	switch len(matches) {
 	case 0:
@@ -216,6 +216,7 @@ func soapMove(c *web.Call, in *xmlnode.Node) (workflow.Move, error) {
 	move := workflow.Move{
 		User: in.Str("userId"), Target: in.Num("choosedState"), Assignees: in.Child("colleagueIds").Texts(),
 		Comment: in.Str("comments"), SaveOnly: !in.Flag("completeTask"), AsManager: in.Flag("managerMode"), Card: map[string]string{},
+		Substitute: in.Str("replacementId"),
 	}
 	for _, pair := range in.Items("cardData") {
 		cells := append(pair.Texts(), "", "")

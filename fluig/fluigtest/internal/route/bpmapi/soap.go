@@ -61,7 +61,7 @@ func installWorkflowReads(s *web.Router) {
 // listOfRequest answers with an empty list, and no fault, for an unknown request or a userId that is not a user code.
 func listOfRequest(part string, list func(*web.Call, *workflow.Request, *xmlnode.Node) []xmlnode.Markup) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-		c.Engine().RunDeferred()
+		c.Engine().RunJobs()
 		r, _ := c.State.BPM.Request(in.Num("processInstanceId"))
 		if r == nil || in.Child("userId") != nil && c.UserByCode(in.Str("userId")) == nil {
 			return xmlnode.El(part), nil

@@ -72,7 +72,7 @@ func stateView(processID string, version int, state *procxml.State, expand web.E
 
 func stateConfigurationView(state *procxml.State, expand web.Expansion) kit.Object {
 	view := kit.Object{
-		"jointState": false, "deadline": state.Deadline, "subProcess": state.SubProcess != "", "serviceConfiguration": kit.Object{},
+		"jointState": state.Agreement > 0, "deadline": state.Deadline, "subProcess": state.SubProcess != "", "serviceConfiguration": kit.Object{},
 		"conditions": kit.Map(state.Conditions, func(c procxml.Condition) kit.Object {
 			return kit.Object{"expressionOrder": c.Order, "targetState": c.Target}
 		}),
@@ -146,6 +146,9 @@ func cardView(c *web.Call, r *workflow.Request) any {
 func requestView(c *web.Call, r *workflow.Request, expand web.Expansion) kit.Object {
 	view := rowView(c, company.Row{Request: r})
 	maps.Copy(view, kit.Object{"active": r.Status == workflow.Open, "status": r.Status.String(), "periodId": "Default", "parentRequestId": nil})
+	if r.Parent != 0 {
+		view["parentRequestId"] = r.Parent
+	}
 	setDates(view, map[string]time.Time{"warningDate": r.Warning})
 	if r.CardID != 0 {
 		view["formId"], view["formRecordId"] = r.FormID, r.CardID
