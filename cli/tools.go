@@ -98,7 +98,7 @@ func (a *app) listTools(cmd *urfave.Command) (list toolList, err error) {
 		ops, err = catalog.Select(toolsets(cmd))
 	}
 	for _, o := range ops {
-		if o.Writes == "" || !a.runner.ReadOnly {
+		if !o.OnlyWrites() || !a.runner.ReadOnly {
 			list = append(list, infoOf(o))
 		}
 	}

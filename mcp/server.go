@@ -93,7 +93,7 @@ func (s *Server) refuseHiddenWrites(a access) sdk.Middleware {
 	return func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
 			if call, ok := req.(*sdk.CallToolRequest); ok && a.readOnly {
-				if o := catalog.Tool(call.Params.Name); slices.Contains(a.tools, o) && o.Writes != "" {
+				if o := catalog.Tool(call.Params.Name); slices.Contains(a.tools, o) && o.OnlyWrites() {
 					return s.handler(o, a)(ctx, call)
 				}
 			}

@@ -23,7 +23,7 @@ func toolOf(o *op.Op, envs []string) *sdk.Tool {
 // offerTools lists the tools itself, and gives the SDK each one only when it is
 // first called. Adding them all at once would double the heap of a new server.
 func (s *Server) offerTools(server *sdk.Server, a access, envs []string) sdk.Middleware {
-	offered := slices.DeleteFunc(slices.Clone(a.tools), func(o *op.Op) bool { return a.readOnly && o.Writes != "" })
+	offered := slices.DeleteFunc(slices.Clone(a.tools), func(o *op.Op) bool { return a.readOnly && o.OnlyWrites() })
 	slices.SortFunc(offered, func(a, b *op.Op) int { return strings.Compare(a.Tool, b.Tool) })
 	add := make(map[string]func(), len(offered))
 	for _, o := range offered {

@@ -72,7 +72,7 @@ func TestAgentSavesAFormWithoutLosingTheRest(t *testing.T) {
 		}
 	}
 
-	if reply, stored = save(op.Args{"events": json.RawMessage("[]"), "descriptionField": ""}); len(stored.Events) != 0 || stored.Descriptor != "" || len(stored.Files) != 4 {
+	if reply, stored = save(op.Args{"events": json.RawMessage("[]"), "descriptionField": "", "confirm": true}); len(stored.Events) != 0 || stored.Descriptor != "" || len(stored.Files) != 4 {
 		t.Errorf("clearing gave %s, and stored %+v", reply.Text, stored)
 	}
 }

@@ -125,15 +125,18 @@ func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out
 	}
 }
 
+// OnlyWrites reports whether the operation is of no use in read-only mode, which then hides it.
+func (o *Op) OnlyWrites() bool { return o.Writes != "" && !o.RarelyWrites && o.Env != EnvOptional }
+
 // ID is a positive id that fluig-mcp's schemas declare as a string. A number is accepted too.
 type ID int
 
 // pipelineArgs are the arguments that the pipeline adds to operations.
 type pipelineArgs struct {
-	Env     string `json:"env" blank:"ok" help:"Environment, such as teste or prod"`
+	Env     string `json:"env" blank:"ok" help:"Such as teste or prod"`
 	Confirm bool   `json:"confirm,omitempty" flag:"yes" help:"Confirms the write"`
 	DryRun  bool   `json:"dryRun,omitempty" help:"Only show what would change"`
-	Token   string `json:"planToken,omitempty" help:"Stop if that dry run changed"`
+	Token   string `json:"planToken,omitempty" help:"From a dry run; stops if it changed"`
 	Destino string `json:"destino,omitempty" flag:"-" path:"write" help:"File for all rows: .csv, .xlsx, .json"`
 }
 

@@ -87,7 +87,7 @@ type pass struct {
 
 func (r *Runner) run(ctx context.Context, req *Request) error {
 	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req, advice: &advice{}}}
-	for _, guard := range []func() error{p.validate, p.environment, p.readOnly, p.confirm, p.sandbox, p.wholeText, p.auditable} {
+	for _, guard := range []func() error{p.validate, p.environment, p.allowWrite, p.sandbox, p.wholeText, p.auditable} {
 		if err := guard(); err != nil {
 			return err
 		}
@@ -147,7 +147,8 @@ func (p *pass) decode(validate bool) error {
 		return invalid("%w", err)
 	}
 	reader, mayOnlyRead := p.input.(interface{ ReadsOnly() bool })
-	p.writes = p.Op.Writes != "" && (!mayOnlyRead || !reader.ReadsOnly())
+	isOffline := p.Op.Env == EnvOptional && p.args["env"] == nil
+	p.writes = p.Op.Writes != "" && !isOffline && (!mayOnlyRead || !reader.ReadsOnly())
 	if validator, ok := p.input.(interface{ Validate() error }); ok && validate {
 		return validator.Validate()
 	}
@@ -157,6 +158,19 @@ func (p *pass) decode(validate bool) error {
 func (p *pass) environment() (err error) {
 	if p.call.Env, _ = p.args["env"].(string); p.call.Env != "" && p.Op.Env != EnvNone {
 		p.client, err = p.call.runner.connect(p.Request, p.call.Env)
+	}
+	return err
+}
+
+// allowWrite lets an operation that rarely writes go on as a read, when its write would be refused or need a person.
+func (p *pass) allowWrite() error {
+	err := p.readOnly()
+	if err == nil {
+		err = p.confirm()
+	}
+	if p.Op.RarelyWrites && (err != nil || p.ask) {
+		p.writes, p.ask, p.call.DryRun = false, false, false
+		return nil
 	}
 	return err
 }

@@ -153,7 +153,9 @@ func (b *bpmSeeder) order() *bpmSeeder {
 	return b.send(1, store.AdminCode).take(2, codeMarcia).send(2, codeMarcia)
 }
 
-// IsActive includes André, who was still in the company.
+// ActiveUsers includes André, who was still in the company.
+func (b *bpmSeeder) ActiveUsers() []string { return append(b.bpmHost.ActiveUsers(), codeAndre) }
+
 func (*bpmSeeder) IsActive(string) bool { return true }
 
 func (*bpmSeeder) Form(int) *script.Form { return nil }
