@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"io"
 	"io/fs"
 	"os"
@@ -42,10 +43,19 @@ func (d *Dir) ReadFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileSize {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	if info.Size() > MaxFileSize {
 		return nil, tooLarge(path)
 	}
-	return ReadAll(path, file)
+	// With room for all of it, a large file is not copied as the buffer grows.
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err = data.ReadFrom(io.LimitReader(file, MaxFileSize+1)); data.Len() > MaxFileSize {
+		return nil, tooLarge(path)
+	}
+	return data.Bytes(), fileError(path, err)
 }
 
 // ReadAll returns at most [MaxFileSize] bytes of r, which errors call name.

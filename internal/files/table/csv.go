@@ -79,14 +79,54 @@ func isSpacedOut(text string, delimiter rune, known func(string) bool) bool {
 		!slices.ContainsFunc(names[1:], func(name string) bool { return !strings.HasPrefix(name, " ") })
 }
 
+// rowSource stops the CSV reader in a row that is too long, which it would otherwise read and split whole.
+type rowSource struct {
+	text           string
+	read, rowStart int
+	stopped        bool
+}
+
+func (s *rowSource) Read(p []byte) (int, error) {
+	if s.read == len(s.text) {
+		return 0, io.EOF
+	}
+	if s.read-s.rowStart > MaxRowBytes {
+		if s.skipBlankLines(); s.read-s.rowStart > MaxRowBytes {
+			s.stopped = true
+			return 0, io.ErrShortBuffer
+		}
+	}
+	n := copy(p, s.text[s.read:])
+	s.read += n
+	return n, nil
+}
+
+// skipBlankLines moves the row's start as the CSV reader does.
+func (s *rowSource) skipBlankLines() {
+	s.rowStart = s.read - len(strings.TrimLeft(s.text[s.rowStart:s.read], "\r\n"))
+}
+
+func (s *rowSource) rowNumber() int {
+	s.skipBlankLines()
+	return 1 + strings.Count(s.text[:s.rowStart], "\n")
+}
+
 // parseCSV returns at most limit rows that are not blank, and with an error those before it.
 func parseCSV(name, text string, delimiter rune, spacedOut bool, limit int) (records []record, err error) {
-	reader := csv.NewReader(strings.NewReader(text))
+	source := &rowSource{text: text}
+	reader := csv.NewReader(source)
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, spacedOut
 	for total := 0; len(records) < limit; {
+		source.rowStart = int(reader.InputOffset())
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
+		}
+		if source.stopped {
+			return records, tooLong(name, source.rowNumber())
+		}
+		if len(cells) > MaxColumns {
+			return records, tooWide(name, source.rowNumber())
 		}
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 			return records, invalid("%s, row %d: %w", name, bad.StartLine, bad.Err).

@@ -12,6 +12,9 @@ func readLines(name, text string) (t Table, err error) {
 		if number++; IsBlank(line) {
 			continue
 		}
+		if len(line) > MaxRowBytes {
+			return t, tooLong(name, number)
+		}
 		if value := jsontext.Value(line); !value.IsValid() || value.Kind() != '{' {
 			return t, invalid("%s, row %d is not one JSON object with each name once", name, number).WithHint("give one object a line, as --format jsonl prints them")
 		}
@@ -23,6 +26,9 @@ func readLines(name, text string) (t Table, err error) {
 			column := token.String()
 			if !seen[column] {
 				seen[column], t.Columns = true, append(t.Columns, column)
+			}
+			if len(row.Cells) == MaxColumns {
+				return t, tooWide(name, number)
 			}
 			switch token, _ = decoder.ReadToken(); token.Kind() {
 			case '{', '[':

@@ -19,6 +19,7 @@ const (
 	MaxRows     = 100_000
 	MaxColumns  = 2_000
 	MaxCells    = 5_000_000
+	MaxRowBytes = 2 << 20 // of a text file
 )
 
 // headerSearch is how many rows that are not blank may hold the header.
@@ -90,6 +91,16 @@ func invalid(format string, args ...any) *fluig.Error {
 
 func tooLarge(name string, limit int, unit string) error {
 	return invalid("%s has more than %d %s", name, limit, unit).WithHint("split it into smaller files")
+}
+
+func tooLong(name string, row int) error {
+	return invalid("%s, row %d is longer than %d MiB", name, row, MaxRowBytes>>20).
+		WithHint("give each row its own line, and close every quote")
+}
+
+func tooWide(name string, row int) error {
+	return invalid("%s, row %d has more than %d columns", name, row, MaxColumns).
+		WithHint("give each row its own line, and leave out the columns that you do not need")
 }
 
 // checkSize refuses a table past a limit.

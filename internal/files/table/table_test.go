@@ -111,6 +111,18 @@ func TestLimits(t *testing.T) {
 	wantRefusal(t, []byte("valor\n"+strings.Repeat("1\n", table.MaxRows+1)), table.Options{}, "more than 100000 rows")
 	wantRefusal(t, []byte(strings.Repeat("{\"a\":1}\n", table.MaxRows+1)), table.Options{}, "more than 100000 rows")
 	wantRefusal(t, []byte(strings.Repeat("a;", table.MaxColumns)+"a\n"), table.Options{}, "more than 2000 columns")
+	long := strings.Repeat("x", table.MaxRowBytes+8192)
+	for text, phrase := range map[string]string{
+		"valor\n\n" + long: "row 3 is longer than 2 MiB",
+		"valor\n\"" + strings.ReplaceAll(long, "xx", "x\n") + `"`: "row 2 is longer than 2 MiB",
+		`{"valor":"` + long + `"}`:                                "row 1 is longer than 2 MiB",
+		"codigo;valor\n1" + strings.Repeat(";", table.MaxColumns): "row 2 has more than 2000 columns",
+	} {
+		wantRefusal(t, []byte(text), table.Options{Known: known}, phrase)
+	}
+	wantRefusal(t, edited(t, workbook(t, func(f *excelize.File) {
+		_ = f.SetSheetCol("Sheet1", "A1", &[]any{"valor", 1})
+	}), "A2", ">"+strings.Repeat("<v>1</v></c><c>", 150_000)), table.Options{}, "row 2 has more than 2000 columns")
 	wantRefusal(t, make([]byte, table.MaxBytes+1), table.Options{}, "more than 64 MiB")
 
 	var large bytes.Buffer

@@ -2,8 +2,11 @@ package table
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -68,6 +71,11 @@ func openWorkbook(name string, data []byte, english bool) (workbook, error) {
 		if size += min(file.UncompressedSize64, MaxUnzipped+1); size > MaxUnzipped {
 			return workbook{}, tooLarge(name, MaxUnzipped>>20, "MiB when unzipped")
 		}
+		if file.UncompressedSize64 > MaxRowBytes && strings.HasPrefix(file.Name, "xl/worksheets/") {
+			if err := checkRowWidths(name, file); err != nil {
+				return workbook{}, err
+			}
+		}
 	}
 	opts := excelize.Options{UnzipSizeLimit: MaxUnzipped, UnzipXMLSizeLimit: MaxUnzipped, ShortDatePattern: "dd/mm/yyyy"}
 	if english {
@@ -78,6 +86,30 @@ func openWorkbook(name string, data []byte, english bool) (workbook, error) {
 		return workbook{}, invalid("%s is not an XLSX workbook: %w", name, err)
 	}
 	return workbook{file, name, english}, nil
+}
+
+// checkRowWidths refuses a row that no spreadsheet can have, which the library would parse whole.
+func checkRowWidths(name string, sheet *zip.File) error {
+	content, err := sheet.Open()
+	if err != nil {
+		return invalid("%s is not a whole XLSX workbook: %w", name, err)
+	}
+	defer content.Close()
+	tags := bufio.NewReaderSize(content, 64<<10)
+	for row, cells := 0, 0; ; {
+		switch tag, err := tags.ReadSlice('<'); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			return invalid("%s is not a whole XLSX workbook: %w", name, err)
+		case bytes.HasPrefix(tag, []byte("row ")), bytes.HasPrefix(tag, []byte("row>")):
+			row, cells = row+1, 0
+		case len(tag) > 1 && tag[0] == 'c' && (tag[1] == ' ' || tag[1] == '>' || tag[1] == '/'):
+			if cells++; cells > excelize.MaxColumns {
+				return tooWide(name, row)
+			}
+		}
+	}
 }
 
 func (b workbook) records(sheet string) (records []record, hidden int, err error) {
