@@ -36,10 +36,14 @@ func (c Cause) rank() int {
 // stalledAfter is far longer than the seconds that a deferred service task waits for the server's job.
 const stalledAfter = 15 * time.Minute
 
-// isStalled leaves out timers, signals, joins and subprocesses, which may wait for any time.
-func (s Step) isStalled(now time.Time) bool {
+// isQuick reports a step that the server does in seconds. Timers, signals, joins and subprocesses may wait for any time.
+func (s Step) isQuick() bool {
 	quick := []string{"TASK_SERVICE", "TASK_SCRIPT", "TASK_MAIL", "TASK_BUSINESS_RULE", "GATEWAY_EXCLUSIVE", "GATEWAY_INCLUSIVE"}
-	return s.Assignee.IsSystem() && slices.Contains(quick, s.State.BPMNType) && !s.Since.IsZero() && now.Sub(s.Since.Time) > stalledAfter
+	return (s.Assignee.IsSystem() || s.Assignee.Code == "") && slices.Contains(quick, s.State.BPMNType)
+}
+
+func (s Step) isStalled(now time.Time) bool {
+	return s.Assignee.IsSystem() && s.isQuick() && !s.Since.IsZero() && now.Sub(s.Since.Time) > stalledAfter
 }
 
 func (s StepDiagnosis) cause(failure *ServiceError, now time.Time) Cause {
