@@ -51,13 +51,23 @@ func callFlags() []urfave.Flag {
 // outputFlags are read by [app.newPrinter].
 func outputFlags(moreFormats ...string) []urfave.Flag {
 	const c = outputFlagsCategory
-	formats := append([]string{"table", "json", "jsonl", "csv", "xlsx"}, moreFormats...)
+	formats := []string{"table", "json", "jsonl", "csv", "xlsx", "text"}
+	for _, format := range moreFormats {
+		if format != "text" {
+			formats = append(formats, format)
+		}
+	}
 	return []urfave.Flag{
 		textFlag(c, "format", "`FORMAT`: "+strings.Join(formats, ", ")),
 		textFlag(c, "jq", "Filter the JSON result with `EXPR`"),
+		textFlag(c, "jq-each", "Filter each row with `EXPR`, as it arrives and in any format"),
+		textFlag(c, "columns", "Print only these `NAMES`, with commas"),
 		textFlag(c, "out", "Write to `FILE`, which appears only when complete"),
 		textFlag(c, "delimiter", "CSV separator `CHAR`; Brazilian Excel wants ;"),
 		switchFlag(c, "bom", "Start CSV with the mark by which Excel knows UTF-8"),
+		switchFlag(c, "typed", "In CSV and XLSX, turn texts that are dates or numbers into such"),
+		switchFlag(c, "decimal-comma", "Typed CSV with 1234,56 and ; as Brazilian Excel reads it"),
+		textFlag(c, "keep-text", "`NAMES` of columns that --typed leaves as text, with commas"),
 	}
 }
 

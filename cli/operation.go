@@ -51,7 +51,8 @@ func (a *app) runOperation(ctx context.Context, cmd *urfave.Command, o *op.Op) e
 		if o.OwnOut && printer.file != "" {
 			req.Out = printer.handOver()
 		}
-		bar := a.newProgressBar(printer)
+		bar := a.newProgressBar()
+		printer.bar = bar
 		defer bar.clear()
 		req.Progress = bar.update
 		req.Deliver = func(result any) error {

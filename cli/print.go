@@ -21,11 +21,16 @@ type printer struct {
 	prose string // format for a result that is op.Prose, if it is to be printed so
 	plain bool   // no format was asked for, so a text is printed as it is
 	file  string
+	bar   *progressBar // if set, it makes way for what is printed
 }
 
 func (a *app) newPrinter(cmd *urfave.Command, spec op.Spec) (*printer, error) {
 	p := &printer{app: a, file: outputFlag(cmd, "out")}
-	p.opts = output.Options{JQ: outputFlag(cmd, "jq"), BOM: cmd.Bool("bom"), List: spec.List, Columns: spec.Columns}
+	p.opts = output.Options{
+		JQ: outputFlag(cmd, "jq"), JQEach: outputFlag(cmd, "jq-each"), Chosen: commaList(outputFlag(cmd, "columns")),
+		BOM: cmd.Bool("bom"), DecimalComma: cmd.Bool("decimal-comma"), KeepText: commaList(outputFlag(cmd, "keep-text")),
+		Typed: cmd.Bool("typed") || cmd.Bool("decimal-comma"), List: spec.List, Columns: spec.Columns, Spare: spec.Spare, Note: p.note,
+	}
 	if p.file == "-" {
 		p.file = ""
 	}
@@ -38,10 +43,41 @@ func (a *app) newPrinter(cmd *urfave.Command, spec op.Spec) (*printer, error) {
 	if err := p.setFormat(strings.ToLower(outputFlag(cmd, "format")), spec); err != nil {
 		return nil, err
 	}
-	if (p.opts.Delimiter != 0 || p.opts.BOM) && p.opts.Format != output.CSV {
+	switch o := p.opts; {
+	case (o.Delimiter != 0 || o.BOM) && o.Format != output.CSV:
 		return nil, usageError("--delimiter and --bom shape CSV output").WithHint("add --format csv")
+	case o.DecimalComma && o.Format != output.CSV:
+		return nil, usageError("--decimal-comma shapes CSV output").WithHint("add --format csv; for XLSX use --typed, and the spreadsheet shows its own marks")
+	case o.Typed && o.Format != output.CSV && o.Format != output.XLSX:
+		return nil, usageError("--typed shapes CSV and XLSX output").WithHint("add --format csv, or --out FILE.xlsx")
+	case o.KeepText != nil && !o.Typed:
+		return nil, usageError("--keep-text names exceptions to --typed").WithHint("add --typed, or leave it out: without that, every text stays text")
+	case o.JQEach != "" && spec.OwnOut && p.file != "":
+		return nil, usageError("--jq-each cannot filter the several tables that --out writes").WithHint("leave --out out, and redirect the main table to a file with >")
 	}
 	return p, p.opts.Validate()
+}
+
+func commaList(text string) (names []string) {
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (p *printer) note(text string) {
+	p.bar.clear()
+	p.notef("%s", text)
+}
+
+// Write is standard output.
+func (p *printer) Write(data []byte) (int, error) {
+	if p.opts.Terminal {
+		p.bar.stop()
+	}
+	return p.Stdout.Write(data)
 }
 
 func (p *printer) setDelimiter(delimiter string) error {
@@ -58,14 +94,24 @@ func (p *printer) setDelimiter(delimiter string) error {
 }
 
 func (p *printer) setFormat(format string, spec op.Spec) (err error) {
-	switch {
-	case slices.Contains(spec.Formats, format) && p.opts.JQ != "":
-		return usageError("--jq filters JSON, and cannot go with --format %s", format)
-	case slices.Contains(spec.Formats, format):
+	filtered := p.opts.JQ != "" || p.opts.JQEach != ""
+	switch isOwn := slices.Contains(spec.Formats, format); {
+	case isOwn && (filtered || p.opts.Chosen != nil):
+		return usageError("--jq, --jq-each and --columns work on JSON or rows, and cannot go with --format %s", format)
+	case isOwn:
 		p.prose = format
+	case format == "text": // what a terminal would show
+		p.opts.Format = output.Table
+		if !filtered && p.opts.Chosen == nil {
+			p.plain, p.prose = true, cmp.Or(spec.DefaultFormat, "text")
+		}
 	case format != "":
 		p.opts.Format, err = output.ParseFormat(format)
 	case p.opts.JQ != "":
+	case filtered || p.opts.Chosen != nil:
+		if op.FormatOfFile(p.file) != output.JSON || strings.EqualFold(filepath.Ext(p.file), ".json") {
+			p.opts.Format = op.FormatOfFile(p.file)
+		}
 	case p.opts.Terminal:
 		p.plain, p.prose = true, cmp.Or(spec.DefaultFormat, "text")
 	case p.file != "" && op.FormatOfFile(p.file) != output.JSON, strings.EqualFold(filepath.Ext(p.file), ".json"):
@@ -85,9 +131,9 @@ func (p *printer) outputs() []string {
 
 // handOver gives the file and its format away, and turns to standard output.
 func (p *printer) handOver() op.Out {
-	format := cmp.Or(p.opts.Format, op.FormatOfFile(p.file))
-	out := op.Out{File: p.file, Options: output.Options{Format: format, Delimiter: p.opts.Delimiter, BOM: p.opts.BOM}}
-	p.file, p.opts = "", output.Options{JQ: p.opts.JQ, List: p.opts.List, Columns: p.opts.Columns}
+	out := op.Out{File: p.file, Options: p.opts}
+	out.Options.Format, out.Options.JQ = cmp.Or(p.opts.Format, op.FormatOfFile(p.file)), ""
+	p.file, p.opts = "", output.Options{JQ: p.opts.JQ, List: p.opts.List, Columns: p.opts.Columns, Note: p.note}
 	if p.opts.Terminal = isTerminal(p.Stdout); p.opts.Terminal {
 		p.opts.Width = terminalWidth(p.Stdout)
 	}
@@ -96,11 +142,11 @@ func (p *printer) handOver() op.Out {
 
 func (p *printer) print(result any) (err error) {
 	if p.file == "" {
-		err = p.write(p.Stdout, result)
+		err = p.write(p, result)
 	} else {
 		err = p.runner.Files.Write(p.file, func(w io.Writer) error { return p.write(w, result) })
 	}
-	if err != nil {
+	if p.bar.clear(); err != nil {
 		return err
 	}
 	if extended, ok := result.(op.Extended); ok && extended.Members[op.PlanToken] != nil && p.opts.Terminal && p.prose != "" {

@@ -17,20 +17,21 @@ const progressDelay = 300 * time.Millisecond
 
 // progressBar shows long work on a terminal, and does nothing elsewhere.
 type progressBar struct {
-	w         io.Writer // nil when there is no terminal
-	countRows bool      // rows do not go to that terminal
+	w io.Writer // nil when there is no terminal
+
 	showAfter time.Time
 
-	mu    sync.Mutex
-	bar   *progressbar.ProgressBar
-	shown op.Progress
+	mu      sync.Mutex
+	stopped bool
+	bar     *progressbar.ProgressBar
+	shown   op.Progress
 }
 
-func (a *app) newProgressBar(p *printer) *progressBar {
+func (a *app) newProgressBar() *progressBar {
 	if !isTerminal(a.Stderr) {
 		return &progressBar{}
 	}
-	return &progressBar{w: a.Stderr, countRows: !p.opts.Terminal, showAfter: time.Now().Add(progressDelay)}
+	return &progressBar{w: a.Stderr, showAfter: time.Now().Add(progressDelay)}
 }
 
 func (b *progressBar) update(p op.Progress) {
@@ -39,6 +40,9 @@ func (b *progressBar) update(p op.Progress) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.stopped {
+		return
+	}
 	if b.bar == nil || p.Label != b.shown.Label || p.Total != b.shown.Total {
 		total := p.Total
 		if total == 0 {
@@ -52,7 +56,20 @@ func (b *progressBar) update(p op.Progress) {
 	_ = b.bar.Set64(p.Done) // a bar that cannot be drawn must not fail the work
 }
 
+// stop ends the bar for good, as rows are about to appear on its terminal.
+func (b *progressBar) stop() {
+	if b != nil {
+		b.mu.Lock()
+		b.stopped = true
+		b.mu.Unlock()
+		b.clear()
+	}
+}
+
 func (b *progressBar) clear() {
+	if b == nil {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.bar != nil {
@@ -64,7 +81,7 @@ func (b *progressBar) clear() {
 // counting returns result, with progress if it is a stream of rows.
 func (b *progressBar) counting(result any) any {
 	rows, ok := result.(*output.Rows)
-	if !ok || !b.countRows {
+	if !ok || b.w == nil {
 		return result
 	}
 	counted := *rows

@@ -3,7 +3,9 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,12 +52,33 @@ type cardListInput struct {
 }
 
 // read gives an agent one page, and a file or the command line every card.
-func (in cardListInput) read(ctx context.Context, c *op.Call) (fluig.Page[form.Card], error) {
+func (in cardListInput) read(ctx context.Context, c *op.Call, list *cardList) error {
 	forms, opts := form.New(c.Client), form.CardListOptions{Filter: in.Filter, Inactive: in.Inactive, PageSize: in.PageSize}
-	if c.Shell || in.Destino != "" {
-		return leadingItems(forms.Cards(ctx, int(in.FormID), opts), in.Limit)
+	fields := newFieldChoice(in.Fields)
+	if !c.Streams() {
+		page, err := forms.CardPage(ctx, int(in.FormID), opts, cmp.Or(in.Page, 1))
+		list.Items, list.HasNext = []listedCard{}, page.HasNext
+		for _, card := range page.Items {
+			list.Items = append(list.Items, fields.keep(card))
+		}
+		return cmp.Or(err, fields.check())
 	}
-	return forms.CardPage(ctx, int(in.FormID), opts, cmp.Or(in.Page, 1))
+	err := readPages(ctx, c, &list.paged, pages[listedCard]{limit: in.Limit, anyMembers: true, open: func(ctx context.Context) iter.Seq2[listedCard, error] {
+		return converted(forms.Cards(ctx, int(in.FormID), opts), func(card form.Card) (listedCard, error) { return fields.keep(card), nil })
+	}})
+	cards := list.stream.Items
+	list.stream.Row, list.stream.Flat = reflect.TypeFor[cardKey](), func(card any) any { return card.(listedCard).flat() }
+	list.stream.Items = func(yield func(any, error) bool) {
+		for card, err := range cards {
+			if !yield(card, err) || err != nil {
+				return
+			}
+		}
+		if err := fields.check(); err != nil {
+			yield(nil, err)
+		}
+	}
+	return err
 }
 
 type listedCard struct {
@@ -67,20 +90,17 @@ type listedCard struct {
 	Values  []cardCell `json:"values"`
 }
 
-type cardList struct {
-	Items    []listedCard `json:"items"`
-	HasNext  bool         `json:"hasNext"`
-	Warnings []string     `json:"warnings,omitempty"`
-
-	cards []form.Card
+func (c listedCard) flat() op.Extended {
+	members := make(map[string]any, len(c.Values))
+	for _, cell := range c.Values {
+		members[cell.Field] = cell.Value
+	}
+	return op.Extended{Result: cardKey{c.ID}, Members: members}
 }
 
-func (l cardList) Flat() any {
-	rows := []op.Extended{}
-	for _, card := range l.cards {
-		rows = append(rows, flatCard(cardKey{card.ID}, card.Values))
-	}
-	return rows
+type cardList struct {
+	paged[listedCard]
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 type cardKey struct {
@@ -101,46 +121,49 @@ var _ = define(op.Spec{
 	Notes:   "Child rows are not in it. In the filter, ge and le work only as a pair.",
 	Example: "fluig card list 22 --env demo\nfluig card list 22 --filter \"cidade eq 'Recife'\" --field nome --format csv --env demo",
 	List:    "items",
-}, func(ctx context.Context, c *op.Call, in cardListInput) (cardList, error) {
-	page, err := in.read(ctx, c)
-	list := cardList{Items: []listedCard{}, HasNext: page.HasNext, cards: page.Items}
+}, func(ctx context.Context, c *op.Call, in cardListInput) (*cardList, error) {
+	list := &cardList{}
 	for _, bound := range filterBound().FindAllStringSubmatch(in.Filter, -1) {
 		if servertext.IsDayFirstDate(bound[2]) {
 			list.Warnings = append(list.Warnings, servertext.DayFirstWarning("the range on", bound[1]))
 		}
 	}
-	if err == nil {
-		err = keepCardFields(page.Items, in.Fields)
-	}
-	for _, card := range page.Items {
-		list.Items = append(list.Items, listedCard{card.ID, card.Version, card.Company, card.FormID, card.Active, cardCells(card.Values)})
-	}
-	return list, err
+	return list, in.read(ctx, c, list)
 })
 
 // filterBound finds the field and the lower end of each range in a card filter.
 var filterBound = lazy.Regexp(`(?i)([^\s(]+)\s+ge\s+'([^']*)'`)
 
-// keepCardFields also takes the names of a card's attributes, which are always there.
-func keepCardFields(cards []form.Card, wanted []string) error {
-	if len(cards) == 0 || len(wanted) == 0 || slices.Contains(wanted, "values") {
-		return nil
-	}
-	kept, unseen := map[string]bool{}, []string{}
-	for _, name := range wanted {
-		for field := range strings.SplitSeq(name, ",") {
-			kept[strings.ToLower(strings.TrimSpace(field))] = true
+// fieldChoice keeps some fields of each card, by their names in lower case. Without names it keeps all.
+type fieldChoice struct{ kept, seen map[string]bool }
+
+func newFieldChoice(wanted []string) fieldChoice {
+	choice := fieldChoice{map[string]bool{}, map[string]bool{}}
+	if !slices.Contains(wanted, "values") {
+		for _, field := range fieldList(wanted) {
+			choice.kept[strings.ToLower(field)] = true
 		}
 	}
-	known := map[string]bool{"cardid": true, "version": true, "companyid": true, "parentdocumentid": true, "activeversion": true, "children": true}
-	for _, card := range cards {
+	return choice
+}
+
+func (f fieldChoice) keep(card form.Card) listedCard {
+	if len(f.kept) > 0 {
+		f.seen["cardid"] = true
 		maps.DeleteFunc(card.Values, func(field, _ string) bool {
-			known[strings.ToLower(field)] = true
-			return !kept[strings.ToLower(field)]
+			f.seen[strings.ToLower(field)] = true
+			return !f.kept[strings.ToLower(field)]
 		})
 	}
-	for _, field := range slices.Sorted(maps.Keys(kept)) {
-		if !known[field] {
+	return listedCard{card.ID, card.Version, card.Company, card.FormID, card.Active, cardCells(card.Values)}
+}
+
+// check refuses a name that no card had. The names of a card's attributes are always there.
+func (f fieldChoice) check() error {
+	attributes := []string{"version", "companyid", "parentdocumentid", "activeversion", "children"}
+	var unseen []string
+	for _, field := range slices.Sorted(maps.Keys(f.kept)) {
+		if len(f.seen) > 0 && !f.seen[field] && !slices.Contains(attributes, field) {
 			unseen = append(unseen, field)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestFlagsMeanTheSameEverywhere(t *testing.T) {
-	reserved := strings.Fields("format jq bom env-file read-only sandbox audit-log encoding timeout har page all")
+	reserved := strings.Fields("format jq jq-each columns typed decimal-comma keep-text bom env-file read-only sandbox audit-log encoding timeout har page all")
 	first := map[string]*op.Op{}
 	switches := map[string]bool{}
 	for _, o := range catalog.All() {

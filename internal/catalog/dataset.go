@@ -107,14 +107,15 @@ var _ = define(op.Spec{
 	Notes:   "Covers custom and generated datasets. One is refreshed on a schedule only if serverOffline is true and it has a job.",
 	Example: "fluig dataset status --env demo --search ds_",
 	List:    "items", Columns: []string{"datasetId", "type", "active", "draft", "serverOffline", "jobLastExecution", "jobNextExecution"},
+	Spare: []string{"type"},
 }, datasetStatus)
 
-func datasetStatus(ctx context.Context, c *op.Call, in datasetStatusInput) (fluig.Page[dataset.Info], error) {
+func datasetStatus(ctx context.Context, c *op.Call, in datasetStatusInput) (*paged[dataset.Info], error) {
 	opts := dataset.ListOptions{Search: in.Search, Types: []dataset.Type{dataset.Custom, dataset.Generated}, Sources: in.Code, Dependencies: true}
 	if in.PageSize == 0 && !c.Shell {
 		in.PageSize = 30
 	}
-	return leadingItems(dataset.New(c.Client).List(ctx, opts), in.PageSize)
+	return listOf(ctx, c, in.PageSize, func(ctx context.Context) iter.Seq2[dataset.Info, error] { return dataset.New(c.Client).List(ctx, opts) })
 }
 
 type datasetHistoryInput struct {

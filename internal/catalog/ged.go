@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -46,41 +47,45 @@ func (in gedListInput) Validate() error {
 	return nil
 }
 
-// everything returns the whole folder. A second pass by id finds what ties in the order hid between two pages.
-func (in gedListInput) everything(ctx context.Context, documents *ged.Service, id int) (all []ged.Document, err error) {
-	seen := map[int]bool{}
-	add := func(more []ged.Document) (grew bool) {
-		for _, doc := range more {
-			if !seen[doc.ID] {
-				all, seen[doc.ID], grew = append(all, doc), true, true
+// everything yields the whole folder. A second pass by id finds what ties in the order hid between two pages.
+func (in gedListInput) everything(ctx context.Context, documents *ged.Service, id int) iter.Seq2[ged.Entry, error] {
+	return func(yield func(ged.Entry, error) bool) {
+		seen := map[int]bool{}
+		add := func(doc ged.Document, err error) bool {
+			if err == nil && seen[doc.ID] {
+				return true
 			}
+			seen[doc.ID] = true
+			return yield(ged.Entry{Path: doc.Name, Document: doc}, err) && err == nil
 		}
-		return grew
-	}
-	for number := 1; ; number++ {
-		page, err := documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: number, PageSize: in.PageSize})
-		if err != nil {
-			return nil, err
+		for number, more := 1, true; more; number++ {
+			page, err := documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: number, PageSize: in.PageSize})
+			if err != nil {
+				yield(ged.Entry{}, err)
+				return
+			}
+			before := len(seen)
+			for _, doc := range page.Documents {
+				if !add(doc, nil) {
+					return
+				}
+			}
+			last := number >= page.Pages && len(page.Documents) < in.PageSize
+			if last && number == 1 {
+				return
+			}
+			more = !last && len(seen) > before
 		}
-		grew, last := add(page.Documents), number >= page.Pages && len(page.Documents) < in.PageSize
-		if last && number == 1 || in.Limit > 0 && len(all) > in.Limit {
-			return all, nil
-		}
-		if last || !grew {
-			byID, err := fluig.Collect(documents.List(ctx, id))
-			add(byID)
-			return all, err
-		}
+		documents.List(ctx, id)(add)
 	}
 }
 
 type gedListing struct {
-	FolderID  int         `json:"folderId"`
-	Page      int         `json:"page,omitempty"`
-	Pages     int         `json:"pages,omitempty"`
-	HasNext   bool        `json:"hasNext"`
-	Documents []ged.Entry `json:"items"`
-	Warnings  []string    `json:"warnings,omitempty"`
+	FolderID int `json:"folderId"`
+	Page     int `json:"page,omitempty"`
+	Pages    int `json:"pages,omitempty"`
+	paged[ged.Entry]
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 var _ = define(op.Spec{
@@ -89,44 +94,50 @@ var _ = define(op.Spec{
 	Notes:   "Two documents can have one name; only the id is unique.",
 	Example: "fluig ged list --env demo\nfluig ged list /Financeiro --recursive --env demo",
 	List:    "items", Columns: []string{"documentId", "kind", "path", "version", "size", "modified"},
-}, func(ctx context.Context, c *op.Call, in gedListInput) (gedListing, error) {
+	Spare: []string{"version"},
+}, func(ctx context.Context, c *op.Call, in gedListInput) (*gedListing, error) {
 	documents, id, err := resolveDocument(ctx, c, cmp.Or(in.Folder, "/"))
-	listing := gedListing{FolderID: id, Documents: []ged.Entry{}}
-	var page ged.Page
-	switch {
-	case err != nil:
-	case in.Recursive:
-		err = listing.walk(ctx, c, documents)
-	case c.Shell || in.Destino != "":
-		page.Documents, err = in.everything(ctx, documents, id)
-	default:
-		page, err = documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: in.Page, PageSize: in.PageSize})
+	if err != nil {
+		return nil, err
 	}
+	listing := &gedListing{FolderID: id}
+	if in.Recursive || c.Streams() {
+		return listing, readPages(ctx, c, &listing.paged, pages[ged.Entry]{limit: in.Limit, open: func(ctx context.Context) iter.Seq2[ged.Entry, error] {
+			if in.Recursive {
+				return listing.walk(ctx, c, documents)
+			}
+			return in.everything(ctx, documents, id)
+		}})
+	}
+	page, err := documents.Page(ctx, id, ged.PageOptions{Order: in.Order, Page: in.Page, PageSize: in.PageSize})
+	listing.Items, listing.Page, listing.Pages, listing.HasNext = []ged.Entry{}, page.Number, page.Pages, page.Number < page.Pages
 	for _, doc := range page.Documents {
-		listing.Documents = append(listing.Documents, ged.Entry{Path: doc.Name, Document: doc})
-	}
-	listing.Page, listing.Pages, listing.HasNext = page.Number, page.Pages, page.Number < page.Pages
-	if in.Limit > 0 && len(listing.Documents) > in.Limit {
-		listing.Documents, listing.HasNext = listing.Documents[:in.Limit], true
+		listing.Items = append(listing.Items, ged.Entry{Path: doc.Name, Document: doc})
 	}
 	return listing, err
 })
 
 // walk goes on past a folder that the server refuses, and stops at any other failure.
-func (l *gedListing) walk(ctx context.Context, c *op.Call, documents *ged.Service) error {
-	for entry, err := range documents.Walk(ctx, l.FolderID) {
-		switch code := fluig.CodeOf(err); {
-		case err == nil:
-			l.Documents = append(l.Documents, entry)
-			c.Progress(op.Progress{Label: "documents", Done: int64(len(l.Documents))})
-		case entry.ID != l.FolderID && (code == fluig.ErrForbidden || code == fluig.ErrNotFound || code == fluig.ErrServer):
-			l.Warnings = append(l.Warnings, entry.Path+": "+err.Error())
-		default:
-			return err
+func (l *gedListing) walk(ctx context.Context, c *op.Call, documents *ged.Service) iter.Seq2[ged.Entry, error] {
+	return func(yield func(ged.Entry, error) bool) {
+		var done int64
+		for entry, err := range documents.Walk(ctx, l.FolderID) {
+			if code := fluig.CodeOf(err); err != nil && entry.ID != l.FolderID && (code == fluig.ErrForbidden || code == fluig.ErrNotFound || code == fluig.ErrServer) {
+				l.Warnings = append(l.Warnings, entry.Path+": "+err.Error())
+			} else if !yield(entry, err) || err != nil {
+				return
+			}
+			if done++; !c.Streams() { // a stream counts its rows itself
+				c.Progress(op.Progress{Label: "documents", Done: done})
+			}
 		}
 	}
+}
+
+// Incomplete is asked once the listing is delivered.
+func (l *gedListing) Incomplete() error {
 	if len(l.Warnings) > 0 {
-		return op.WithResult(fluig.Errorf(fluig.ErrPartial, "the listing is incomplete: %d of the folders could not be read", len(l.Warnings)))
+		return fluig.Errorf(fluig.ErrPartial, "the listing is incomplete: %d of the folders could not be read", len(l.Warnings))
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ var _ = define(op.Spec{
 	Summary: "List the scheduler's jobs",
 	Notes:   "Rows are as the control panel gets them, without the cron expression. The list can be stale just after a delete.",
 	Example: "fluig job list --env demo\nfluig job list --dataset ds_fornecedores --env demo",
-	List:    "items",
+	List:    "items", Columns: []string{"description", "jobId", "jobType", "jobTypeInt", "lastExecution", "nextExecution"},
+	Spare: []string{"jobTypeInt", "jobType"},
 }, func(ctx context.Context, c *op.Call, in jobListInput) (jobList, error) {
 	jobs, err := admin.New(c.Client).Jobs(ctx, admin.JobListOptions{DatasetID: in.DatasetID})
 	if c.Shell || len(jobs) <= in.Rows {

@@ -3,11 +3,13 @@ package catalog
 import (
 	"context"
 	"io"
+	"iter"
 	"strings"
 	"time"
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
+	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -34,14 +36,22 @@ type requestRow struct {
 	bpm.Request
 	Step   string `json:"step"`
 	Holder string `json:"holder"`
+	// StepDeadline is the earliest of the current steps.
+	StepDeadline fluig.Time `json:"stepDeadline"`
 }
 
 func requestRowOf(r bpm.Request) requestRow {
-	var states, holders []string
+	var (
+		states, holders []string
+		deadline        fluig.Time
+	)
 	for _, step := range r.Steps {
 		states, holders = append(states, step.State.String()), append(holders, step.Assignee.String())
+		if deadline.IsZero() || !step.Deadline.IsZero() && step.Deadline.Before(deadline.Time) {
+			deadline = step.Deadline
+		}
 	}
-	return requestRow{r, strings.Join(states, "; "), strings.Join(holders, "; ")}
+	return requestRow{r, strings.Join(states, "; "), strings.Join(holders, "; "), deadline}
 }
 
 var _ = define(op.Spec{
@@ -50,20 +60,23 @@ var _ = define(op.Spec{
 	Example: "fluig request list --process compras --status open --env demo\n" +
 		"fluig request list --process compras --where centro_custo=1.01 --from 2026-03-01 --to 2026-03-31 --env demo\n" +
 		"fluig request list --requester me --period last_month --env demo",
-	List: "items", Columns: []string{"processInstanceId", "processId", "status", "requester.name", "startDate", "step", "holder"},
-}, func(ctx context.Context, c *op.Call, in requestListInput) (workflowPage, error) {
+	List: "items", Columns: []string{"processInstanceId", "processId", "status", "requester.name", "startDate", "step", "holder", "stepDeadline"},
+	Spare: []string{"startDate", "requester.name", "status"},
+}, func(ctx context.Context, c *op.Call, in requestListInput) (page *workflowPage, err error) {
 	opts, resolved, err := in.options()
 	if err != nil {
-		return workflowPage{}, err
+		return nil, err
 	}
 	offset, size := in.window(c)
 	opts.Offset, opts.Limit, opts.WithFields = offset, oneMore(size), in.withFields()
-	page, err := collectPage(c, bpm.New(c.Client).Requests(ctx, opts), size, in.Fields, func(r bpm.Request) any {
-		if c.Shell || in.Destino != "" {
-			return requestRowOf(r)
-		}
-		return r
-	})
+	requests := func(ctx context.Context) iter.Seq2[bpm.Request, error] { return bpm.New(c.Client).Requests(ctx, opts) }
+	if c.Streams() {
+		page, err = readWorkflowPage(ctx, c, in.workflowPaging, size, func(ctx context.Context) iter.Seq2[requestRow, error] {
+			return converted(requests(ctx), func(r bpm.Request) (requestRow, error) { return requestRowOf(r), nil })
+		})
+	} else {
+		page, err = readWorkflowPage(ctx, c, in.workflowPaging, size, requests)
+	}
 	page.ResolvedPeriod = resolved
 	return page, err
 })

@@ -2,9 +2,11 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"iter"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -105,29 +107,21 @@ func oneMore(size int) int {
 }
 
 type workflowPage struct {
-	Items          []any            `json:"items"`
-	HasNext        bool             `json:"hasNext"`
+	paged[any]
 	ResolvedPeriod *period.Resolved `json:"resolvedPeriod,omitempty"`
 }
 
-// collectPage reads size rows, or all for 0, and keeps only the members named, if any.
-func collectPage[T any](c *op.Call, rows iter.Seq2[T, error], size int, members []string, show func(T) any) (workflowPage, error) {
-	page := workflowPage{Items: []any{}}
-	for row, err := range rows {
-		if err != nil {
-			return page, err
-		}
-		if page.HasNext = size > 0 && len(page.Items) == size; page.HasNext {
-			break
-		}
-		item, err := keepMembers(show(row), members)
-		if err != nil {
-			return page, err
-		}
-		page.Items = append(page.Items, item)
-		c.Progress(op.Progress{Label: "rows", Done: int64(len(page.Items))})
+// readWorkflowPage reads size rows, or all for 0, and keeps only the members that p names, if any.
+func readWorkflowPage[T any](ctx context.Context, c *op.Call, p workflowPaging, size int, open func(context.Context) iter.Seq2[T, error]) (*workflowPage, error) {
+	page := &workflowPage{}
+	err := readPages(ctx, c, &page.paged, pages[any]{limit: size, anyMembers: p.withFields() || len(p.Fields) > 0,
+		open: func(ctx context.Context) iter.Seq2[any, error] {
+			return converted(open(ctx), func(item T) (any, error) { return keepMembers(item, p.Fields) })
+		}})
+	if page.stream != nil && len(p.Fields) == 0 {
+		page.stream.Row = reflect.TypeFor[T]()
 	}
-	return page, nil
+	return page, err
 }
 
 // keepMembers projects here, because Fluig's own fields parameter can empty every item.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/go-fluig/go-fluig/bpm"
@@ -136,10 +137,11 @@ var _ = define(op.Spec{
 	Notes:   "For a pool activity the candidate is the pool: move without an assignee.",
 	Example: "fluig request candidates 110 --to 1 --env demo",
 	List:    "items", Columns: []string{"code", "name", "login", "mail"},
-}, func(ctx context.Context, c *op.Call, in candidatesInput) (workflowPage, error) {
+}, func(ctx context.Context, c *op.Call, in candidatesInput) (*workflowPage, error) {
 	skip, size := workflowPaging{PageSize: in.PageSize, Page: in.Page, Destino: in.Destino}.window(c)
-	users := bpm.New(c.Client).Candidates(ctx, in.ID, bpm.CandidateOptions{Branch: in.branch(), To: in.To, Pattern: in.Pattern})
-	page, err := collectPage(c, users, skip+size, nil, func(u bpm.User) any { return u })
+	page, err := readWorkflowPage(ctx, c, workflowPaging{}, skip+size, func(ctx context.Context) iter.Seq2[bpm.User, error] {
+		return bpm.New(c.Client).Candidates(ctx, in.ID, bpm.CandidateOptions{Branch: in.branch(), To: in.To, Pattern: in.Pattern})
+	})
 	page.Items = page.Items[min(skip, len(page.Items)):]
 	return page, err
 })

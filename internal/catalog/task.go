@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -38,15 +39,18 @@ var _ = define(op.Spec{
 	Notes:   "The inbox is assignee me; a pool's tasks are under its own code, such as Pool:Group:ID. On a completed task, state is where it was sent to.",
 	Example: "fluig task list --assignee me --env demo\nfluig task list --process compras --assignee Pool:Group:Compras --env demo",
 	List:    "items",
-	Columns: []string{"processInstanceId", "processId", "state.sequence", "state.stateName", "assignee.name", "status", "slaStatus", "startDate"},
-}, func(ctx context.Context, c *op.Call, in taskListInput) (workflowPage, error) {
+	Columns: []string{"processInstanceId", "processId", "state.sequence", "state.stateName", "assignee.name", "status", "slaStatus", "startDate", "deadlineDate"},
+	Spare:   []string{"status", "state.sequence", "startDate", "slaStatus"},
+}, func(ctx context.Context, c *op.Call, in taskListInput) (*workflowPage, error) {
 	opts, resolved, err := in.options()
 	if err != nil {
-		return workflowPage{}, err
+		return nil, err
 	}
 	offset, size := in.window(c)
 	opts.Offset, opts.Limit, opts.WithFields = offset, oneMore(size), in.withFields()
-	page, err := collectPage(c, bpm.New(c.Client).Tasks(ctx, opts), size, in.Fields, func(t bpm.Task) any { return t })
+	page, err := readWorkflowPage(ctx, c, in.workflowPaging, size, func(ctx context.Context) iter.Seq2[bpm.Task, error] {
+		return bpm.New(c.Client).Tasks(ctx, opts)
+	})
 	page.ResolvedPeriod = resolved
 	return page, err
 })

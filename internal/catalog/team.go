@@ -46,8 +46,8 @@ func (n teamNoun) spec(verb, summary, arguments string, spec op.Spec) op.Spec {
 
 func (n teamNoun) of(client *fluig.Client) admin.Teams { return n.teams(admin.New(client)) }
 
-func (n teamNoun) list(ctx context.Context, c *op.Call, _ noInput) (fluig.Page[admin.Team], error) {
-	return leadingItems(n.of(c.Client).List(ctx), 0)
+func (n teamNoun) list(ctx context.Context, c *op.Call, _ noInput) (*paged[admin.Team], error) {
+	return listOf(ctx, c, 0, n.of(c.Client).List)
 }
 
 type teamRef struct {
@@ -56,7 +56,7 @@ type teamRef struct {
 
 func (n teamNoun) members(ctx context.Context, c *op.Call, in teamRef) (userList, error) {
 	users, err := n.of(c.Client).Members(ctx, in.Code)
-	return userList{Users: append([]admin.User{}, users...)}, err
+	return userList{Items: append([]admin.User{}, users...)}, err
 }
 
 type teamCreateInput struct {

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"iter"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -17,10 +18,7 @@ type userListInput struct {
 	Limit    int    `json:"limit,omitempty" min:"1" help:"Most to return"`
 }
 
-type userList struct {
-	Users   []admin.User `json:"items"`
-	HasNext bool         `json:"hasNext"`
-}
+type userList = paged[admin.User]
 
 func userColumns() []string { return []string{"login", "code", "fullName", "email", "state"} }
 
@@ -30,10 +28,9 @@ var _ = define(op.Spec{
 	Notes:   "Processes and filters know a user by code, which often differs from the login.",
 	Example: "fluig user list --env demo\nfluig user list --role gestor --env demo",
 	List:    "items", Columns: userColumns(),
-}, func(ctx context.Context, c *op.Call, in userListInput) (userList, error) {
+}, func(ctx context.Context, c *op.Call, in userListInput) (*userList, error) {
 	opts := admin.UserListOptions{Pattern: in.Search, Code: in.Code, Role: in.Role, Inactive: in.Inactive}
-	page, err := leadingItems(admin.New(c.Client).Users(ctx, opts), in.Limit)
-	return userList{page.Items, page.HasNext}, err
+	return listOf(ctx, c, in.Limit, func(ctx context.Context) iter.Seq2[admin.User, error] { return admin.New(c.Client).Users(ctx, opts) })
 })
 
 type loginRef struct {

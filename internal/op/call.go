@@ -32,7 +32,11 @@ type Call struct {
 	journal *undo.Journal // nil unless the call writes
 	// unapproved is set while a batch has yet to call Approve.
 	unapproved bool
+	toFile     bool // an agent named a file for the rows
 }
+
+// Streams reports whether every row of a list is printed, and may be fetched meanwhile: see [output.Streamer].
+func (c *Call) Streams() bool { return c.Shell || c.toFile }
 
 // Progress is how far a long call has come.
 type Progress struct {

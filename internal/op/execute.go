@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -16,6 +18,7 @@ func (p *pass) execute(ctx context.Context) (any, error) {
 		return p.dryRun(ctx)
 	}
 	call := p.call
+	call.toFile = p.rowsFile() != ""
 	switch {
 	case p.client == nil:
 	case p.writes:
@@ -75,20 +78,44 @@ func isStream(result any) bool {
 	return ok && rows != nil
 }
 
-// deliver hands the result to the frontend, or to the file that an agent named for its rows.
-func (p *pass) deliver(result any) error {
-	f, _ := fieldNamed(p.fields, "destino")
+// rowsFile returns the file that an agent named for the rows, if any.
+func (p *pass) rowsFile() string {
+	if f, _ := fieldNamed(p.fields, "destino"); !f.rowsFile || p.call.DryRun {
+		return ""
+	}
 	path, _ := p.args["destino"].(string)
-	if !f.rowsFile || path == "" || p.call.DryRun {
+	return path
+}
+
+// deliver hands the result to the frontend, or to the file that an agent named for its rows.
+// A streamed list may turn out to be incomplete, which it says with a method Incomplete.
+func (p *pass) deliver(result any) error {
+	err := p.handOver(result)
+	if list, ok := result.(interface{ Incomplete() error }); ok && err == nil {
+		return list.Incomplete()
+	}
+	return err
+}
+
+func (p *pass) handOver(result any) error {
+	path := p.rowsFile()
+	if path == "" {
 		return p.Deliver(result)
 	}
+	var notes []string
 	saved, err := p.call.Save(path, func(w io.Writer) error {
-		return output.Write(w, result, output.Options{Format: FormatOfFile(path), List: p.Op.List})
+		note := func(text string) { notes = append(notes, text) }
+		return output.Write(w, result, output.Options{Format: FormatOfFile(path), List: p.Op.List, Note: note})
 	})
 	if err != nil {
 		return err
 	}
-	return p.Deliver(Extended{saved, Remarks(result)})
+	remarks := map[string]any{}
+	maps.Copy(remarks, Remarks(result))
+	if own, _ := remarks["warnings"].([]string); notes != nil {
+		remarks["warnings"] = slices.Concat(own, notes)
+	}
+	return p.Deliver(Extended{saved, remarks})
 }
 
 // FormatOfFile returns the format that a file's extension names, or JSON.

@@ -83,6 +83,7 @@ type Spec struct {
 
 	List    string   // member of the result that holds its rows; "values" for *output.Rows
 	Columns []string // members of a row that a table shows
+	Spare   []string // those of them that a narrow terminal leaves out, in that order
 	// Formats are further values of --format, for a result that is [Prose].
 	// DefaultFormat, one of them, then applies in a pipe too.
 	Formats       []string

@@ -109,6 +109,9 @@ func (e Extended) MarshalJSON() ([]byte, error) {
 	return slices.Concat(bytes.TrimSuffix(data, []byte("}")), []byte(","), tail[1:]), nil
 }
 
+// Wrapped implements [output.Wrapper].
+func (e Extended) Wrapped() any { return e.Result }
+
 // Flat keeps the rows of a result that is an [output.Flattener].
 func (e Extended) Flat() any {
 	if nested, ok := e.Result.(output.Flattener); ok {

@@ -49,3 +49,11 @@ func appendJSON(dst []byte, cell jsontext.Value) []byte {
 	}
 	return append(dst, cell...)
 }
+
+// plainText is a cell's text. It may share the cell's bytes.
+func plainText(cell jsontext.Value) []byte {
+	if len(cell) > 1 && cell[0] == '"' && bytes.IndexByte(cell, '\\') < 0 {
+		return cell[1 : len(cell)-1]
+	}
+	return appendText(nil, cell)
+}

@@ -19,6 +19,9 @@ type csvWriter struct {
 }
 
 func newCSVWriter(w io.Writer, columns []string, opts Options) *csvWriter {
+	if opts.DecimalComma {
+		opts.Delimiter = cmp.Or(opts.Delimiter, ';')
+	}
 	c := &csvWriter{batch: batch{w, make([]byte, 0, 4<<10)}, width: len(columns), delimiter: []byte(string(cmp.Or(opts.Delimiter, ',')))}
 	if opts.BOM {
 		c.buf = append(c.buf, "\uFEFF"...)

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"slices"
+	"iter"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,26 +16,60 @@ type member struct {
 	value jsontext.Value
 }
 
-// children returns what a valid object or array holds, in order.
-func children(doc jsontext.Value) []member {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if _, err := dec.ReadToken(); err != nil {
-		return nil
-	}
-	var members []member
-	for {
-		var m member
-		value, err := dec.ReadValue()
-		if err == nil && doc.Kind() == '{' {
-			m.name = text(value)
-			value, err = dec.ReadValue()
+// parts yields what a valid object or array holds, in order and without copying. An array's items have no name.
+func parts(doc jsontext.Value) iter.Seq2[[]byte, jsontext.Value] {
+	return func(yield func([]byte, jsontext.Value) bool) {
+		if len(doc) == 0 || doc[0] != '{' && doc[0] != '[' {
+			return
 		}
-		if err != nil { // the closing bracket is not a value
-			return members
+		for value, rest := cutValue(doc[1:]); len(value) > 0; value, rest = cutValue(rest) {
+			var name []byte
+			if doc[0] == '{' {
+				name = plainText(value)
+				value, rest = cutValue(rest)
+			}
+			if !yield(name, value) {
+				return
+			}
 		}
-		m.value = value.Clone()
-		members = append(members, m)
 	}
+}
+
+// cutValue returns the next value of valid JSON, or nothing at a closing bracket.
+func cutValue(doc []byte) (value jsontext.Value, rest []byte) {
+	for len(doc) > 0 && (doc[0] <= ' ' || doc[0] == ',' || doc[0] == ':') {
+		doc = doc[1:]
+	}
+	for i, depth := 0, 0; i < len(doc); i++ {
+		switch b := doc[i]; {
+		case b == '"':
+			for i++; doc[i] != '"'; i++ {
+				if doc[i] == '\\' {
+					i++
+				}
+			}
+		case b == '{' || b == '[':
+			depth++
+		case depth == 0 && (b == '}' || b == ']' || b == ',' || b <= ' '):
+			return doc[:i], doc[i:]
+		case b == '}' || b == ']':
+			depth--
+		default:
+			continue
+		}
+		if depth == 0 {
+			return doc[:i+1], doc[i+1:]
+		}
+	}
+	return doc, nil
+}
+
+// children is [parts] as a slice.
+func children(doc jsontext.Value) (members []member) {
+	for name, value := range parts(doc) {
+		members = append(members, member{string(name), value})
+	}
+	return members
 }
 
 // lookup returns the value at a dotted path, or nil. A name may itself hold dots.
@@ -59,7 +93,7 @@ func lookup(doc jsontext.Value, path string) jsontext.Value {
 // flatten appends every member of doc, those of nested objects under dotted names.
 func flatten(dst []member, path string, doc jsontext.Value) []member {
 	if doc.Kind() != '{' {
-		return append(dst, member{cmp.Or(path, "value"), doc})
+		return append(dst, member{cmp.Or(path, valueColumn), doc})
 	}
 	if path != "" {
 		path += "."
@@ -84,81 +118,33 @@ func pick(doc jsontext.Value, paths []string) []member {
 	return record
 }
 
-// listOf returns the rows of doc, if it has any place for them.
-func listOf(doc jsontext.Value, name string) (items []member, ok bool) {
-	if list := lookup(doc, name); list != nil {
-		doc = list
-	}
-	switch doc.Kind() {
-	case '[':
-		return children(doc), true
-	case 'n':
-		return nil, true
-	}
-	return nil, false
-}
-
-// writeDocument prints a marshalled result in a format that has rows.
-func writeDocument(w io.Writer, doc jsontext.Value, opts Options) error {
-	items, isList := listOf(doc, opts.List)
-	if !isList {
-		if opts.Format == Table {
-			return writeRecord(w, doc, opts)
-		}
-		items = []member{{value: doc}}
-	}
-	if opts.Format != JSONL {
-		return tabulate(items, opts).write(w, opts)
-	}
-	out := batch{w: w}
-	for _, item := range items {
-		out.buf = append(append(out.buf, item.value...), '\n')
-	}
-	return out.Close()
-}
-
+// writeRecord prints a result that is not a list.
 func writeRecord(w io.Writer, doc jsontext.Value, opts Options) error {
+	record := flatten(nil, "", doc)
+	if opts.Format == Table && opts.List == "" && opts.Chosen == nil { // with a List, Columns describes rows that this result lacks
+		record = pick(doc, opts.Columns)
+	}
+	names, row := make([]string, len(record)), make([]jsontext.Value, len(record))
+	for i, m := range record {
+		names[i], row[i] = m.name, m.value
+	}
+	if opts.Chosen != nil {
+		places, err := findColumns(names, opts.Chosen)
+		if err != nil {
+			return err
+		}
+		record, names, row = at(record, places), at(names, places), at(row, places)
+		doc = newMemberNames(names).appendObject(nil, row)
+	}
 	switch {
+	case opts.Format == JSON || opts.Format == JSONL:
+		return writeJSON(w, bytes.Clone(doc), opts.Format == JSON)
+	case opts.Format != Table:
+		rows := Rows{Columns: func() []string { return names }, All: func(yield func([]jsontext.Value, error) bool) { yield(row, nil) }}
+		return rows.write(w, opts)
 	case doc.Kind() != '{':
 		_, err := io.WriteString(w, strings.TrimSuffix(Clean(text(doc)), "\n")+"\n")
 		return err
-	case opts.List != "": // Columns describes the rows of a list that this result lacks
-		return writePairs(w, flatten(nil, "", doc))
 	}
-	return writePairs(w, pick(doc, opts.Columns))
-}
-
-// tabulate lays items out under the union of their members, in order of appearance.
-func tabulate(items []member, opts Options) *Rows {
-	var columns, shown []string
-	if opts.Format == Table || len(items) == 0 {
-		shown = opts.Columns
-		columns = slices.Clone(shown)
-	}
-	position := map[string]int{}
-	for i, name := range columns {
-		position[name] = i
-	}
-	rows := make([][]jsontext.Value, len(items))
-	for i, item := range items {
-		row := make([]jsontext.Value, len(columns))
-		for _, m := range pick(item.value, shown) {
-			if _, known := position[m.name]; !known {
-				position[m.name] = len(columns)
-				columns, row = append(columns, m.name), append(row, nil)
-			}
-			row[position[m.name]] = m.value
-		}
-		rows[i] = row
-	}
-	return &Rows{
-		Columns: func() []string { return columns },
-		All: func(yield func([]jsontext.Value, error) bool) {
-			for _, row := range rows {
-				if !yield(row, nil) {
-					return
-				}
-			}
-		},
-	}
+	return writePairs(w, record)
 }

@@ -36,14 +36,35 @@ func ParseFormat(name string) (Format, error) {
 
 // Options says how to print. The zero value prints JSON.
 type Options struct {
-	Format    Format   // empty means Table on a terminal and JSON elsewhere
-	JQ        string   // filter for the JSON form of the result
-	Delimiter rune     // CSV separator; 0 means a comma
-	BOM       bool     // start CSV with a byte order mark, by which Excel knows UTF-8
-	Terminal  bool     // the destination is a terminal
-	Width     int      // columns that a table may take; 0 means no limit
-	Columns   []string // members, or dotted paths, that a table shows
-	List      string   // member of the result that holds its rows
+	Format Format   // empty means Table on a terminal and JSON elsewhere
+	JQ     string   // filter for the JSON form of the result
+	JQEach string   // filter for each row
+	Chosen []string // the only columns to print, in any format
+
+	Delimiter    rune     // CSV separator; 0 means a comma, or a semicolon with DecimalComma
+	BOM          bool     // start CSV with a byte order mark, by which Excel knows UTF-8
+	Typed        bool     // in CSV and XLSX, texts that are dates or numbers become such
+	KeepText     []string // columns that Typed leaves alone
+	DecimalComma bool     // in CSV, with Typed
+
+	Terminal bool     // the destination is a terminal
+	Width    int      // columns that a table may take; 0 means no limit
+	Columns  []string // members, or dotted paths, that a table shows
+	Spare    []string // those of them that a narrow terminal leaves out, in that order
+	List     string   // member of the result that holds its rows
+
+	// Note, if set, is told what the reader should know about the output.
+	Note func(string)
+
+	ownColumns []string  // those that we named, and not a form or a dataset
+	book       *Workbook // with sheet, where XLSX goes
+	sheet      string
+}
+
+func (o Options) note(text string) {
+	if o.Note != nil {
+		o.Note(text)
+	}
 }
 
 // Validate refuses options that [Write] could not honour.
@@ -56,12 +77,14 @@ func (o Options) Validate() error {
 		return fluig.Errorf(fluig.ErrInvalid, "XLSX cannot be shown on a terminal: add --out FILE.xlsx")
 	case d != 0 && !canDelimit(d):
 		return fluig.Errorf(fluig.ErrInvalid, "%q cannot separate CSV cells: use a comma, a semicolon, a tab or a bar", d)
-	case o.JQ == "":
+	case o.JQ != "" && o.JQEach != "":
+		return fluig.Errorf(fluig.ErrInvalid, "give --jq for the whole result or --jq-each for its rows, not both")
+	case o.JQ == "" && o.JQEach == "":
 		return nil
-	case format == CSV || format == XLSX:
-		return fluig.Errorf(fluig.ErrInvalid, "--jq prints JSON or text, not %s: drop one of --jq and --format", format)
+	case o.JQ != "" && (format == CSV || format == XLSX):
+		return fluig.Errorf(fluig.ErrInvalid, "--jq prints JSON or text, not %s: drop one of --jq and --format, or filter the rows with --jq-each", format)
 	}
-	_, err = compileJQ(o.JQ)
+	_, err = o.filter()
 	return err
 }
 
@@ -97,30 +120,43 @@ type Flattener interface{ Flat() any }
 
 // Write prints result.
 //
-// A [*Rows] is printed as it streams. Any other result is marshalled with
+// A [*Rows] or a [Streamer] is printed as it streams. Any other result is marshalled with
 // encoding/json: JSON prints it whole, and the other formats print the items of
 // its member named by List, or its own when it is an array, or else the result
 // as a single record.
 func Write(w io.Writer, result any, opts Options) error {
+	hasFormat := opts.Format != "" || opts.Chosen != nil
 	w, opts, err := opts.prepare(w)
-	if err != nil {
+	rows, isRows := result.(*Rows)
+	switch {
+	case err != nil:
 		return err
-	}
-	if opts.JQ != "" {
+	case opts.JQ != "":
 		return writeJQ(w, result, opts)
+	case opts.JQEach != "":
+		return writeEach(w, result, opts, hasFormat)
+	case isRows:
+		return rows.choose(opts.Chosen).write(w, opts)
+	case opts.Format == JSON && opts.Chosen == nil:
+		return writeWhole(w, result, opts.List)
 	}
-	if nested, ok := result.(Flattener); ok && opts.Format != JSON {
-		result = nested.Flat()
+	items, record, err := rowsOf(result, opts.List)
+	switch {
+	case err != nil:
+		return err
+	case record != nil:
+		return writeRecord(w, record, opts)
 	}
-	if rows, ok := result.(*Rows); ok {
-		return rows.write(w, opts)
+	return items.write(w, opts)
+}
+
+func writeWhole(w io.Writer, result any, name string) error {
+	if stream := streamOf(result); stream != nil {
+		return stream.list(result, false).writeJSON(w, name)
 	}
 	doc, err := Marshal(result)
 	if err != nil {
 		return err
 	}
-	if opts.Format == JSON {
-		return writeJSON(w, doc, true)
-	}
-	return writeDocument(w, doc, opts)
+	return writeJSON(w, doc, true)
 }

@@ -35,7 +35,7 @@ type RowWriter interface {
 // NewRowWriter starts a table in any format. For several tables in one XLSX
 // file, use [NewWorkbook].
 func NewRowWriter(w io.Writer, columns []string, opts Options) (RowWriter, error) {
-	if opts.JQ != "" {
+	if opts.JQ != "" || opts.JQEach != "" {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "--jq cannot filter this output: write JSON Lines and pipe them to jq")
 	}
 	w, opts, err := opts.prepare(w)
@@ -48,15 +48,63 @@ func NewRowWriter(w io.Writer, columns []string, opts Options) (RowWriter, error
 func newRowWriter(w io.Writer, columns []string, summary func() map[string]any, opts Options) (RowWriter, error) {
 	switch opts.Format {
 	case Table:
-		return newTableWriter(w, columns, opts.Width), nil
+		return newTableWriter(w, columns, opts), nil
 	case CSV:
+		if opts.Typed {
+			return newTypedCSV(w, columns, opts), nil
+		}
 		return newCSVWriter(w, columns, opts), nil
 	case JSONL:
 		return newLinesWriter(w, columns), nil
 	case XLSX:
-		return newSingleSheet(w, columns)
+		return newSheetWriter(w, columns, opts)
 	}
 	return newJSONWriter(w, columns, summary), nil
+}
+
+// choose returns the table with only the columns named, if any are.
+func (r *Rows) choose(names []string) *Rows {
+	if names == nil {
+		return r
+	}
+	var places []int
+	find := func() (err error) {
+		if places == nil {
+			places, err = findColumns(r.Columns(), names)
+		}
+		return err
+	}
+	columns := func() []string { return at(r.Columns(), places) }
+	return &Rows{Columns: columns, Summary: r.Summary, All: func(yield func([]jsontext.Value, error) bool) {
+		var cells []jsontext.Value
+		for row, err := range r.All {
+			if cells = cells[:0]; err == nil {
+				err = find()
+			}
+			for _, place := range places {
+				cells = append(cells, cellAt(row, place))
+			}
+			if !yield(cells, err) || err != nil {
+				return
+			}
+		}
+		if err := find(); err != nil && len(r.Columns()) > 0 { // an empty answer may name no column
+			yield(nil, err)
+		}
+	}}
+}
+
+// objects yields each row as a JSON object.
+func (r *Rows) objects() iter.Seq2[jsontext.Value, error] {
+	return func(yield func(jsontext.Value, error) bool) {
+		names := newMemberNames(r.Columns())
+		var doc []byte
+		for row, err := range r.All {
+			if doc = names.appendObject(doc[:0], row); !yield(doc, err) {
+				return
+			}
+		}
+	}
 }
 
 // write prints nothing until the first row, or the end, has shown that the source works.
@@ -67,8 +115,14 @@ func (r *Rows) write(w io.Writer, opts Options) error {
 	)
 	start := func() (err error) {
 		columns := r.Columns()
+		if _, err := findColumns(columns, opts.KeepText); err != nil && len(columns) > 0 {
+			return err
+		}
 		width = len(columns)
-		out, err = newRowWriter(w, columns, r.Summary, opts)
+		started, err := newRowWriter(w, columns, r.Summary, opts)
+		if err == nil {
+			out = started
+		}
 		return err
 	}
 	for row, err := range r.All {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"fmt"
 	"io"
 	"reflect"
 	"strings"
@@ -101,7 +102,7 @@ func TestXLSXCells(t *testing.T) {
 		kind       excelize.CellType
 	}{
 		{`"007"`, "007", text}, {`"=1+1"`, "=1+1", text}, {`" <São> & \n"`, " <São> & \n", text}, {`"_x0041_"`, "_x0041_", text},
-		{`-12.50`, "-12.5", number}, {`0`, "0", number}, {`123456789012345`, "123456789012345", number},
+		{`-12.50`, "-12.50", number}, {`0`, "0", number}, {`123456789012345`, "123456789012345", number},
 		{`9007199254740993`, "9007199254740993", text}, {`1e999`, "1e999", text}, {`1e-999`, "1e-999", text},
 		{`true`, "1", excelize.CellTypeBool}, {`null`, "", excelize.CellTypeUnset},
 	} {
@@ -115,20 +116,12 @@ func TestXLSXCells(t *testing.T) {
 	}
 }
 
-func TestWorkbookInterleavesSheets(t *testing.T) {
+func TestWorkbookNamesSheets(t *testing.T) {
 	var buf bytes.Buffer
 	book := NewWorkbook(&buf)
 	long := strings.Repeat("ç", 40)
-	var sheets []RowWriter
-	for _, name := range []string{"items/2026", long, strings.ToUpper(long)} {
-		sheet, err := book.Sheet(name, []string{"n"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		sheets = append(sheets, sheet)
-	}
-	for i, text := range []string{"a", "b", "c", "d"} {
-		if err := sheets[i%3].WriteRow([]jsontext.Value{Text(text)}); err != nil {
+	for i, name := range []string{"items/2026", long, strings.ToUpper(long)} {
+		if err := book.Add(name, stream([]string{"n"}, nil, [][]string{{`["a"]`, `["d"]`}, {`["b"]`}, {`["c"]`}}[i]...), Options{}); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -152,13 +145,10 @@ func TestWorkbookInterleavesSheets(t *testing.T) {
 }
 
 func TestXLSXLimits(t *testing.T) {
-	book := NewWorkbook(io.Discard)
-	defer book.Abort()
-	rows, err := book.Sheet("Data", []string{"note"})
-	if err != nil {
-		t.Fatal(err)
+	rows := newSheet(io.Discard, "Data", []string{"note"}, Options{})
+	if rows.maxRows = 3; rows.drain() != nil {
+		t.Fatal("the header was refused")
 	}
-	rows.(*sheet).maxRows = 3
 	for _, step := range []struct{ text, want string }{
 		{strings.Repeat("é", excelize.TotalCellChars), ""},
 		{strings.Repeat("😀", excelize.TotalCellChars/2+1), `column "note" has more in row 3`},
@@ -171,5 +161,56 @@ func TestXLSXLimits(t *testing.T) {
 	}
 	if _, err := NewRowWriter(io.Discard, make([]string, excelize.MaxColumns+1), Options{Format: XLSX}); err == nil {
 		t.Error("too many columns were accepted")
+	}
+}
+
+func TestXLSXKeepsEveryText(t *testing.T) {
+	texts := rapid.OneOf(rapid.String(), rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"_x", "0041", "_", "\x1b", "\r", "\n", " ", "<&>", "é", "\uFFFF"})).Draw(t, "parts"), "")
+	}))
+	rapid.Check(t, func(rt *rapid.T) {
+		want, notes := "."+texts.Draw(rt, "text"), 0
+		file := openWorkbook(t, render(t, map[string]string{"a": want}, Options{Format: XLSX, Note: func(string) { notes++ }}))
+		unholdable := strings.ContainsFunc(want, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\r", r) || r == 0xFFFE || r == 0xFFFF })
+		if got, _ := file.GetCellValue("Data", "A2"); got != want || unholdable != (notes == 1) {
+			rt.Fatalf("got %q and %d notes, want %q", got, notes, want)
+		}
+	})
+}
+
+func TestTypedCells(t *testing.T) {
+	for _, c := range []struct{ column, cells, csv, raw string }{
+		{"valor", `"1.234,56" "-0,50" "R$ 12,00" ""`, "1234,56 -0,50 12,00 \"\"", "1234.56 -0.50 12.00 "},
+		{"valor", `"1,234.56" 2.5 "7"`, "1234,56 2,5 7", "1234.56 2.5 7"},
+		{"dia", `"31/12/2026" "2026-03-01" "-"`, "2026-12-31 2026-03-01 -", "46387 46082 -"},
+		{"hora", `"2026-03-01T15:00:00Z" "01/03/2026 18:00"`, "2026-03-01 12:00:00 2026-03-01 18:00:00", "46082.5 46082.75"},
+		{"ambiguous", `"1.234" "2.500"`, "1.234 2.500", "1.234 2.500"},
+		{"zeros", `"10" "007"`, "10 007", "10 007"},
+		{"long", `"1.5" "12345678000195"`, "1.5 12345678000195", "1.5 12345678000195"},
+		{"american", `"01/02/2026" "12/31/2026"`, "01/02/2026 12/31/2026", "01/02/2026 12/31/2026"},
+		{"codigo", `"1.10"`, "1.10", "1.10"},
+		{"kept", `"1.10"`, "1.10", "1.10"},
+	} {
+		var rows []string
+		for _, cell := range children(jsontext.Value("[" + c.cells + "]")) {
+			rows = append(rows, "["+string(cell.value)+"]")
+		}
+		opts := Options{Format: CSV, Typed: true, DecimalComma: true}
+		if c.column == "kept" {
+			opts.KeepText = []string{"KEPT"}
+		}
+		if got := strings.ReplaceAll(render(t, stream([]string{c.column}, nil, rows...), opts), "\n", " "); got != c.column+" "+c.csv+" " {
+			t.Errorf("CSV: got %q, want %q", got, c.csv)
+		}
+		opts.Format = XLSX
+		file := openWorkbook(t, render(t, stream([]string{c.column}, nil, rows...), opts))
+		var got []string
+		for i := range rows {
+			value, _ := file.GetCellValue("Data", fmt.Sprint("A", i+2), excelize.Options{RawCellValue: true})
+			got = append(got, value)
+		}
+		if panes, _ := file.GetPanes("Data"); strings.Join(got, " ") != c.raw || !panes.Freeze {
+			t.Errorf("XLSX: got %q, want %q; frozen: %t", got, c.raw, panes.Freeze)
+		}
 	}
 }

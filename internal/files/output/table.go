@@ -1,9 +1,11 @@
 package output
 
 import (
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mattn/go-runewidth"
@@ -12,102 +14,173 @@ import (
 const (
 	sampleRows = 1000 // rows that decide the widths; later ones stream
 	gap        = "  "
-	narrowest  = 8 // a column is not squeezed below this
+
+	nameRoom      = 22 // a spare column is left out before a text gets less than this
+	narrowest     = 12 // any column is left out before a text gets less than this
+	shortestTitle = 8
+	longestWord   = 48 // a longer value may be cut even if it has no space
 )
 
 // tableWriter prints aligned columns.
 type tableWriter struct {
 	batch
-	columns  int
-	maxWidth int
-	sample   [][]string
-	widths   []int // nil until the sample is printed
-	room     []int // where each column's cells are cut; nil for never
+	opts    Options
+	columns []*tableColumn
+	now     time.Time
+	sample  [][]string
+	started bool
+	leftOut []string
 }
 
-func newTableWriter(w io.Writer, columns []string, maxWidth int) *tableWriter {
-	header := make([]string, len(columns))
+type tableColumn struct {
+	name, title string
+	place       int
+	width       int
+	valueWidth  int
+	whole       bool // its values are never cut
+	forPeople   bool // it has a heading and short dates
+}
+
+func newTableWriter(w io.Writer, columns []string, opts Options) *tableWriter {
+	t := &tableWriter{batch: batch{w: w}, opts: opts, now: time.Now()}
 	for i, name := range columns {
-		header[i] = oneLine(name)
+		t.columns = append(t.columns, &tableColumn{name: name, title: oneLine(name), place: i})
 	}
-	return &tableWriter{batch: batch{w: w}, columns: len(columns), maxWidth: maxWidth, sample: [][]string{header}}
+	// Scripts read the table in a pipe, and a form's or a dataset's columns have the names that users gave them.
+	for _, c := range t.columns {
+		if c.forPeople = opts.Terminal && slices.Contains(opts.ownColumns, c.name); c.forPeople {
+			c.title = oneLine(Heading(c.name))
+		}
+	}
+	return t
 }
 
 func (t *tableWriter) WriteRow(row []jsontext.Value) error {
-	cells := make([]string, t.columns)
-	for i := range cells {
-		cells[i] = oneLine(display(cellAt(row, i)))
+	cells := make([]string, len(row))
+	for _, c := range t.columns {
+		if c.place >= len(row) {
+			break
+		}
+		if cells[c.place] = oneLine(display(row[c.place])); c.forPeople {
+			cells[c.place] = shortTime(cells[c.place], t.now)
+		}
 	}
-	if t.widths != nil {
+	if t.started {
 		t.appendLine(cells)
-	} else if t.sample = append(t.sample, cells); len(t.sample) > sampleRows {
-		t.appendSample()
+	} else if t.sample = append(t.sample, cells); len(t.sample) == sampleRows {
+		t.start()
 	}
 	return t.endRow()
 }
 
 func (t *tableWriter) Close() error {
-	if t.widths == nil {
-		t.appendSample()
+	if !t.started {
+		t.start()
 	}
-	return t.flush()
+	err := t.flush()
+	if err == nil && len(t.leftOut) > 0 {
+		t.opts.note(fmt.Sprintf("no room for %s: choose with --columns, or use --format csv", strings.Join(t.leftOut, ", ")))
+	}
+	return err
 }
 
 func (t *tableWriter) Abort() { _ = t.Close() } // the caller has the error that matters
 
-func (t *tableWriter) appendSample() {
-	t.widths = make([]int, t.columns)
-	for _, cells := range t.sample {
-		for i, cell := range cells {
-			t.widths[i] = max(t.widths[i], runewidth.StringWidth(cell))
+func (t *tableWriter) start() {
+	titles := make([]string, len(t.columns))
+	for i, c := range t.columns {
+		t.measure(c)
+		titles[i] = c.title
+	}
+	if t.opts.Width > 0 {
+		t.fit()
+		for _, c := range t.columns {
+			titles[c.place] = runewidth.Truncate(c.title, c.width, "…")
 		}
 	}
-	t.squeeze()
+	t.appendLine(titles)
 	for _, cells := range t.sample {
 		t.appendLine(cells)
 	}
-	t.sample = nil
+	t.started, t.sample = true, nil
 }
 
-// squeeze narrows the widest columns until the table fits, or none can give more.
-func (t *tableWriter) squeeze() {
-	if t.maxWidth <= 0 || t.columns == 0 {
-		return
-	}
-	t.room = slices.Repeat([]int{t.maxWidth}, t.columns)
-	excess := len(gap)*(t.columns-1) - t.maxWidth
-	for i := range t.widths {
-		t.widths[i] = min(t.widths[i], t.maxWidth)
-		excess += t.widths[i]
-	}
-	// A long header gives way before any value does.
-	for i := range t.widths {
-		needed := narrowest
-		for _, cells := range t.sample[1:] {
-			needed = max(needed, runewidth.StringWidth(cells[i]))
-		}
-		if spare := min(t.widths[i]-needed, excess); spare > 0 {
-			t.widths[i], excess = t.widths[i]-spare, excess-spare
-			t.room[i] = t.widths[i]
+// measure also decides whether the column may be cut. An id, a number or a date that is cut is useless.
+func (t *tableWriter) measure(c *tableColumn) {
+	isText := false
+	for _, cells := range t.sample {
+		if c.place < len(cells) {
+			cell := cells[c.place]
+			c.valueWidth = max(c.valueWidth, runewidth.StringWidth(cell))
+			isText = isText || strings.Contains(cell, " ") && (len(cell) > len(time.DateTime) || strings.Count(cell, ":") == 0 || cell[0] > '9')
 		}
 	}
-	for ; excess > 0 && slices.Max(t.widths) > narrowest; excess-- {
-		widest := slices.Index(t.widths, slices.Max(t.widths))
-		t.widths[widest]--
-		t.room[widest] = t.widths[widest]
+	c.width = max(c.valueWidth, runewidth.StringWidth(c.title))
+	// A column named "code" may hold a script.
+	c.whole = isIdentifier(c.name) && (!isText || c.name != "code") || !isText && c.valueWidth <= longestWord
+}
+
+// excess is how much the table is too wide if its texts get at most that room.
+func (t *tableWriter) excess(room int) int {
+	excess := -len(gap) - t.opts.Width
+	for _, c := range t.columns {
+		excess += len(gap) + c.narrowed(room)
+	}
+	return excess
+}
+
+// narrowed lets a long name give way before any value does. Our own headings are short, and stay.
+func (c *tableColumn) narrowed(room int) int {
+	title := shortestTitle
+	if c.forPeople {
+		title = runewidth.StringWidth(c.title)
+	}
+	if c.whole {
+		room = c.valueWidth
+	}
+	return min(c.width, max(min(c.valueWidth, room), title))
+}
+
+// fit leaves columns out, unless the user chose them, and then narrows the widest texts.
+func (t *tableWriter) fit() {
+	for _, name := range t.opts.Spare {
+		if t.opts.Chosen == nil && t.excess(nameRoom) > 0 {
+			t.columns = slices.DeleteFunc(t.columns, func(c *tableColumn) bool { return c.name == name })
+		}
+	}
+	for t.opts.Chosen == nil && len(t.columns) > 1 && t.excess(narrowest) > 0 {
+		last := len(t.columns) - 1
+		t.leftOut, t.columns = slices.Insert(t.leftOut, 0, t.columns[last].name), t.columns[:last]
+	}
+	room := t.opts.Width
+	for room > narrowest && t.excess(room) > 0 {
+		room--
+	}
+	spare := -t.excess(room)
+	for _, c := range t.columns {
+		least := c.narrowed(room)
+		c.width = min(c.width, least+max(spare, 0))
+		spare -= c.width - least
+	}
+	if len(t.columns) > 0 { // a later row may use the room that is left
+		t.columns[len(t.columns)-1].width += max(spare, 0)
 	}
 }
 
 func (t *tableWriter) appendLine(cells []string) {
-	if len(cells) == 0 {
+	if len(t.columns) == 0 {
 		return
 	}
 	var line strings.Builder
-	for i, cell := range cells {
-		if t.room != nil {
-			cell = runewidth.Truncate(cell, t.room[i], "…")
+	for _, c := range t.columns {
+		cell := ""
+		if c.place < len(cells) {
+			cell = cells[c.place]
 		}
-		line.WriteString(runewidth.FillRight(cell, t.widths[i]))
+		if t.opts.Width > 0 && !c.whole {
+			cell = runewidth.Truncate(cell, c.width, "…")
+		}
+		line.WriteString(runewidth.FillRight(cell, c.width))
 		line.WriteString(gap)
 	}
 	t.buf = append(append(t.buf, strings.TrimRight(line.String(), " ")...), '\n')
@@ -138,7 +211,7 @@ func display(cell jsontext.Value) string {
 	}
 	var texts []string
 	for _, item := range children(cell) {
-		texts = append(texts, text(item.value))
+		texts = append(texts, label(item.value))
 	}
 	return strings.Join(texts, ", ")
 }

@@ -1,179 +1,172 @@
 package output
 
 import (
+	"archive/zip"
+	"bufio"
+	"compress/flate"
 	"fmt"
+	"html"
 	"io"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf16"
-
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/go-fluig/go-fluig/fluig"
 )
 
-// exactDigits is how many digits of a number a spreadsheet keeps.
-const exactDigits = 15
+// What a sheet can hold.
+const (
+	MaxSheetRows   = 1 << 20 // the header included
+	maxSheetCols   = 1 << 14
+	maxCellLength  = 1<<15 - 1
+	maxSheetName   = 31
+	sheetNamespace = `xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"`
+	xmlHeader      = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+)
 
-// Workbook prints an XLSX file whose sheets may be filled in any interleaving.
-// Nothing reaches the destination before Close.
+// Workbook streams an XLSX file, one sheet after another. Only Close makes it a file that opens.
 type Workbook struct {
-	sheets []*sheet
-	// Closures hold the excelize file. As a field of anything that is put in an
-	// interface it would keep the formula engine, over 3 MiB, in the binary.
-	open          func(*sheet) error
-	save, discard func() error
+	out     *bufio.Writer
+	archive *zip.Writer
+	sheets  []string
 }
 
-// NewWorkbook starts an XLSX file. End it with Close or Abort.
+// NewWorkbook starts an XLSX file.
 func NewWorkbook(w io.Writer) *Workbook {
-	file, b := excelize.NewFile(), &Workbook{}
-	b.save, b.discard = func() error { return file.Write(w) }, file.Close
-	b.open = func(s *sheet) (err error) {
-		if len(b.sheets) == 0 {
-			err = file.SetSheetName(file.GetSheetName(0), s.name)
+	b := &Workbook{out: bufio.NewWriterSize(w, 64<<10)}
+	b.archive = zip.NewWriter(b.out)
+	var deflater *flate.Writer
+	// Compressing is most of the work. The default level takes three times as long, for a file a quarter smaller.
+	b.archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (_ io.WriteCloser, err error) {
+		if deflater == nil {
+			deflater, err = flate.NewWriter(w, flate.BestSpeed)
 		} else {
-			_, err = file.NewSheet(s.name)
+			deflater.Reset(w)
 		}
-		if err != nil {
-			return err
-		}
-		stream, err := file.NewStreamWriter(s.name)
-		if err != nil {
-			return err
-		}
-		s.setRow, s.flush = stream.SetRow, stream.Flush
-		return stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
-	}
+		return deflater, err
+	})
 	return b
 }
 
-// Sheet adds a sheet with a header row. A name that XLSX does not allow, or
-// that is taken, is changed to a similar one. Ending a sheet is optional.
-func (b *Workbook) Sheet(name string, columns []string) (RowWriter, error) {
-	if len(columns) > excelize.MaxColumns {
-		return nil, fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d columns, not %d: use --format csv", excelize.MaxColumns, len(columns))
+// Add prints result as [Write] does, into a new sheet. A name that XLSX does not allow, or that
+// is taken, is changed to a similar one.
+func (b *Workbook) Add(name string, result any, opts Options) error {
+	opts.Format, opts.book, opts.sheet = XLSX, b, name
+	return Write(io.Discard, result, opts)
+}
+
+func (b *Workbook) create(name string) (io.Writer, error) {
+	// One date for every part gives the same bytes for the same rows.
+	return b.archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)})
+}
+
+func (b *Workbook) newSheet(name string, columns []string, opts Options) (*sheet, error) {
+	if len(columns) > maxSheetCols {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d columns, not %d: use --format csv", maxSheetCols, len(columns))
 	}
-	s := &sheet{name: b.freeName(name), columns: columns, maxRows: excelize.TotalRows}
-	if err := b.open(s); err != nil {
-		return nil, fmt.Errorf("add sheet %q: %w", name, err)
-	}
-	b.sheets = append(b.sheets, s)
-	return s, s.writeHeader()
+	name = b.freeName(name)
+	b.sheets = append(b.sheets, name)
+	w, err := b.create(fmt.Sprintf("xl/worksheets/sheet%d.xml", len(b.sheets)))
+	return newSheet(w, name, columns, opts), err
 }
 
 func (b *Workbook) freeName(name string) string {
 	base := []rune(strings.Map(func(r rune) rune {
-		if r < ' ' || r > 0xFFFD || strings.ContainsRune(`:\/?*[]'`, r) {
+		if r < ' ' || utf16.RuneLen(r) != 1 || r > 0xFFFD || strings.ContainsRune(`:\/?*[]'`, r) {
 			return '_'
 		}
 		return r
 	}, name))
 	taken := map[string]bool{"": true}
-	for _, s := range b.sheets {
-		taken[strings.ToLower(s.name)] = true
+	for _, name := range b.sheets {
+		taken[strings.ToLower(name)] = true
 	}
 	for n, suffix := 2, ""; ; n, suffix = n+1, "_"+strconv.Itoa(n) {
-		name = string(base[:min(len(base), excelize.MaxSheetNameLength-len(suffix))]) + suffix
+		name = string(base[:min(len(base), maxSheetName-len(suffix))]) + suffix
 		if !taken[strings.ToLower(name)] {
 			return name
 		}
 	}
 }
 
-// Close writes the file. It does not close the destination.
+// Close completes the file. It does not close the destination.
 func (b *Workbook) Close() error {
-	defer b.Abort()
-	for _, s := range b.sheets {
-		if err := s.flush(); err != nil {
+	const (
+		packages  = "http://schemas.openxmlformats.org/package/2006/"
+		relations = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+		override  = `<Override PartName="/xl/%s.xml" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.%s+xml"/>`
+		link      = `<Relationship Id="rId%d" Type="` + relations + `/%s" Target="%s.xml"/>`
+	)
+	types := fmt.Sprintf(override+override, "workbook", "sheet.main", "styles", "styles")
+	links, sheets := fmt.Sprintf(link, len(b.sheets)+1, "styles", "styles"), ""
+	for i, name := range b.sheets {
+		part := fmt.Sprint("worksheets/sheet", i+1)
+		types += fmt.Sprintf(override, part, "worksheet")
+		links += fmt.Sprintf(link, i+1, "worksheet", part)
+		sheets += fmt.Sprintf(`<sheet name="%s" sheetId="%d" r:id="rId%[2]d"/>`, html.EscapeString(name), i+1)
+	}
+	for _, part := range [][2]string{
+		{"[Content_Types].xml", `<Types xmlns="` + packages + `content-types"><Default Extension="xml" ContentType="application/xml"/>` +
+			`<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>` + types + `</Types>`},
+		{"_rels/.rels", `<Relationships xmlns="` + packages + `relationships">` + fmt.Sprintf(link, 1, "officeDocument", "xl/workbook") + `</Relationships>`},
+		{"xl/workbook.xml", `<workbook ` + sheetNamespace + ` xmlns:r="` + relations + `"><bookViews><workbookView/></bookViews><sheets>` + sheets + `</sheets></workbook>`},
+		{"xl/_rels/workbook.xml.rels", `<Relationships xmlns="` + packages + `relationships">` + links + `</Relationships>`},
+		{"xl/styles.xml", styleSheet},
+	} {
+		w, err := b.create(part[0])
+		if err == nil {
+			_, err = io.WriteString(w, xmlHeader+part[1])
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return b.save()
-}
-
-// Abort removes the temporary files of large sheets. It is harmless after Close.
-func (b *Workbook) Abort() { _ = b.discard() }
-
-type sheet struct {
-	name    string
-	columns []string
-	setRow  func(cell string, values []any, opts ...excelize.RowOpts) error
-	flush   func() error
-	rows    int
-	maxRows int
-	values  []any
-}
-
-func (s *sheet) writeHeader() error {
-	header := make([]jsontext.Value, len(s.columns))
-	for i, name := range s.columns {
-		header[i] = Text(name)
+	if err := b.archive.Close(); err != nil {
+		return err
 	}
-	return s.WriteRow(header)
+	return b.out.Flush()
 }
 
-func (s *sheet) WriteRow(row []jsontext.Value) error {
-	if s.rows == s.maxRows {
-		return fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d rows, and %q has more: use --format csv, or ask for fewer rows", s.maxRows, s.name)
-	}
-	s.rows++
-	s.values = s.values[:0]
-	for i, column := range s.columns {
-		value := sheetValue(cellAt(row, i))
-		if text, ok := value.(string); ok && overflowsCell(text) {
-			return fluig.Errorf(fluig.ErrInvalid, "an XLSX cell holds at most %d characters, and column %q has more in row %d: use --format csv, or leave that column out",
-				excelize.TotalCellChars, column, s.rows)
-		}
-		s.values = append(s.values, value)
-	}
-	return s.setRow("A"+strconv.Itoa(s.rows), s.values)
-}
+// The start of a cell in each style of [styleSheet]. Its number formats are built in, so they follow the reader's language.
+const (
+	plainCell  = `<c`
+	headerCell = `<c s="1"`
+	dateCell   = `<c s="2"`
+	clockCell  = `<c s="3"`
+	centsCell  = `<c s="4"`
+)
 
-func (*sheet) Close() error { return nil }
-
-func (*sheet) Abort() {}
-
-func overflowsCell(text string) bool {
-	return len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars
-}
-
-// sheetValue keeps strings as text, and so too the numbers that a spreadsheet would round.
-func sheetValue(cell jsontext.Value) any {
-	switch cell.Kind() {
-	case 0, 'n':
-		return nil
-	case 't', 'f':
-		return cell.Kind() == 't'
-	case '0':
-		mantissa, _, _ := strings.Cut(strings.ToLower(string(cell)), "e")
-		whole, fraction, _ := strings.Cut(mantissa, ".")
-		digits := strings.TrimLeft(whole+strings.TrimRight(fraction, "0"), "-0")
-		number, err := strconv.ParseFloat(string(cell), 64)
-		if err == nil && len(digits) <= exactDigits && (number != 0 || digits == "") {
-			return number
-		}
-	}
-	return text(cell)
-}
+const styleSheet = `<styleSheet ` + sheetNamespace + `>` +
+	`<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>` +
+	`<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>` +
+	`<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>` +
+	`<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>` +
+	`<cellXfs count="5"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>` +
+	`<xf numFmtId="0" fontId="1" fillId="0" borderId="0" xfId="0" applyFont="1"/>` +
+	`<xf numFmtId="14" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="22" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>` +
+	`<xf numFmtId="4" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/></cellXfs>` +
+	`<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`
 
 // singleSheet is a workbook that ends with its only sheet.
 type singleSheet struct {
-	RowWriter
+	*sheet
 	book *Workbook
 }
 
-func newSingleSheet(w io.Writer, columns []string) (RowWriter, error) {
-	book := NewWorkbook(w)
-	rows, err := book.Sheet("Data", columns)
-	if err != nil {
-		book.Abort()
-		return nil, err
+func newSheetWriter(w io.Writer, columns []string, opts Options) (RowWriter, error) {
+	if opts.book != nil {
+		return opts.book.newSheet(opts.sheet, columns, opts)
 	}
-	return singleSheet{rows, book}, nil
+	book := NewWorkbook(w)
+	rows, err := book.newSheet("Data", columns, opts)
+	return singleSheet{rows, book}, err
 }
 
-func (s singleSheet) Close() error { return s.book.Close() }
-
-func (s singleSheet) Abort() { s.book.Abort() }
+func (s singleSheet) Close() error {
+	if err := s.sheet.Close(); err != nil {
+		return err
+	}
+	return s.book.Close()
+}

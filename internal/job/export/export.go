@@ -51,7 +51,7 @@ func newExport(opts Options, name string, columns ...string) *Export {
 // Close removes the temporary files.
 func (e *Export) Close() {
 	for _, t := range e.tables() {
-		t.close()
+		t.spool.Close()
 	}
 }
 

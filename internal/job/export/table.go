@@ -1,13 +1,9 @@
 package export
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
-	"io"
 	"iter"
 	"maps"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +16,7 @@ import (
 	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
-// table keeps rows in a temporary file: a line each, with a tab between cells.
+// table keeps rows in a spool: a line each, with a tab between cells.
 // Cells are JSON, which holds neither character.
 type table struct {
 	name    string
@@ -29,9 +25,9 @@ type table struct {
 	rows    int
 	maxRows int
 
-	file   *os.File
-	spool  *bufio.Writer
-	values []*string // reused by add
+	spool  output.Spool
+	values []*string // reused by add, as line is
+	line   []byte
 }
 
 func newTable(name string, maxRows int, fixed ...string) *table {
@@ -45,24 +41,17 @@ func (t *table) declare(field string) {
 }
 
 // add takes a cell for each fixed column. A field that values lacks is null.
-func (t *table) add(cells []jsontext.Value, values map[string]string) (err error) {
+func (t *table) add(cells []jsontext.Value, values map[string]string) error {
 	if t.rows++; t.maxRows > 0 && t.rows > t.maxRows {
 		return fluig.Errorf(fluig.ErrInvalid, "an XLSX sheet holds at most %d rows under its header, and %q has more", t.maxRows, t.name).
 			WithHint("export to a .csv file, or a shorter period at a time")
-	}
-	if t.file == nil {
-		if t.file, err = os.CreateTemp("", "fluig-export-"); err != nil {
-			return spoolError(err)
-		}
-		_ = os.Remove(t.file.Name()) // so that a kill leaves nothing; Windows refuses, and close tries again
-		t.spool = bufio.NewWriterSize(t.file, 64<<10)
 	}
 	clear(t.values)
 	for field, value := range values {
 		t.declare(field)
 		t.values[t.fields[field]] = &value
 	}
-	line := t.spool.AvailableBuffer()
+	line := t.line[:0]
 	for _, cell := range cells {
 		line = append(append(line, cell...), '\t')
 	}
@@ -72,9 +61,8 @@ func (t *table) add(cells []jsontext.Value, values map[string]string) (err error
 		}
 		line = append(line, '\t')
 	}
-	line[len(line)-1] = '\n'
-	_, err = t.spool.Write(line)
-	return spoolError(err)
+	t.line = line
+	return t.spool.WriteLine(line[:len(line)-1])
 }
 
 // columns puts the fields in alphabetical order, which does not depend on the rows that came first.
@@ -96,9 +84,6 @@ func (t *table) sortedFields() []string { return slices.Sorted(maps.Keys(t.field
 // all yields the rows in the order of [table.columns].
 func (t *table) all() iter.Seq2[[]jsontext.Value, error] {
 	return func(yield func([]jsontext.Value, error) bool) {
-		if t.file == nil {
-			return
-		}
 		row := make([]jsontext.Value, len(t.fixed)+len(t.fields))
 		places := make([]int, len(row))
 		for i := range t.fixed {
@@ -107,18 +92,14 @@ func (t *table) all() iter.Seq2[[]jsontext.Value, error] {
 		for i, name := range t.sortedFields() {
 			places[len(t.fixed)+t.fields[name]] = len(t.fixed) + i
 		}
-		err := t.spool.Flush()
-		_, seekErr := t.file.Seek(0, io.SeekStart)
-		lines := bufio.NewReaderSize(t.file, 64<<10)
-		for range t.rows {
-			line, readErr := lines.ReadBytes('\n')
-			if err := errors.Join(err, seekErr, readErr); err != nil {
-				yield(nil, spoolError(err))
+		for line, err := range t.spool.Lines() {
+			if err != nil {
+				yield(nil, err)
 				return
 			}
 			clear(row)
 			i := 0
-			for cell := range bytes.SplitSeq(line[:len(line)-1], []byte{'\t'}) {
+			for cell := range bytes.SplitSeq(line, []byte{'\t'}) {
 				row[places[i]], i = cell, i+1
 			}
 			if !yield(row, nil) {
@@ -126,20 +107,6 @@ func (t *table) all() iter.Seq2[[]jsontext.Value, error] {
 			}
 		}
 	}
-}
-
-func (t *table) close() {
-	if t.file != nil {
-		_ = t.file.Close()
-		_ = os.Remove(t.file.Name())
-	}
-}
-
-func spoolError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fluig.Errorf(fluig.ErrConfig, "keeping rows in a temporary file: %w", err).WithHint("make room in %s, or set TMPDIR (TMP on Windows)", os.TempDir())
 }
 
 func number(n int) jsontext.Value { return strconv.AppendInt(nil, int64(n), 10) }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/xuri/excelize/v2"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged"
@@ -27,7 +26,7 @@ type Target struct {
 // MaxRows is the most rows that one table may have, or 0 for no limit.
 func (t Target) MaxRows() int {
 	if t.Output.Format == output.XLSX {
-		return excelize.TotalRows - 1
+		return output.MaxSheetRows - 1
 	}
 	return 0
 }
@@ -50,8 +49,12 @@ type Written struct {
 func (e *Export) Save(ctx context.Context, to Target) (report Report, err error) {
 	tables := e.tables()
 	paths := to.paths(tables)
+	to.Output.Note = func(text string) { e.warnf("%s", text) }
+	if err := checkKeptText(tables, to.Output.KeepText); err != nil {
+		return Report{}, err
+	}
 	if to.Output.Format == output.XLSX {
-		err = to.Files.Write(to.Path, func(w io.Writer) error { return writeWorkbook(ctx, w, tables) })
+		err = to.Files.Write(to.Path, func(w io.Writer) error { return to.writeWorkbook(ctx, w, tables) })
 	} else {
 		err = to.writeFiles(ctx, tables, paths)
 		to.warnOfOthers(e, paths)
@@ -96,13 +99,10 @@ func (t Target) writeFiles(ctx context.Context, tables []*table, paths []string)
 		return nil
 	}
 	return t.Files.Write(paths[0], func(w io.Writer) error {
-		rows, err := output.NewRowWriter(w, tables[0].columns(), t.Output)
-		if err == nil {
-			err = copyRows(ctx, rows, tables[0])
-		}
-		if err != nil {
+		if err := output.Write(w, tables[0].stream(ctx), t.optionsFor(tables[0])); err != nil {
 			return err
 		}
+		t.Output.Chosen = nil // they are columns of the main table
 		return t.writeFiles(ctx, tables[1:], paths[1:])
 	})
 }
@@ -120,35 +120,46 @@ func (t Target) warnOfOthers(e *Export, paths []string) {
 	}
 }
 
-func writeWorkbook(ctx context.Context, w io.Writer, tables []*table) error {
+func (t Target) writeWorkbook(ctx context.Context, w io.Writer, tables []*table) error {
 	book := output.NewWorkbook(w)
-	defer book.Abort()
-	for _, t := range tables {
-		sheet, err := book.Sheet(t.name, t.columns())
-		if err == nil {
-			err = copyRows(ctx, sheet, t)
-		}
-		if err != nil {
+	for _, table := range tables {
+		if err := book.Add(table.name, table.stream(ctx), t.optionsFor(table)); err != nil {
 			return err
 		}
+		t.Output.Chosen = nil // they are columns of the main table
 	}
 	return book.Close()
 }
 
-func copyRows(ctx context.Context, to output.RowWriter, from *table) error {
-	for row, err := range from.all() {
-		if err == nil {
-			err = to.WriteRow(row)
-		}
-		if err == nil && ctx.Err() != nil {
-			err = fluig.Errorf(fluig.ErrCanceled, "the export was stopped, and no file was written: %w", context.Cause(ctx))
-		}
-		if err != nil {
-			to.Abort()
-			return err
+// optionsFor keeps, of the columns that must stay text, those that the table prints.
+func (t Target) optionsFor(table *table) output.Options {
+	opts := t.Output
+	opts.KeepText = slices.DeleteFunc(slices.Clone(opts.KeepText), func(name string) bool {
+		return !containsFold(table.columns(), name) || opts.Chosen != nil && !containsFold(opts.Chosen, name)
+	})
+	return opts
+}
+
+func checkKeptText(tables []*table, names []string) error {
+	for _, name := range names {
+		if !slices.ContainsFunc(tables, func(t *table) bool { return containsFold(t.columns(), name) }) {
+			return fluig.Errorf(fluig.ErrInvalid, "no table of the export has a column %q to keep as text", name)
 		}
 	}
-	return to.Close()
+	return nil
+}
+
+func (t *table) stream(ctx context.Context) *output.Rows {
+	return &output.Rows{Columns: t.columns, All: func(yield func([]jsontext.Value, error) bool) {
+		for row, err := range t.all() {
+			if err == nil && ctx.Err() != nil {
+				err = fluig.Errorf(fluig.ErrCanceled, "the export was stopped, and no file was written: %w", context.Cause(ctx))
+			}
+			if !yield(row, err) {
+				return
+			}
+		}
+	}}
 }
 
 // MainRows streams the main table of the export that read makes.
