@@ -26,7 +26,7 @@ type Filter struct {
 	Versions   []int
 	RequestIDs []int
 	State      int
-	// Assignee, Requester and Manager are user codes or [Me]. Assignee may be a pool.
+	// Assignee, Requester and Manager are user codes, logins or [Me]. Assignee may be a pool.
 	Assignee, Requester, Manager string
 	// AssigneeName and RequesterName match people by name.
 	AssigneeName, RequesterName string
@@ -68,13 +68,15 @@ func (s *Service) filterQuery(ctx context.Context, f Filter) (url.Values, error)
 }
 
 // explainEmpty looks for the mistakes that Fluig answers with an empty list and no error.
-func (s *Service) explainEmpty(ctx context.Context, f Filter) error {
+// Fluig filters by user code only, so it replaces any login in f, and the list must then be read again.
+func (s *Service) explainEmpty(ctx context.Context, f *Filter) (again bool, _ error) {
 	for _, id := range f.ProcessIDs {
 		if _, err := s.Versions(ctx, id); errors.Is(err, fluig.ErrNotFound) {
-			return err
+			return false, err
 		}
 	}
-	return s.refuseLogins(ctx, f.Assignee, f.Requester, f.Manager)
+
+	return s.toCodes(ctx, &f.Assignee, &f.Requester, &f.Manager)
 }
 
 // inSpans applies the exact bounds, because the server was given wider ones.

@@ -69,7 +69,7 @@ func TestWhyFindsAFailedServiceTaskFromTheModel(t *testing.T) {
 	failed, err := d.Start(ctx, "compras", bpm.SendOptions{Fields: map[string]string{"centro_custo": "9.99"}})
 	testkit.NoError(t, err)
 	got := diagnose(t, d.Service, failed.ID, bpm.CauseServiceError)
-	if len(got.History) != 3 || !strings.Contains(got.Verdict, "9.99 bloqueado") || !strings.HasSuffix(got.NextStep, "--to 12 --take") {
+	if len(got.History) != 3 || !strings.Contains(got.Verdict, "9.99 bloqueado") || !strings.Contains(got.NextStep, "no way back") {
 		t.Errorf("got %+v", got)
 	}
 	passed, err := d.Start(ctx, "compras", bpm.SendOptions{Fields: map[string]string{"centro_custo": "1.01"}})
@@ -94,7 +94,7 @@ func TestManagerFreesAStalledServiceTask(t *testing.T) {
 		after time.Duration
 		cause bpm.Cause
 		next  string
-	}{{time.Minute, bpm.CauseAutomatic, "Wait"}, {time.Hour, bpm.CauseStalled, "--as-manager"}} {
+	}{{time.Minute, bpm.CauseAutomatic, "Wait"}, {time.Hour, bpm.CauseStalled, "request skip"}} {
 		later.Store(int64(c.after))
 		if got, err := d.Why(ctx, started.ID, now()); err != nil || got.Cause != c.cause || !strings.Contains(got.NextStep, c.next) {
 			t.Errorf("after %s: %s %s, %v", c.after, got.Verdict, got.NextStep, err)

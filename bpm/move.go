@@ -3,6 +3,7 @@ package bpm
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -208,6 +209,9 @@ func (m *move) change() fluig.Change {
 	}
 	if m.takes() {
 		change.Warnings = append(change.Warnings, takeWarning)
+	}
+	if m.step.isQuick() && m.step.State.BPMNType == serviceTask {
+		change.Warnings = append(change.Warnings, fmt.Sprintf("this skips service task %s: its script is not run again, so whatever it did not finish stays undone", m.step.State))
 	}
 	if m.asSubstitute() {
 		change.Warnings = append(change.Warnings, "the task is with "+m.step.Assignee.String()+", so the server must accept you as a substitute")

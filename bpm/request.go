@@ -97,6 +97,7 @@ type requestAnswer struct {
 	Request
 	Activities, CurrentMovements []Activity
 	FormFields                   formFields
+	PeriodID                     string
 }
 
 type formFields []struct {

@@ -69,10 +69,13 @@ func (s *Service) listRequests(ctx context.Context, opts RequestListOptions, yie
 			return nil
 		}
 	}
-	if matches == 0 {
-		return s.explainEmpty(ctx, opts.Filter)
+	if matches > 0 {
+		return nil
 	}
-	return nil
+	if again, err := s.explainEmpty(ctx, &opts.Filter); !again {
+		return err
+	}
+	return s.listRequests(ctx, opts, yield)
 }
 
 func (s *Service) requestQuery(ctx context.Context, opts RequestListOptions) (url.Values, error) {

@@ -63,7 +63,7 @@ func TestMistakenFiltersAreErrors(t *testing.T) {
 		code   fluig.Code
 		text   string
 	}{
-		{bpm.Filter{Assignee: "ana.souza"}, fluig.ErrInvalid, "is a login"},
+		{bpm.Filter{Assignee: "215"}, fluig.ErrNotFound, "no user has the code or login"},
 		{bpm.Filter{ProcessIDs: []string{"compra"}}, fluig.ErrNotFound, "compra"},
 		{bpm.Filter{ProcessIDs: []string{""}}, fluig.ErrInvalid, "empty"},
 		{bpm.Filter{FieldValues: map[string]string{"a": "b"}}, fluig.ErrInvalid, "needs a process"},

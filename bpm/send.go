@@ -20,7 +20,7 @@ import (
 type SendOptions struct {
 	// To is the next state. Before a gateway, it is the gateway.
 	To int
-	// Assignees are user codes or [Me], needed when the next state has several candidates.
+	// Assignees are user codes, logins or [Me], needed when the next state has several candidates.
 	Assignees []string
 	Comment   string
 	// Fields are the form fields to set. A cell of child row N has the key field___N.
@@ -41,7 +41,7 @@ func (o SendOptions) bySOAP() bool {
 	return o.SOAP || o.SaveOnly || len(o.Files) > 0 || len(o.Assignees) > 1
 }
 
-// prepare checks the options and replaces [Me] with the caller's code.
+// prepare checks the options and turns the assignees into user codes.
 func (s *Service) prepare(ctx context.Context, o SendOptions) (SendOptions, error) {
 	if _, unnamed := o.Fields[""]; unnamed {
 		return o, fluig.Errorf(fluig.ErrInvalid, "a form field has no name")
@@ -63,6 +63,9 @@ func (s *Service) prepare(ctx context.Context, o SendOptions) (SendOptions, erro
 		return o, fluig.Errorf(fluig.ErrInvalid, "a save leaves the task where it is, so it takes no assignee").WithHint("leave out %s", assigneeOption())
 	}
 	for i := range o.Assignees {
+		if _, err := s.toCodes(ctx, &o.Assignees[i]); err != nil {
+			return o, err
+		}
 		if err := s.ownCode(ctx, &o.Assignees[i]); err != nil {
 			return o, err
 		}

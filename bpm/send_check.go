@@ -158,7 +158,7 @@ func (t target) checkOptions(o SendOptions) error {
 	switch {
 	case t.ends && len(o.Assignees) > 0:
 		return fluig.Errorf(fluig.ErrInvalid, "the next state is %s, an end, so no task would go to %s", t.StateRef, joinText(o.Assignees, ", ")).
-			WithHint("a move completes the task and does not hand it over; to end the request, leave out %s", assigneeOption())
+			WithHint("to hand the task over, use %s; to end the request, leave out %s", hint.Command("request transfer").InGo("Service.Transfer"), assigneeOption())
 	case t.ends && o.SubprocessTo != 0:
 		return fluig.Errorf(fluig.ErrInvalid, "the next state is %s, an end, so no subprocess would start", t.StateRef).WithHint("leave out the subprocess state")
 	}

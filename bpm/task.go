@@ -88,10 +88,13 @@ func (s *Service) listTasks(ctx context.Context, opts TaskListOptions, yield fun
 			return nil
 		}
 	}
-	if matches == 0 {
-		return s.explainEmpty(ctx, opts.Filter)
+	if matches > 0 {
+		return nil
 	}
-	return nil
+	if again, err := s.explainEmpty(ctx, &opts.Filter); !again {
+		return err
+	}
+	return s.listTasks(ctx, opts, yield)
 }
 
 func (s *Service) taskQuery(ctx context.Context, opts TaskListOptions) (path string, query url.Values, err error) {

@@ -1,12 +1,14 @@
 package bpm
 
 import (
-	"cmp"
 	"context"
-	"net/url"
+	"errors"
+	"slices"
 	"strings"
 
+	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // Me stands for the caller's own user code in a filter.
@@ -26,6 +28,8 @@ func (u User) IsPool() bool { return strings.HasPrefix(u.Code, "Pool:") }
 
 // IsSystem reports a step that no person performs.
 func (u User) IsSystem() bool { return strings.HasPrefix(u.Code, "System:") }
+
+func (u User) isPerson() bool { return u.Code != "" && !u.IsPool() && !u.IsSystem() }
 
 // String gives the name and the code, as in "Ana Souza (00042)".
 func (u User) String() string {
@@ -50,18 +54,65 @@ func (s *Service) ownCode(ctx context.Context, codes ...*string) error {
 	return nil
 }
 
-// refuseLogins explains an empty list: Fluig matches nothing when given a login in place of a user code.
-func (s *Service) refuseLogins(ctx context.Context, codes ...string) error {
-	for _, code := range codes {
-		if user := (User{Code: code}); code == "" || code == Me || user.IsPool() || user.IsSystem() {
-			continue
-		}
-		var found struct{ Content struct{ UserCode fluig.Text } }
-		req := fluig.Request{Effect: fluig.Read, Path: "/portal/api/rest/wcmservice/rest/user/findUserByLogin", Query: url.Values{"login": {code}}}
-		_ = s.client.JSON(ctx, req, &found) // it fails for anything that is not a login
-		if actual := cmp.Or(string(found.Content.UserCode), code); actual != code {
-			return fluig.Errorf(fluig.ErrInvalid, "%q is a login, and Fluig filters by user code", code).WithHint("use %s", actual)
+// FindUser returns the user who has this code or login. [Me] is the caller. A code wins over a login.
+// An unknown user is [fluig.ErrNotFound].
+func (s *Service) FindUser(ctx context.Context, name string) (Person, error) {
+	if strings.TrimSpace(name) == "" {
+		return Person{}, fluig.Errorf(fluig.ErrInvalid, "the user is empty")
+	}
+	if err := s.ownCode(ctx, &name); err != nil {
+		return Person{}, err
+	}
+	ways := []dataset.Constraint{{Field: colleagueCode, Initial: name, Type: dataset.Should}}
+	for _, login := range slices.Compact([]string{name, strings.ToLower(name)}) { // some databases compare letter case
+		ways = append(ways, dataset.Constraint{Field: "login", Initial: login, Type: dataset.Should})
+	}
+	found, err := s.colleagues(ctx, ways...)
+	if err != nil {
+		return Person{}, err
+	}
+	for _, matches := range []func(Person) bool{
+		func(p Person) bool { return p.Code == name },
+		func(p Person) bool { return strings.EqualFold(p.Login, name) },
+		func(p Person) bool { return strings.EqualFold(p.Code, name) },
+	} {
+		if i := slices.IndexFunc(found, matches); i >= 0 {
+			return found[i], nil
 		}
 	}
-	return nil
+	return Person{}, s.errNoUser(ctx, name)
+}
+
+// errUnknownUser tells a missing user from a missing dataset.
+var errUnknownUser = errors.New("unknown user")
+
+// errNoUser looks for the leading zeros that a spreadsheet drops from a code.
+func (s *Service) errNoUser(ctx context.Context, name string) error {
+	missing := fluig.Errorf(fluig.ErrNotFound, "no user has the code or login %q", name)
+	missing.Err = errUnknownUser
+	if strings.Trim(name, "0123456789") == "" {
+		digits := strings.TrimLeft(name, "0")
+		similar, _ := s.colleagues(ctx, dataset.Constraint{Field: colleagueCode, Initial: "%" + digits, Like: true}) // only for the hint
+		if i := slices.IndexFunc(similar, func(p Person) bool { return strings.TrimLeft(p.Code, "0") == digits }); i >= 0 {
+			return missing.WithHint("did you mean %s, who is %s?", similar[i].Code, similar[i].Name)
+		}
+	}
+	return missing.WithHint("find them with %s", hint.Command("user list").InGo("admin.Service.Users"))
+}
+
+// toCodes replaces each login among names with its user code, and refuses an unknown user.
+// Not everyone may read the directory, so a name that cannot be checked stays as it is.
+func (s *Service) toCodes(ctx context.Context, names ...*string) (changed bool, _ error) {
+	for _, name := range names {
+		if user := (User{Code: *name}); *name == "" || *name == Me || user.IsPool() || user.IsSystem() {
+			continue
+		}
+		switch found, err := s.FindUser(ctx, *name); {
+		case err == nil:
+			changed, *name = changed || found.Code != *name, found.Code
+		case isOutage(err), errors.Is(err, errUnknownUser):
+			return false, err
+		}
+	}
+	return changed, nil
 }

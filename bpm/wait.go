@@ -139,11 +139,11 @@ func (w *waiter) isOver(ctx context.Context) (bool, error) {
 // stuckAmong reports a step that the server will not finish. A read that fails only makes the wait longer.
 func (w *waiter) stuckAmong(ctx context.Context, running []Step) error {
 	comments, _ := w.comments(ctx, w.snap.ID)
-	failure := w.snap.lastServiceError(w.snap.history(comments), nil)
+	failures := w.snap.serviceErrors(w.snap.history(comments), nil)
 	for _, step := range running {
 		var problem string
-		switch stalled := step.isStalled(time.Now()); {
-		case failure != nil && failure.Movement == step.Movement && (stalled || w.isTriedOnce(ctx, step)):
+		switch failure, stalled := failures.holding(step.Movement), step.isStalled(time.Now()); {
+		case failure != nil && (stalled || w.isTriedOnce(ctx, step)):
 			problem = "failed: " + failure.Message
 		case stalled:
 			problem = "should take seconds, and has been open" + since(" since ", step.Since)
@@ -170,7 +170,7 @@ func (w *waiter) caughtFailure(ctx context.Context) []string {
 	if err == nil {
 		def, err = w.Export(ctx, w.snap.ProcessID, w.snap.Version)
 	}
-	if failure := w.snap.lastServiceError(w.snap.history(comments), def); failure != nil && failure.Movement > w.since {
+	if failure := w.snap.serviceErrors(w.snap.history(comments), def).latest(); failure != nil && failure.Movement > w.since {
 		return []string{fmt.Sprintf("service task %s failed: %s", failure.State, failure.Message)}
 	}
 	if err != nil {

@@ -17,9 +17,10 @@ const recentActivities = 8
 
 // Diagnosis says why a request is where it is.
 type Diagnosis struct {
-	Verdict  string `json:"verdict"`
-	NextStep string `json:"nextStep,omitempty"`
-	Cause    Cause  `json:"cause"` // the most serious among the steps
+	Verdict  string   `json:"verdict"`
+	NextStep string   `json:"nextStep,omitempty"` // Advice as text, a line for each
+	Advice   []Advice `json:"-"`
+	Cause    Cause    `json:"cause"` // the most serious among the steps
 
 	ID        int           `json:"processInstanceId"`
 	ProcessID string        `json:"processId"`
@@ -70,19 +71,16 @@ func (s *Service) Why(ctx context.Context, id int, now time.Time) (Diagnosis, er
 		return Diagnosis{}, fluig.Errorf(fluig.ErrCanceled, "stopped the diagnosis of request %d: %w", id, ctx.Err())
 	}
 	history := snap.history(q.observations)
+	failures := snap.serviceErrors(history, q.def)
 	d := Diagnosis{
 		ID: id, ProcessID: snap.ProcessID, Version: snap.Version, Status: snap.Status, Requester: snap.Requester,
-		Steps: q.steps, ServiceError: snap.lastServiceError(history, q.def), History: recent(history),
+		Steps: q.steps, ServiceError: failures.latest(), History: recent(history),
 		Scripts: q.scripts(), Unread: slices.Compact(slices.Sorted(slices.Values(q.unread))),
 	}
 	for i := range d.Steps {
-		step := &d.Steps[i]
-		if !step.Deadline.IsZero() && now.After(step.Deadline.Time) {
-			step.LateMinutes = int(now.Sub(step.Deadline.Time).Minutes())
-		}
-		step.Cause = step.cause(d.ServiceError, now)
+		d.Steps[i].judge(failures.holding(d.Steps[i].Movement), now)
 	}
-	d.writeVerdict(snap.End)
+	d.writeVerdict(snap.Request, failures, q.def)
 	return d, nil
 }
 

@@ -27,6 +27,28 @@ type Person struct {
 	Active bool   `json:"active"`
 }
 
+func (p Person) user() User { return User{Code: p.Code, Name: p.Name, Login: p.Login} }
+
+const colleagueCode = "colleaguePK.colleagueId"
+
+// teamSource is the built-in dataset that holds the members of one kind of pool.
+type teamSource struct{ noun, prefix, dataset, team, member string }
+
+var teamSources = []teamSource{
+	{"group", "Pool:Group:", "colleagueGroup", "colleagueGroupPK.groupId", "colleagueGroupPK.colleagueId"},
+	{"role", "Pool:Role:", "workflowColleagueRole", "workflowColleagueRolePK.roleId", "workflowColleagueRolePK.colleagueId"},
+}
+
+// teamOf splits a pool's code. The id is empty for a pool of an unknown kind.
+func teamOf(pool string) (source teamSource, id string) {
+	for _, source := range teamSources {
+		if id, found := strings.CutPrefix(pool, source.prefix); found {
+			return source, id
+		}
+	}
+	return teamSource{}, ""
+}
+
 // people reads the built-in datasets. Unlike the directory's API, they need no administrator.
 func (s *Service) people(ctx context.Context, assignee User) (*People, error) {
 	codes := []string{assignee.Code}
@@ -51,39 +73,91 @@ func (s *Service) people(ctx context.Context, assignee User) (*People, error) {
 }
 
 func (s *Service) poolMembers(ctx context.Context, pool string) ([]string, error) {
-	id, column := "colleagueGroup", "groupId"
-	team, known := strings.CutPrefix(pool, "Pool:Group:")
-	if !known {
-		id, column = "workflowColleagueRole", "roleId"
-		if team, known = strings.CutPrefix(pool, "Pool:Role:"); !known {
-			return nil, fluig.Errorf(fluig.ErrUnsupported, "%s is neither a group nor a role", pool)
-		}
+	source, team := teamOf(pool)
+	if team == "" {
+		return nil, fluig.Errorf(fluig.ErrUnsupported, "%s is neither a group nor a role", pool)
 	}
-	member := id + "PK.colleagueId"
-	query := dataset.Query{Fields: []string{member}, Constraints: []dataset.Constraint{{Field: id + "PK." + column, Initial: team}}}
+	query := dataset.Query{Fields: []string{source.member}, Constraints: []dataset.Constraint{{Field: source.team, Initial: team}}}
 	var codes []string
-	for row, err := range dataset.New(s.client).Run(ctx, id, query).Rows() {
+	for row, err := range dataset.New(s.client).Run(ctx, source.dataset, query).Rows() {
 		if err != nil {
 			return nil, err
 		}
-		codes = append(codes, row.Text(member))
+		codes = append(codes, row.Text(source.member))
 	}
 	return codes, nil
 }
 
 func (s *Service) persons(ctx context.Context, codes []string) ([]Person, error) {
-	const code = "colleaguePK.colleagueId"
 	if len(codes) == 0 {
 		return nil, nil
 	}
-	query := dataset.Query{Fields: []string{code, "colleagueName", "login", "active"}}
+	var constraints []dataset.Constraint
 	wanted := map[string]bool{}
 	for _, c := range codes {
 		wanted[c] = true
 		if len(codes) <= listedPeople {
-			query.Constraints = append(query.Constraints, dataset.Constraint{Field: code, Initial: c, Type: dataset.Should})
+			constraints = append(constraints, dataset.Constraint{Field: colleagueCode, Initial: c, Type: dataset.Should})
 		}
 	}
-	found, err := fluig.Collect(dataset.Scan[Person](dataset.New(s.client).Run(ctx, "colleague", query)))
+	found, err := s.colleagues(ctx, constraints...)
 	return slices.DeleteFunc(found, func(p Person) bool { return !wanted[p.Code] }), err
+}
+
+func (s *Service) colleagues(ctx context.Context, constraints ...dataset.Constraint) ([]Person, error) {
+	query := dataset.Query{Fields: []string{colleagueCode, "colleagueName", "login", "active"}, Constraints: constraints}
+	return fluig.Collect(dataset.Scan[Person](dataset.New(s.client).Run(ctx, "colleague", query)))
+}
+
+// directory is who is active, and who is in each pool.
+type directory struct {
+	active  map[string]bool     // by user code
+	members map[string][]string // by pool
+}
+
+// readDirectory takes three calls, however many users there are.
+func (s *Service) readDirectory(ctx context.Context) (*directory, error) {
+	everyone, err := s.colleagues(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(everyone) == 0 {
+		return nil, fluig.Errorf(fluig.ErrForbidden, "the dataset colleague lists nobody")
+	}
+	d := &directory{map[string]bool{}, map[string][]string{}}
+	for _, p := range everyone {
+		d.active[p.Code] = p.Active
+	}
+	for _, source := range teamSources {
+		for row, err := range dataset.New(s.client).Run(ctx, source.dataset, dataset.Query{Fields: []string{source.team, source.member}}).Rows() {
+			if err != nil {
+				return nil, err
+			}
+			pool := source.prefix + row.Text(source.team)
+			d.members[pool] = append(d.members[pool], row.Text(source.member))
+		}
+	}
+	return d, nil
+}
+
+// count returns how many could act on a task, or nil if the directory does not tell.
+func (d *directory) count(assignee User) *People {
+	codes := []string{assignee.Code}
+	if _, team := teamOf(assignee.Code); d == nil {
+		return nil
+	} else if team != "" {
+		codes = d.members[assignee.Code]
+	}
+	var people People
+	for _, code := range codes {
+		if active, listed := d.active[code]; active {
+			people.Active++
+		} else if listed {
+			people.Inactive++
+		}
+	}
+	if len(codes) > 0 && people.Active+people.Inactive == 0 {
+		return nil
+	}
+	return &people
 }

@@ -72,6 +72,15 @@ func (s *Server) LoseFile(id int) {
 	}
 }
 
+// RunJobs runs the deferred service tasks now. Otherwise they wait 20 seconds on the stand-in's clock, as on a real server.
+func (s *Server) RunJobs() {
+	s.control(func() {
+		engine := s.company.Engine()
+		engine.Prompt = true
+		engine.RunJobs()
+	})
+}
+
 // AddRequests adds n copies of the sample request 109 to the process "compras",
 // each with a card of its own, for tests and benchmarks that need volume.
 func (s *Server) AddRequests(n int) error {

@@ -50,8 +50,8 @@ var _ = define(op.Spec{
 })
 
 type replacementRef struct {
-	User       string `json:"user" arg:"user" help:"Login of who is absent"`
-	Substitute string `json:"substitute" arg:"substitute" help:"Login of who stands in"`
+	User       string `json:"user" arg:"user" help:"Login or code of who is absent"`
+	Substitute string `json:"substitute" arg:"substitute" help:"Login or code of who stands in"`
 }
 
 type replacementSetInput struct {
@@ -73,8 +73,10 @@ var _ = define(op.Spec{
 	Notes:   "A new one needs both days; otherwise what is absent is kept. A reason written in the portal may be lost.",
 	Example: "fluig replacement set joao.araujo ana.souza --from 2026-07-01 --to 2026-07-15 --env demo",
 }, func(ctx context.Context, c *op.Call, in replacementSetInput) (replacementInForce, error) {
-	terms, err := admin.New(c.Client).SetReplacement(ctx, in.User, in.Substitute,
-		admin.ReplacementTerms{From: in.From, To: in.To, Tasks: in.Tasks, Documents: in.Documents})
+	terms, err := byLogin(ctx, c, func() (admin.ReplacementTerms, error) {
+		return admin.New(c.Client).SetReplacement(ctx, in.User, in.Substitute,
+			admin.ReplacementTerms{From: in.From, To: in.To, Tasks: in.Tasks, Documents: in.Documents})
+	}, &in.User, &in.Substitute)
 	return replacementInForce{in.replacementRef, terms}, err
 })
 
@@ -83,6 +85,8 @@ var _ = define(op.Spec{
 	Summary: "End a replacement",
 	Example: "fluig replacement delete marcia.goncalves ana.souza --env demo --dry-run",
 }, func(ctx context.Context, c *op.Call, in replacementRef) (deletionOf[replacementInForce], error) {
-	terms, err := admin.New(c.Client).DeleteReplacement(ctx, in.User, in.Substitute)
+	terms, err := byLogin(ctx, c, func() (admin.ReplacementTerms, error) {
+		return admin.New(c.Client).DeleteReplacement(ctx, in.User, in.Substitute)
+	}, &in.User, &in.Substitute)
 	return deleted(replacementInForce{in, terms}, err)
 })

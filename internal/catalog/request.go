@@ -5,11 +5,11 @@ import (
 	"io"
 	"iter"
 	"strings"
-	"time"
 
 	"github.com/go-fluig/go-fluig/bpm"
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -77,6 +77,11 @@ var _ = define(op.Spec{
 	} else {
 		page, err = readWorkflowPage(ctx, c, in.workflowPaging, size, requests)
 	}
+	if len(in.SLA) > 0 {
+		page.Note = c.Spell(hint.Format("%s goes by the deadline of the whole request, which many processes do not set; for overdue tasks use %s",
+			hint.Arg("sla"), hint.Command("triage")))
+		c.Notef("%s", page.Note)
+	}
 	page.ResolvedPeriod = resolved
 	return page, err
 })
@@ -89,16 +94,6 @@ var _ = define(op.Spec{
 }, func(ctx context.Context, c *op.Call, in oneRequest) (requestReport, error) {
 	r, err := bpm.New(c.Client).Request(ctx, in.ID)
 	return requestReport{r}, err
-})
-
-var _ = define(op.Spec{
-	Tool: "fluig_request_why", Command: "request why", Toolset: "bpm", Exposure: op.Core,
-	Summary: "Say why a request is stuck, and what to do next",
-	Notes:   "Start here for any question about one request. It gives a verdict, who holds each step, pool members, delay, history, service errors, ways forward and scripts. What could not be read is listed in unread.",
-	Example: "fluig request why 104 --env demo\nfluig request why 106 --format text --env demo", Formats: []string{"text"},
-}, func(ctx context.Context, c *op.Call, in oneRequest) (whyReport, error) {
-	d, err := bpm.New(c.Client).Why(ctx, in.ID, time.Now())
-	return whyReport{d}, err
 })
 
 var _ = define(op.Spec{

@@ -23,12 +23,12 @@ type requestSelection struct {
 	Versions      []int             `json:"selectVersion,omitempty" flag:"version" min:"1" help:"Select by process version"`
 	RequestIDs    []int             `json:"selectRequest,omitempty" flag:"request" min:"1" help:"Select by request number"`
 	State         int               `json:"selectState,omitempty" flag:"state" min:"1" help:"Select by current state"`
-	Holder        string            `json:"holder,omitempty" help:"Select by current assignee: a user code, a pool, or me"`
+	Holder        string            `json:"holder,omitempty" help:"Select by current assignee: a login or user code, a pool, or me"`
 	HolderName    string            `json:"holderName,omitempty" help:"Select by current assignee's name"`
-	Requester     string            `json:"requester,omitempty" help:"Select by requester: a user code, or me"`
+	Requester     string            `json:"requester,omitempty" help:"Select by requester: a login or user code, or me"`
 	RequesterName string            `json:"requesterName,omitempty" help:"Select by requester's name"`
-	Manager       string            `json:"manager,omitempty" help:"Select by manager: a user code, or me"`
-	SLA           []bpm.SLA         `json:"sla,omitempty" enum:"ON_TIME,WARNING,EXPIRED" help:"Select by standing against the deadline"`
+	Manager       string            `json:"manager,omitempty" help:"Select by manager: a login or user code, or me"`
+	SLA           []bpm.SLA         `json:"sla,omitempty" enum:"ON_TIME,WARNING,EXPIRED" help:"Select by the deadline of the whole request, not of its task"`
 	FieldValues   map[string]string `json:"where,omitempty" blank:"refuse" help:"Select by form field; needs a process"`
 	Since         string            `json:"from,omitempty" help:"Select from this day, YYYY-MM-DD"`
 	Until         string            `json:"until,omitempty" help:"Select up to this day, inclusive"`
@@ -63,9 +63,13 @@ func (in manyRequests) check(blanks blankCells) error {
 	return in.checkOne(blanks)
 }
 
+func requestColumns() []string {
+	return []string{"processInstanceId", "request", "solicitação", "solicitacao"}
+}
+
 // run completes a job with its way of finding requests. pinState adds the selected state to each row.
 func (in manyRequests) run(ctx context.Context, c *op.Call, job batch.Job, pinState bool) (any, error) {
-	job.IDColumns = []string{"processInstanceId", "request", "solicitação", "solicitacao"}
+	job.IDColumns = requestColumns()
 	if s := in.requestSelection; s.given() {
 		job.Filter = s
 		job.Select = func(ctx context.Context) ([]map[string]string, error) { return s.rows(ctx, c, pinState) }
@@ -189,7 +193,7 @@ func (in startInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
 			if err != nil {
 				return 0, nil, err
 			}
-			return itemOutcome(bpm.New(client).Start(ctx, in.ProcessID, opts))
+			return itemOutcome(in.waitIfAsked(ctx, c)(bpm.New(client).Start(ctx, in.ProcessID, opts)))
 		},
 	}, in.batchInput)
 }
@@ -224,7 +228,8 @@ func (in moveInput) runBatch(ctx context.Context, c *op.Call) (any, error) {
 				return 0, nil, err
 			}
 			branch, _ := in.itemBranch(item) // it was checked
-			return itemOutcome(bpm.New(client).Move(ctx, item.Target, bpm.MoveOptions{SendOptions: opts, Branch: branch, Take: in.Take, AsManager: in.AsManager}))
+			move := bpm.MoveOptions{SendOptions: opts, Branch: branch, Take: in.Take, AsManager: in.AsManager}
+			return itemOutcome(in.waitIfAsked(ctx, c)(bpm.New(client).Move(ctx, item.Target, move)))
 		},
 	}, true)
 }

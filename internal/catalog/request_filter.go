@@ -23,22 +23,22 @@ type workflowFilter struct {
 	Versions      []int             `json:"processVersion,omitempty" flag:"version" min:"1" help:"Process versions"`
 	RequestIDs    []int             `json:"processInstanceId,omitempty" flag:"request" min:"1" help:"Request numbers"`
 	State         int               `json:"stateSequence,omitempty" flag:"state" min:"1" help:"State number"`
-	Assignee      string            `json:"assignee,omitempty" help:"User code (not the login), a pool, or me"`
-	Requester     string            `json:"requester,omitempty" help:"User code, or me"`
-	Manager       string            `json:"manager,omitempty" help:"User code, or me"`
+	Assignee      string            `json:"assignee,omitempty" help:"Login, code, pool or me"`
+	Requester     string            `json:"requester,omitempty" help:"Login, code or me"`
+	Manager       string            `json:"manager,omitempty" help:"Login, code or me"`
 	AssigneeName  string            `json:"assigneeName,omitempty" help:"Assignee, by name"`
 	RequesterName string            `json:"requesterName,omitempty" help:"Requester, by name"`
-	SLA           []bpm.SLA         `json:"slaStatus,omitempty" flag:"sla" enum:"ON_TIME,WARNING,EXPIRED" help:"Standing against the deadline"`
-	FieldValues   map[string]string `json:"formFields,omitempty" flag:"where" help:"Form fields to match; needs a process"`
+	SLA           []bpm.SLA         `json:"slaStatus,omitempty" flag:"sla" enum:"ON_TIME,WARNING,EXPIRED" help:"Against the deadline"`
+	FieldValues   map[string]string `json:"formFields,omitempty" flag:"where" help:"Fields to match; needs a process"`
 	workflowDays
 }
 
 type workflowDays struct {
 	From   string `json:"from,omitempty" help:"First day, YYYY-MM-DD"`
 	To     string `json:"to,omitempty" help:"Last day, inclusive"`
-	Period string `json:"period,omitempty" enum:"today,yesterday,this_week,last_week,this_month,last_month,this_year,last_year,last_n_days" help:"Days on the São Paulo clock, instead of from and to"`
+	Period string `json:"period,omitempty" enum:"today,yesterday,this_week,last_week,this_month,last_month,this_year,last_year,last_n_days" help:"São Paulo days, instead of from and to"`
 	Days   int    `json:"days,omitempty" help:"How many, for last_n_days"`
-	Date   string `json:"date,omitempty" enum:"started,ended,due" help:"Which date those days apply to; started if absent"`
+	Date   string `json:"date,omitempty" enum:"started,ended,due" help:"Date that the days apply to; started if absent"`
 }
 
 // resolve returns the library's filter, and the days that a named period stands for at now.
@@ -80,7 +80,7 @@ type workflowPaging struct {
 	WithFields bool     `json:"withFields,omitempty" tool:"-" help:"Include the form's main fields"`
 	PageSize   int      `json:"pageSize,omitempty" flag:"-" default:"100" min:"1" max:"1000" help:"Rows a page"`
 	Page       int      `json:"page,omitempty" flag:"-" min:"1" max:"1000000" help:"Page, from 1"`
-	Expand     []string `json:"expand,omitempty" flag:"-" help:"formFields adds the form's main fields; people and current steps always come"`
+	Expand     []string `json:"expand,omitempty" flag:"-" help:"formFields adds the form's main fields"`
 	Fields     []string `json:"fields,omitempty" flag:"-" help:"Members to keep in each item"`
 	// Destino is the pipeline's own argument, which it declares itself.
 	Destino string
@@ -109,6 +109,7 @@ func oneMore(size int) int {
 type workflowPage struct {
 	paged[any]
 	ResolvedPeriod *period.Resolved `json:"resolvedPeriod,omitempty"`
+	Note           string           `json:"note,omitempty"`
 }
 
 // readWorkflowPage reads size rows, or all for 0, and keeps only the members that p names, if any.

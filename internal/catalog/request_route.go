@@ -11,7 +11,7 @@ import (
 
 // branchInput picks one of a request's current steps.
 type branchInput struct {
-	Thread int `json:"threadSequence,omitempty" flag:"thread" min:"0" help:"Parallel branch, if it waits in several"`
+	Thread int `json:"threadSequence,omitempty" flag:"thread" min:"0" help:"Parallel branch, if there are several"`
 	From   int `json:"fromState,omitempty" min:"1" help:"State it must be in; also picks a branch"`
 }
 

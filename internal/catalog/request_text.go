@@ -130,13 +130,11 @@ func (o outcomeReport) Prose(string) string {
 	return a.String()
 }
 
-type whyReport struct{ bpm.Diagnosis }
-
 func (d whyReport) Prose(string) string {
 	var a alignedText
 	a.row(d.Verdict)
-	if d.NextStep != "" {
-		a.row(d.NextStep)
+	for line := range strings.Lines(d.NextStep) {
+		a.row(line)
 	}
 	a.heading("Request")
 	a.fact("Process", fmt.Sprintf("%s, version %d", d.ProcessID, d.Version))

@@ -13,13 +13,14 @@ import (
 // sendInput is what a start and a move have in common.
 type sendInput struct {
 	To        int               `json:"choosedState,omitempty" flag:"to" min:"0" help:"Next state; needed if there are several"`
-	Fields    map[string]string `json:"cardData,omitempty" flag:"field" help:"Form fields to set; field___N is a cell of child row N"`
-	Assignees []string          `json:"colleagueIds,omitempty" flag:"assignee" help:"User codes for the next task; none for a pool"`
+	Fields    map[string]string `json:"cardData,omitempty" flag:"field" help:"Fields to set; field___N is in child row N"`
+	Assignees []string          `json:"colleagueIds,omitempty" flag:"assignee" help:"Users for the next task; none for a pool"`
 	Comment   string            `json:"comments,omitempty" blank:"ok" flag:"comment" help:"Remark for the history"`
 	Files     []string          `json:"attachments,omitempty" flag:"attach" path:"read" help:"Files to attach"`
-	Complete  bool              `json:"completeTask,omitempty" flag:"-" default:"true" help:"false only saves, and leaves the request where it is"`
+	Complete  bool              `json:"completeTask,omitempty" flag:"-" default:"true" help:"false only saves"`
 	SaveOnly  bool              `json:"saveOnly,omitempty" tool:"-" help:"Only save, and leave the request where it is"`
-	SOAP      bool              `json:"soap,omitempty" help:"Send by SOAP even where REST would do"`
+	SOAP      bool              `json:"soap,omitempty" help:"Send by SOAP, not REST"`
+	Wait      bool              `json:"wait,omitempty" help:"Wait for service tasks"`
 	fieldCheck
 }
 
@@ -54,7 +55,7 @@ type startInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_start", Command: "request start", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Start a request and return its number",
-	Notes:   "The form's inputFields and validateForm run, and see only the fields sent. Defaults in its HTML are not applied. After OUTCOME_UNKNOWN, list your requests before starting another.",
+	Notes:   "The form's events see only the fields sent, without the defaults in its HTML. After OUTCOME_UNKNOWN, list your requests before starting another.",
 	Example: "fluig request start compras --field valor=120,00 --field produto___1=Caneta --env demo\n" +
 		"fluig request start \"Pedido de férias\" --assignee 00107 --env demo\n" +
 		`printf 'valor;centro_custo\n120,00;1.01\n85,50;2.03\n' | fluig request start compras --input - --yes --env demo`,
@@ -67,7 +68,7 @@ var _ = define(op.Spec{
 	if err != nil {
 		return outcomeReport{}, err
 	}
-	return reportOutcome(bpm.New(c.Client).Start(ctx, in.ProcessID, opts))
+	return reportOutcome(in.waitIfAsked(ctx, c)(bpm.New(c.Client).Start(ctx, in.ProcessID, opts)))
 })
 
 type moveInput struct {
@@ -82,7 +83,7 @@ type moveInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_move", Command: "request move", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Complete a task; fields not named keep their values",
-	Notes:   "Give only the fields that change; the form's validateForm sees the whole card. Another person's task is moved as their substitute. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request before moving again.",
+	Notes:   "Give only the fields that change. Another person's task is moved as their substitute. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request first.",
 	Example: "fluig request move 108 --field aprovado=sim --comment \"De acordo\" --env demo\n" +
 		"fluig request move 107 --from-state 10 --take --env demo\n" +
 		"fluig request move --process compras --state 5 --take --field aprovado=sim --dry-run --env demo",
@@ -95,7 +96,8 @@ var _ = define(op.Spec{
 	if err != nil {
 		return outcomeReport{}, err
 	}
-	return reportOutcome(bpm.New(c.Client).Move(ctx, in.ID, bpm.MoveOptions{SendOptions: opts, Branch: in.branch(), Take: in.Take, AsManager: in.AsManager}))
+	move := bpm.MoveOptions{SendOptions: opts, Branch: in.branch(), Take: in.Take, AsManager: in.AsManager}
+	return reportOutcome(in.waitIfAsked(ctx, c)(bpm.New(c.Client).Move(ctx, in.ID, move)))
 })
 
 type moveRESTInput struct {
@@ -150,7 +152,7 @@ type cancelInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_cancel", Command: "request cancel", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Cancel an open request, for good",
-	Notes:   "Only its requester or a manager of the process may; being an administrator is not enough.",
+	Notes:   "Only its requester or a manager of the process may, not just any administrator.",
 	Example: "fluig request cancel 109 --reason \"Pedido em duplicidade\" --yes --env demo\n" +
 		"fluig request cancel --process compras --version 1 --reason Obsoleta --yes --env demo",
 	Writes: op.ConfirmAlways, Formats: []string{"text"},

@@ -36,7 +36,7 @@ type taskListInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_task_list", Command: "task list", Toolset: "bpm", Exposure: op.Core,
 	Summary: "List open tasks, of everyone or of one assignee",
-	Notes:   "The inbox is assignee me; a pool's tasks are under its own code, such as Pool:Group:ID. On a completed task, state is where it was sent to.",
+	Notes:   "The inbox is assignee me; a pool is Pool:Group:ID or Pool:Role:ID. A completed task's state is where it was sent to.",
 	Example: "fluig task list --assignee me --env demo\nfluig task list --process compras --assignee Pool:Group:Compras --env demo",
 	List:    "items",
 	Columns: []string{"processInstanceId", "processId", "state.sequence", "state.stateName", "assignee.name", "status", "slaStatus", "startDate", "deadlineDate"},

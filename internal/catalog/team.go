@@ -86,7 +86,7 @@ func (n teamNoun) delete(ctx context.Context, c *op.Call, in teamRef) (deletionO
 
 type membersInput struct {
 	teamRef
-	Logins []string `json:"logins" arg:"login" help:"Logins, not user codes"`
+	Logins []string `json:"logins" arg:"login" help:"Logins or user codes"`
 }
 
 type membersResult struct {
@@ -102,10 +102,12 @@ func (n teamNoun) setMembers(write memberWrite) func(context.Context, *op.Call, 
 	return func(ctx context.Context, c *op.Call, in membersInput) (membersResult, error) {
 		result := membersResult{in.Code, []string{}, []string{}}
 		for _, login := range in.Logins {
-			plan, err := op.Preview(c.Client, func(client *fluig.Client) error {
-				_, err := write(n.of(client), ctx, in.Code, login)
-				return err
-			})
+			plan, err := byLogin(ctx, c, func() (*op.Plan, error) {
+				return op.Preview(c.Client, func(client *fluig.Client) error {
+					_, err := write(n.of(client), ctx, in.Code, login)
+					return err
+				})
+			}, &login)
 			switch {
 			case err != nil:
 				return result, err

@@ -34,7 +34,7 @@ var _ = define(op.Spec{
 })
 
 type loginRef struct {
-	Login string `json:"login" arg:"login" help:"The user's login, not their code"`
+	Login string `json:"login" arg:"login" help:"The user's login or code"`
 }
 
 var _ = define(op.Spec{
@@ -42,11 +42,11 @@ var _ = define(op.Spec{
 	Summary: "Show a user with their groups and roles",
 	Example: "fluig user get ana.souza --env demo",
 }, func(ctx context.Context, c *op.Call, in loginRef) (admin.User, error) {
-	return admin.New(c.Client).User(ctx, in.Login)
+	return byLogin(ctx, c, func() (admin.User, error) { return admin.New(c.Client).User(ctx, in.Login) }, &in.Login)
 })
 
 type userCreateInput struct {
-	loginRef
+	Login        string `json:"login" arg:"login" help:"Login of the new user"`
 	FirstName    string `json:"firstName" help:"First name"`
 	LastName     string `json:"lastName" help:"Last name"`
 	Email        string `json:"email" help:"E-mail"`
@@ -93,7 +93,8 @@ var _ = define(op.Spec{
 	Summary: "Change a user's name or e-mail, and keep the rest",
 	Example: "fluig user update ana.souza --email ana@ipe.example --env demo",
 }, func(ctx context.Context, c *op.Call, in userUpdateInput) (admin.User, error) {
-	return admin.New(c.Client).UpdateUser(ctx, in.Login, admin.Profile{FirstName: in.FirstName, LastName: in.LastName, Email: in.Email})
+	profile := admin.Profile{FirstName: in.FirstName, LastName: in.LastName, Email: in.Email}
+	return byLogin(ctx, c, func() (admin.User, error) { return admin.New(c.Client).UpdateUser(ctx, in.Login, profile) }, &in.Login)
 })
 
 var _ = define(op.Spec{
@@ -101,14 +102,15 @@ var _ = define(op.Spec{
 	Summary: "Let a deactivated user log in again",
 	Example: "fluig user activate andre.simoes --env demo",
 }, func(ctx context.Context, c *op.Call, in loginRef) (admin.User, error) {
-	return admin.New(c.Client).SetUserActive(ctx, in.Login, true)
+	return byLogin(ctx, c, func() (admin.User, error) { return admin.New(c.Client).SetUserActive(ctx, in.Login, true) }, &in.Login)
 })
 
 var _ = define(op.Spec{
 	Tool: "fluig_user_deactivate", Command: "user deactivate", Toolset: "admin", Exposure: op.Extra, Writes: op.ConfirmAlways,
 	Summary: "Deactivate a user; Fluig never deletes one",
-	Notes:   "Their open tasks wait until someone else gets them. Your own user is refused.",
+	Notes:   "It warns of each open task that nobody could then act on: hand those over first. Your own user is refused.",
 	Example: "fluig user deactivate cecilia.davila --env demo --yes",
 }, func(ctx context.Context, c *op.Call, in loginRef) (admin.User, error) {
-	return admin.New(c.Client).SetUserActive(ctx, in.Login, false)
+	adviseStranded(ctx, c, in.Login)
+	return byLogin(ctx, c, func() (admin.User, error) { return admin.New(c.Client).SetUserActive(ctx, in.Login, false) }, &in.Login)
 })

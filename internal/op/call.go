@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
@@ -66,6 +67,18 @@ func (c *Call) ByAgent() bool { return c.req.byAgent() }
 
 // Failure describes err for the caller.
 func (c *Call) Failure(err error) Failure { return c.req.Failure(err) }
+
+// Spell writes text with the names that the caller has for arguments and commands.
+func (c *Call) Spell(text hint.Text) string { return text.Spell(c.req.spell) }
+
+// Emit prints a part of the result now, for a command that runs until it is interrupted.
+func (c *Call) Emit(part any) error {
+	if !c.Shell || len(c.req.Outputs) > 0 {
+		return fluig.Errorf(fluig.ErrInvalid, "this prints as it goes, so it cannot write a file that appears only when complete").
+			WithHint("leave out --out and --har, and redirect the output with >")
+	}
+	return c.req.Deliver(part)
+}
 
 // Getenv reads a variable, those of --env-file included.
 func (c *Call) Getenv(name string) string { return c.runner.Getenv(name) }

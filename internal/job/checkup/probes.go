@@ -64,5 +64,7 @@ var leftOut = map[string]string{
 	"fluig_project_pull":  "it copies the whole server",
 	"fluig_code_search":   "it reads the whole server",
 	"fluig_ged_pull":      "it copies a whole folder",
+	"fluig_triage":        "it reads every open request",
+	"fluig_request_wait":  "it waits",
 	"fluig_smoke":         "it is this sweep",
 }

@@ -34,6 +34,7 @@ const NoKnownWay = "no way to undo it is known"
 
 const (
 	historyIsFinal = "a request's history cannot be rewritten; move or cancel it instead"
+	transferStays  = "a transfer stays in the request's history; transfer the task back instead"
 	rawCall        = "what a raw REST call changed is unknown"
 )
 
@@ -54,8 +55,10 @@ var kinds = map[fluig.ChangeKind]rule{
 	fluig.KindProcessScripts: {handler: versions, prepare: nameVersion},
 	fluig.KindProcessDiagram: {handler: versions, prepare: nameVersion},
 
-	fluig.KindRequest:    {reason: historyIsFinal, actions: map[string]string{"cancel": "Fluig cannot reopen a canceled request"}},
-	fluig.KindRequests:   {reason: historyIsFinal},
+	fluig.KindRequest: {reason: historyIsFinal, actions: map[string]string{
+		"cancel": "Fluig cannot reopen a canceled request", "transfer": transferStays, "comment": "no API edits or removes a comment",
+		"reschedule": "the task may have moved on, and no API removes a deadline; set the earlier date, which this entry holds, yourself"}},
+	fluig.KindRequests:   {reason: historyIsFinal, actions: map[string]string{"transfer": transferStays}},
 	fluig.KindNewRequest: {reason: historyIsFinal},
 
 	fluig.KindGlobalEvent: {handler: globalEvents},

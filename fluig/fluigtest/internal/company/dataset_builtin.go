@@ -52,12 +52,23 @@ func (s *Company) builtinDatasets() []tabular.Native {
 			startDate assignDate endDate deadlineDate deadlineHour closureStatus`, s.taskRows),
 		builtin("processAttachment", "Anexos das solicitações", `PK.processInstanceId PK.attachmentSequence documentId version colleagueId
 			attachedDate originalMovementSquence originalThreadSequence`, s.attachmentRows),
+		builtin("businessPeriod", "Expedientes", "PK.periodId PK.weekDay PK.sequence initialHour finalHour", businessPeriodRows),
+		builtin("holiday", "Feriados", "holidayDay holidayMonth holidayYear", func(tabular.Query, addRow) {}),
 	}
 }
 
 func (s *Company) colleagueRows(_ tabular.Query, add addRow) {
 	for _, u := range s.Directory.Users {
 		add(u.Code, u.ID, u.FullName(), u.Login, u.Email, strconv.FormatBool(!u.Blocked), strconv.FormatBool(s.IsAdmin(u)), "pt_BR", "true")
+	}
+}
+
+// businessPeriodRows describes the engine's only calendar. Day 1 is Sunday.
+func businessPeriodRows(_ tabular.Query, add addRow) {
+	const hour = 60 * 60
+	for day := 2; day <= 6; day++ {
+		add("Default", day, 1, 8*hour, 12*hour)
+		add("Default", day, 2, 13*hour, 17*hour)
 	}
 }
 

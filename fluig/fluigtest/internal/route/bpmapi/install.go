@@ -25,6 +25,7 @@ func Install(s *web.Router) {
 	installDateCalculator(s)
 	installWorkflowReads(s)
 	installWorkflowWrites(s)
+	installOperations(s)
 }
 
 // Read registers a GET route of the process module whose handler returns its refusal.
