@@ -27,7 +27,8 @@ var (
 // Service works on the documents of one server. It is safe for concurrent use.
 type Service struct {
 	client      *fluig.Client
-	uploadLimit atomic.Int64 // 0 until it is asked for
+	uploadLimit atomic.Int64  // 0 until it is asked for
+	known       *knownFolders // nil but for ForManyFolders
 }
 
 // New returns a service that uses client.

@@ -50,13 +50,10 @@ func (s *Service) Mkdir(ctx context.Context, parentID int, name string) (Documen
 	if err != nil {
 		return Document{}, err
 	}
-	for doc, err := range s.List(ctx, parentID) {
-		if err != nil {
-			return Document{}, err
-		}
-		if doc.Kind == KindFolder && doc.Name == name {
-			return Document{}, fluig.Errorf(fluig.ErrConflict, "%q already has a folder named %q, with id %d", parent.Name, name, doc.ID)
-		}
+	if id, err := s.folderNamed(ctx, parentID, name); err != nil {
+		return Document{}, err
+	} else if id != 0 {
+		return Document{}, fluig.Errorf(fluig.ErrConflict, "%q already has a folder named %q, with id %d", parent.Name, name, id)
 	}
 	details := map[string]any{"folderId": parentID, "folder": parent.Name}
 	change := fluig.Change{Action: "create", Kind: fluig.KindFolder, ID: name, Details: details}

@@ -15,6 +15,7 @@ import (
 type Part struct {
 	name     string
 	text     string
+	data     []byte // encoded only into the envelope, which saves copies of a large file
 	session  SessionValue
 	children []Part
 }
@@ -35,12 +36,15 @@ type Scalar interface {
 	~string | ~int | ~int64 | ~bool | []byte
 }
 
-// Value returns <name>value</name>.
+// Value returns <name>value</name>. Bytes are not copied, and must not change until the call is sent.
 func Value[T Scalar](name string, value T) Part {
 	if session, ok := any(value).(SessionValue); ok {
 		return Part{name: name, session: session}
 	}
-	return Part{name: name, text: text(value)}
+	if data, ok := any(value).([]byte); ok {
+		return Part{name: name, data: data}
+	}
+	return Part{name: name, text: fmt.Sprint(value)}
 }
 
 // Group returns an element that holds others. With none it is the empty element.
@@ -60,11 +64,13 @@ func Auth(parts ...Part) []Part {
 	return append([]Part{Value("username", Login), Value("password", Password), Value("companyId", Company)}, parts...)
 }
 
-func text[T Scalar](value T) string {
-	if data, ok := any(value).([]byte); ok {
-		return base64.StdEncoding.EncodeToString(data)
+// size is about how much of an envelope the part takes.
+func (p Part) size() int {
+	size := 2*len(p.name) + len("<></>") + len(p.text) + len(p.text)/4 + base64.StdEncoding.EncodedLen(len(p.data))
+	for _, child := range p.children {
+		size += child.size()
 	}
-	return fmt.Sprint(value)
+	return size
 }
 
 // checkParts refuses text that XML cannot carry, which the encoder would silently replace.
@@ -102,6 +108,7 @@ func (s Service) envelope(call Call, known map[SessionValue]string) []byte {
 		operation, declaration = call.Operation, "xmlns"
 	}
 	var out bytes.Buffer
+	out.Grow(Group(operation, call.Parts...).size() + 4096)
 	fmt.Fprintf(&out, `<soapenv:Envelope xmlns:soapenv="http://schemas.xmlsoap.org/soap/envelope/"><soapenv:Body><%s %s="%s">`, operation, declaration, s.Namespace)
 	writeParts(&out, call.Parts, known)
 	fmt.Fprintf(&out, `</%s></soapenv:Body></soapenv:Envelope>`, operation)
@@ -112,6 +119,7 @@ func writeParts(out *bytes.Buffer, parts []Part, known map[SessionValue]string) 
 	for _, p := range parts {
 		out.WriteString("<" + p.name + ">")
 		_ = xml.EscapeText(out, []byte(p.text+known[p.session])) // a Buffer does not fail
+		out.Write(base64.StdEncoding.AppendEncode(out.AvailableBuffer(), p.data))
 		writeParts(out, p.children, known)
 		out.WriteString("</" + p.name + ">")
 	}

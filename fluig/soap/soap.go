@@ -8,6 +8,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/go-fluig/go-fluig/fluig"
 )
@@ -39,15 +40,24 @@ func (s Service) Do(ctx context.Context, c *fluig.Client, call Call, out any) er
 		return err
 	}
 	body, err := c.Bytes(ctx, req)
+	if err != nil {
+		return faultIn(c, call, err)
+	}
+	return decodeAnswer(c, call, req, body, out)
+}
+
+// faultIn returns the fault in the answer of a failed request, or else the failure itself.
+func faultIn(c *fluig.Client, call Call, err error) error {
 	if failed, ok := errors.AsType[*fluig.Error](err); ok && failed.Status != 0 {
 		if fault, ok := errors.AsType[*Fault](decode(failed.Body(), call.Operation, nil)); ok {
 			return fault.asError(c, call, failed.Status)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	err = decode(body, call.Operation, out)
+	return err
+}
+
+func decodeAnswer(c *fluig.Client, call Call, req fluig.Request, body []byte, out any) error {
+	err := decode(body, call.Operation, out)
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		return fault.asError(c, call, http.StatusOK)
 	}
@@ -80,10 +90,10 @@ func (s Service) request(ctx context.Context, c *fluig.Client, call Call) (fluig
 func sessionValues(ctx context.Context, c *fluig.Client, parts []Part) (map[SessionValue]string, error) {
 	if c.Config().User == "" || uses(parts, UserCode) {
 		id, err := c.Identity(ctx)
-		return map[SessionValue]string{Login: id.Login, UserCode: id.Code, Company: text(id.Company)}, err
+		return map[SessionValue]string{Login: id.Login, UserCode: id.Code, Company: strconv.Itoa(id.Company)}, err
 	}
 	company, err := c.Company(ctx)
-	return map[SessionValue]string{Company: text(company)}, err
+	return map[SessionValue]string{Company: strconv.Itoa(company)}, err
 }
 
 func uses(parts []Part, value SessionValue) bool {

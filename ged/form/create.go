@@ -47,7 +47,7 @@ func (s *Service) Create(ctx context.Context, f Form) (Saved, error) {
 	if err != nil {
 		return saved, err
 	}
-	stored, err := s.Read(ctx, saved.ID)
+	stored, err := s.Read(holding(ctx, f.Files), saved.ID)
 	if err != nil {
 		return saved, fluig.Errorf(fluig.ErrPartial, "form %d was created, but reading it back failed: %s", saved.ID, err.Error())
 	}
@@ -107,7 +107,7 @@ func (s *Service) Import(ctx context.Context, f Form, archive []byte) (_ Saved, 
 	if err != nil {
 		return saved, err
 	}
-	stored, err := s.Read(ctx, saved.ID)
+	stored, err := s.Read(holding(ctx, f.Files), saved.ID)
 	if err != nil {
 		saved.Dataset, saved.Descriptor = cmp.Or(answer.DatasetName, saved.Dataset), cmp.Or(answer.CardDescription, saved.Descriptor)
 		saved.Warnings = append(saved.Warnings, "the form exists, but its files could not be read back: "+err.Error())

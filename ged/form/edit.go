@@ -3,6 +3,7 @@ package form
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -171,7 +172,11 @@ func setChanges[T keyed](what string, current, next []T, same func(current, next
 func changedText(f, other Form) string {
 	var text strings.Builder
 	for _, file := range f.Files {
-		if theirs, _ := other.File(file.Name); !bytes.Equal(theirs, file.Content) && utf8.Valid(file.Content) {
+		switch theirs, _ := other.File(file.Name); {
+		case bytes.Equal(theirs, file.Content):
+		case len(file.Content) > servertext.MaxDiffSize:
+			fmt.Fprintf(&text, "==> %s\n%s\n", file.Name, servertext.LargeFile(int64(len(file.Content)), fmt.Sprintf("%x", sha256.Sum256(file.Content))))
+		case utf8.Valid(file.Content):
 			fmt.Fprintf(&text, "==> %s\n%s\n", file.Name, file.Content)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"iter"
 
 	"golang.org/x/net/html"
 
@@ -43,22 +44,59 @@ func (s *Service) mainPage(ctx context.Context, id int) ([]byte, error) {
 // table, or its page cannot be found. A card keeps the tables of the version that it was made on.
 // With an error it reports true.
 func (s *Service) MayHaveRows(ctx context.Context, id int) (bool, error) {
-	const versionStep = 1000
-	outline, err := s.Outline(ctx, id)
-	if err != nil || outline.Main == "" {
-		return true, err
-	}
-	for version := outline.Version; version >= versionStep; version = (version - 1) / versionStep * versionStep {
-		page, err := s.content(ctx, id, version, outline.Main)
-		if err != nil && !wire.Answered(err) {
+	for layout, err := range s.layouts(ctx, id) {
+		if err != nil || layout == nil || !blank(layout) {
 			return true, err
-		}
-		layout, hasForm := parseLayout(page)
-		if !hasForm || !blank(layout) {
-			return true, nil
 		}
 	}
 	return false, nil
+}
+
+// LayoutOfAllVersions is [Service.Layout] with the fields of earlier versions too, which older cards
+// keep. It is [fluig.ErrUnsupported] if a version's page cannot be found, or a field has changed table.
+func (s *Service) LayoutOfAllVersions(ctx context.Context, id int) (Layout, error) {
+	all := Layout{}
+	for layout, err := range s.layouts(ctx, id) {
+		if err != nil {
+			return nil, err
+		}
+		if layout == nil {
+			return nil, fluig.Errorf(fluig.ErrUnsupported, "the page of a version of form %d cannot be found", id)
+		}
+		for field, table := range layout {
+			if later, known := all[field]; known && later != table {
+				return nil, fluig.Errorf(fluig.ErrUnsupported, "field %s of form %d has not always been in the same table", field, id)
+			}
+			all[field] = table
+		}
+	}
+	return all, nil
+}
+
+// layouts yields the layout of each version, newest first. It is nil for one whose page cannot be found.
+func (s *Service) layouts(ctx context.Context, id int) iter.Seq2[Layout, error] {
+	const versionStep = 1000
+	return func(yield func(Layout, error) bool) {
+		outline, err := s.Outline(ctx, id)
+		if err != nil || outline.Main == "" {
+			yield(nil, err)
+			return
+		}
+		for version := outline.Version; version >= versionStep; version = (version - 1) / versionStep * versionStep {
+			page, err := s.content(ctx, id, version, outline.Main)
+			if err != nil && !wire.Answered(err) {
+				yield(nil, err)
+				return
+			}
+			layout, hasForm := parseLayout(page)
+			if !hasForm {
+				layout = nil
+			}
+			if !yield(layout, nil) {
+				return
+			}
+		}
+	}
 }
 
 func parseLayout(page []byte) (layout Layout, hasForm bool) {

@@ -3,7 +3,6 @@ package form
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"path"
@@ -79,22 +78,6 @@ func (s *Service) File(ctx context.Context, id, version int, name string) ([]byt
 			WithHint("the current version is %d, with the files %s", info.Version, strings.Join(names, ", "))
 	}
 	return content, err
-}
-
-func (s *Service) content(ctx context.Context, id, version int, name string) ([]byte, error) {
-	var answer struct {
-		Folder string `xml:"folder"`
-	}
-	err := s.read(ctx, "getCardIndexContent", &answer,
-		soap.Value("documentId", id), soap.Value("colleagueId", soap.UserCode), soap.Value("version", version), soap.Value("nomeArquivo", name))
-	if err != nil {
-		return nil, err
-	}
-	content, err := base64.StdEncoding.DecodeString(strings.TrimSpace(answer.Folder))
-	if err != nil {
-		return nil, fluig.Errorf(fluig.ErrBadAnswer, "file %s of form %d did not come as base64: %w", name, id, err)
-	}
-	return content, nil
 }
 
 // Outline is [Service.Read] without the content of the files.

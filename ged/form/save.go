@@ -36,7 +36,9 @@ func (s *Service) Save(ctx context.Context, id int, edit Edit, opts SaveOptions)
 		return Saved{}, err
 	}
 	defer unlock()
+	ctx = holding(ctx, edit.Files)
 	current, lost, err := s.ReadAvailable(ctx, id)
+	ctx = holding(ctx, current.Files)
 	if err == nil {
 		err = edit.checkRepairs(id, lost)
 	}

@@ -10,7 +10,8 @@ import (
 
 type exportOptions struct {
 	Cursor      string `json:"cursor,omitempty" path:"write" help:"File that remembers where the last run ended; made if missing"`
-	NoChildren  bool   `json:"noChildren,omitempty" help:"Leave out child tables, which cost a call for each card"`
+	NoChildren  bool   `json:"noChildren,omitempty" help:"Leave out child tables"`
+	EachCard    bool   `json:"eachCard,omitempty" help:"Read child rows with a call for each card, not in bulk through the form's dataset"`
 	Concurrency int    `json:"concurrency,omitempty" default:"4" min:"1" max:"16" help:"Cards read at a time"`
 }
 
@@ -18,7 +19,7 @@ type exportOptions struct {
 func (o exportOptions) run(ctx context.Context, c *op.Call, label string, read func(export.Options) (*export.Export, error)) (any, error) {
 	out := c.Out()
 	target := export.Target{Files: c.Files, Path: out.File, Output: out.Options, Cursor: o.Cursor}
-	opts := export.Options{Concurrency: o.Concurrency}
+	opts := export.Options{Concurrency: o.Concurrency, EachCard: o.EachCard}
 	if out.File == "" {
 		if o.Cursor != "" {
 			return nil, fluig.Errorf(fluig.ErrInvalid, "a cursor advances only once the files are complete").WithHint("add --out FILE")

@@ -36,7 +36,8 @@ func appendText(dst []byte, cell jsontext.Value) []byte {
 	return dst
 }
 
-func text(cell jsontext.Value) string { return string(appendText(nil, cell)) }
+// TextOf returns a string's content, "" for null, and the JSON of anything else.
+func TextOf(cell jsontext.Value) string { return string(plainText(cell)) }
 
 // appendJSON appends a cell on one line.
 func appendJSON(dst []byte, cell jsontext.Value) []byte {

@@ -171,7 +171,7 @@ func (l *layout) fillFromList(row []jsontext.Value, path []byte, items []member)
 		l.fillMembers(rows[i], path, item.value)
 	}
 	for _, place := range l.under(string(path)) {
-		row[place] = joinCells(len(rows), func(i int) string { return text(rows[i][place]) })
+		row[place] = joinCells(len(rows), func(i int) string { return TextOf(rows[i][place]) })
 	}
 }
 
@@ -190,11 +190,11 @@ func joinCells(n int, textOf func(i int) string) jsontext.Value {
 // label is a short text for an item of a nested list: its names, or else all its values.
 func label(item jsontext.Value) string {
 	if item.Kind() != '{' {
-		return text(item)
+		return TextOf(item)
 	}
 	var names, values []string
 	for _, m := range flatten(nil, "", item) {
-		if value := text(m.value); value != "" && strings.HasSuffix(strings.ToLower(m.name), "name") {
+		if value := TextOf(m.value); value != "" && strings.HasSuffix(strings.ToLower(m.name), "name") {
 			names = append(names, value)
 		} else if value != "" {
 			values = append(values, value)

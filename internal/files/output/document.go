@@ -143,7 +143,7 @@ func writeRecord(w io.Writer, doc jsontext.Value, opts Options) error {
 		rows := Rows{Columns: func() []string { return names }, All: func(yield func([]jsontext.Value, error) bool) { yield(row, nil) }}
 		return rows.write(w, opts)
 	case doc.Kind() != '{':
-		_, err := io.WriteString(w, strings.TrimSuffix(Clean(text(doc)), "\n")+"\n")
+		_, err := io.WriteString(w, strings.TrimSuffix(Clean(TextOf(doc)), "\n")+"\n")
 		return err
 	}
 	return writePairs(w, record)

@@ -207,7 +207,7 @@ func writePairs(w io.Writer, record []member) error {
 // display is a cell's text for people, who read a list better without its JSON.
 func display(cell jsontext.Value) string {
 	if cell.Kind() != '[' {
-		return text(cell)
+		return TextOf(cell)
 	}
 	var texts []string
 	for _, item := range children(cell) {

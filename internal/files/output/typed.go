@@ -38,8 +38,8 @@ func inferTypes(columns []string, sample [][]jsontext.Value, opts Options) []col
 		}
 		var texts []string
 		for _, row := range sample {
-			if cell := cellAt(row, place); cell.Kind() == '"' && !slices.Contains([]string{"", "-"}, strings.TrimSpace(text(cell))) {
-				texts = append(texts, text(cell))
+			if cell := cellAt(row, place); cell.Kind() == '"' && !slices.Contains([]string{"", "-"}, strings.TrimSpace(TextOf(cell))) {
+				texts = append(texts, TextOf(cell))
 			}
 		}
 		types[place] = inferType(texts)
@@ -192,11 +192,11 @@ func (t *typedCSV) writeTyped(row []jsontext.Value) error {
 		switch kind := t.types[i]; {
 		case cell.Kind() != '"':
 		case kind.decimalMark != 0:
-			if number, ok := parseNumber(text(cell), kind.decimalMark); ok {
+			if number, ok := parseNumber(TextOf(cell), kind.decimalMark); ok {
 				cell = jsontext.Value(number)
 			}
 		case kind.date:
-			if date, clock, ok := parseDate(text(cell)); ok && clock {
+			if date, clock, ok := parseDate(TextOf(cell)); ok && clock {
 				cell = Text(date.Format(time.DateTime))
 			} else if ok {
 				cell = Text(date.Format(time.DateOnly))

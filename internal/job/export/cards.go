@@ -26,6 +26,7 @@ const (
 // Cards reads the active cards of a form that match filter. With a cursor it still reads them all,
 // as Fluig lists no date of change, and keeps those that are new or differ.
 func Cards(ctx context.Context, client *fluig.Client, formID int, filter string, opts Options) (*Export, error) {
+	opts.EachCard = opts.EachCard || opts.From != nil // a card's digest must not depend on how it was read
 	e := newExport(opts, "cards", "cardId", "cardVersion")
 	return e.finish(e.newFormReader(client).readCards(ctx, client, formID, filter))
 }

@@ -14,14 +14,16 @@ import (
 )
 
 const (
-	batchSize = 100
-	idsShown  = 10
+	batchSize   = 1000
+	idsPerQuery = 100
+	idsShown    = 10
 )
 
 // Options says what to read besides the main table.
 type Options struct {
 	Children    bool
 	History     bool // of requests
+	EachCard    bool // never read child rows through the form's dataset
 	Concurrency int  // cards read at a time; 0 means 1
 	MaxRows     int  // of one table, as [Target.MaxRows] gives; 0 means no limit
 	// From is where the last run ended. With it, the export gets a cursor for the next.

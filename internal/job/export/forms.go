@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
@@ -26,12 +27,14 @@ type shape struct {
 // formReader adds what forms hold to an export.
 type formReader struct {
 	*Export
-	service *form.Service
-	shapes  map[int]shape
+	service  *form.Service
+	datasets *dataset.Service
+	shapes   map[int]shape
+	sources  map[int]*bulkSource
 }
 
 func (e *Export) newFormReader(client *fluig.Client) formReader {
-	return formReader{e, form.New(client), map[int]shape{}}
+	return formReader{e, form.New(client), dataset.New(client), map[int]shape{}, map[int]*bulkSource{}}
 }
 
 // learn reads a form once, and gives its fields columns even if no card fills them.
@@ -73,7 +76,8 @@ func outOfReach(err error) bool {
 // record is a card as a list gave it, and then whole.
 type record struct {
 	form.Card
-	gone bool // the server no longer has the card
+	listed map[string]string // the values that the list gave, once the card has been read by itself
+	gone   bool              // the server no longer has the card
 }
 
 // complete reads the cards for which the list is not enough. No list is known to expand child rows.
@@ -83,15 +87,32 @@ func (f formReader) complete(ctx context.Context, records []record) error {
 			return err
 		}
 	}
-	group, ctx := parallel.WithContext(ctx)
-	group.SetLimit(max(f.opts.Concurrency, 1))
+	lacking := map[int][]*record{}
 	for i := range records {
 		r := &records[i]
 		s := f.shapes[r.FormID]
 		hasRows := r.takeInlineRows(s.layout)
-		if r.ID == 0 || len(r.Values) > 0 && (hasRows || !s.hasTables || !f.opts.Children) {
-			continue
+		if r.ID != 0 && (len(r.Values) == 0 || !hasRows && s.hasTables && f.opts.Children) {
+			lacking[r.FormID] = append(lacking[r.FormID], r)
 		}
+	}
+	for _, formID := range slices.Sorted(maps.Keys(lacking)) {
+		left, err := f.readInBulk(ctx, formID, lacking[formID])
+		if err == nil {
+			err = f.readEach(ctx, left)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readEach makes a call for each card.
+func (f formReader) readEach(ctx context.Context, records []*record) error {
+	group, ctx := parallel.WithContext(ctx)
+	group.SetLimit(max(f.opts.Concurrency, 1))
+	for _, r := range records {
 		group.Go(func() error {
 			card, err := f.service.Card(ctx, r.FormID, r.ID)
 			switch r.gone = errors.Is(err, fluig.ErrNotFound); {
@@ -103,9 +124,8 @@ func (f formReader) complete(ctx context.Context, records []record) error {
 			case err != nil:
 				return err
 			}
-			listed := r.Values
-			r.Card = card
-			for field, value := range listed { // either read may know a field that the other lacks
+			r.listed, r.Card = r.Values, card
+			for field, value := range r.listed { // either read may know a field that the other lacks
 				if _, known := card.Values[field]; !known {
 					r.Values[field] = value
 				}

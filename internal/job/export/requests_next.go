@@ -34,7 +34,7 @@ func (r requestReader) continued(ctx context.Context, client *fluig.Client, list
 	open := slices.DeleteFunc(slices.Clone(from.Open), func(id int) bool {
 		return len(list.RequestIDs) > 0 && !slices.Contains(list.RequestIDs, id)
 	})
-	for ids := range slices.Chunk(open, batchSize) {
+	for ids := range slices.Chunk(open, idsPerQuery) {
 		again := list
 		again.RequestIDs = ids
 		lists = append(lists, again)

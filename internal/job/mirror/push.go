@@ -29,7 +29,7 @@ type pair struct {
 // The report may come with an error; it is nil if nothing was started.
 func (m Mirror) Push(ctx context.Context, folderID int) (*Report, error) {
 	return m.do(ctx, gedSource(folderID), func(ctx context.Context, r *run) error {
-		p := &push{run: r, documents: ged.New(m.Client)}
+		p := &push{run: r, documents: ged.New(m.Client).ForManyFolders()}
 		top := entry{".", folder(p.documents, folderID)}
 		pairs, err := p.pairUp(ctx, top, false)
 		if err != nil {

@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
@@ -48,7 +49,7 @@ func (p *push) pushFile(ctx context.Context, f pair) (Item, error) {
 	case item.Status == Created:
 		doc, err = p.documents.Upload(ctx, f.parentID, path.Base(f.path), file, here.Size, ged.TransferOptions{})
 	default:
-		doc, err = p.replace(ctx, f, file, theirs)
+		doc, err = p.replace(ctx, f, file, here.Size, theirs)
 	}
 	if err != nil {
 		return item, err
@@ -77,7 +78,7 @@ func (p *push) openToSend(f pair, size int64) (*os.File, error) {
 }
 
 // replace leaves it to the client's change hook to store the server's copy. expected is that copy's sum.
-func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected string) (ged.Document, error) {
+func (p *push) replace(ctx context.Context, f pair, file io.Reader, size int64, expected string) (ged.Document, error) {
 	p.replacing.Lock()
 	defer p.replacing.Unlock()
 	if !p.Overwrite {
@@ -89,9 +90,9 @@ func (p *push) replace(ctx context.Context, f pair, file io.Reader, expected str
 			return ged.Document{}, fluig.Errorf(fluig.ErrConflict, "the server's copy was edited too").WithHint("compare them, or use %s", hint.Arg("force"))
 		}
 	}
-	data, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(file, ged.MaxReplaceSize+1)); err != nil {
 		return ged.Document{}, err
 	}
-	return p.documents.Replace(ctx, f.doc, data)
+	return p.documents.Replace(ctx, f.doc, data.Bytes())
 }

@@ -76,7 +76,7 @@ func putDocument(ctx context.Context, s *server, it *item, want, now *documentSt
 
 type contentState struct {
 	Name    string `json:"name,omitempty"`
-	Content []byte `json:"content,omitempty"`
+	Content blob   `json:"content,omitzero"`
 	Omitted string `json:"omitted,omitempty"` // why the recycle bin has the only copy
 }
 
@@ -84,12 +84,18 @@ func contents() handler {
 	return kind[contentState]{
 		get: getContent, put: putContent,
 		essential: func(c contentState) contentState { return contentState{Content: c.Content} },
-		explains:  func(it *item, _, now *contentState) bool { return fmt.Sprint(len(now.Content)) == it.detail("bytes") },
+		explains:  func(it *item, _, now *contentState) bool { return fmt.Sprint(now.Content.Size) == it.detail("bytes") },
 		split: func(c *contentState) []File {
 			if c.Omitted != "" {
 				return []File{properties(c)}
 			}
-			return []File{{ged.SafeName(c.Name), c.Content}}
+			return nil
+		},
+		blobs: func(c *contentState) map[string]blob {
+			if c.Omitted != "" {
+				return nil
+			}
+			return map[string]blob{ged.SafeName(c.Name): c.Content}
 		},
 	}
 }
@@ -100,7 +106,7 @@ func getContent(ctx context.Context, s *server, it *item) (*contentState, error)
 		return nil, err
 	}
 	state := &contentState{Name: doc.Name}
-	state.Content, err = download(ctx, s, doc)
+	state.Content, err = download(ctx, s, it, doc)
 	if code := fluig.CodeOf(err); it.did("delete") && (code == fluig.ErrTooLarge || code == fluig.ErrServer) {
 		return &contentState{Name: doc.Name, Omitted: err.Error()}, nil
 	}
@@ -110,20 +116,20 @@ func getContent(ctx context.Context, s *server, it *item) (*contentState, error)
 	return state, err
 }
 
-func download(ctx context.Context, s *server, doc ged.Document) ([]byte, error) {
+func download(ctx context.Context, s *server, it *item, doc ged.Document) (blob, error) {
 	tooLarge := fluig.Errorf(fluig.ErrTooLarge, "document %d is over %d MiB, which is the most that can be put back", doc.ID, ged.MaxReplaceSize>>20).
 		WithHint("upload the new file under another name")
 	if doc.Size > ged.MaxReplaceSize {
-		return nil, tooLarge
+		return blob{}, tooLarge
 	}
 	file, err := s.documents.Open(ctx, doc)
 	if err != nil {
-		return nil, err
+		return blob{}, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, ged.MaxReplaceSize+1))
-	if len(content) > ged.MaxReplaceSize {
-		return nil, tooLarge
+	content, err := it.shelf.put(io.LimitReader(file, ged.MaxReplaceSize+1), it.backingUp)
+	if content.Size > ged.MaxReplaceSize {
+		return blob{}, tooLarge
 	}
 	return content, err
 }
@@ -139,5 +145,9 @@ func putContent(ctx context.Context, s *server, it *item, want, now *contentStat
 	if err != nil {
 		return shortfall{}, err
 	}
-	return exactly(s.documents.Replace(ctx, doc, want.Content))
+	content, err := it.shelf.load(want.Content)
+	if err != nil {
+		return shortfall{}, err
+	}
+	return exactly(s.documents.Replace(ctx, doc, content))
 }

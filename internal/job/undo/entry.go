@@ -1,7 +1,8 @@
 // Package undo stores what a write is about to replace, and puts it back.
 //
 // A [Journal] hangs on the client's change hook, so a write needs no code of
-// its own. Each call leaves one entry: a file that is only ever appended to.
+// its own. Each call leaves one entry: a file that is only ever appended to,
+// and a folder beside it if it has large files.
 package undo
 
 import (
@@ -21,7 +22,7 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2 // 1 had no shelf
 	extension     = ".jsonl"
 )
 
@@ -46,6 +47,8 @@ type item struct {
 	Before       json.RawMessage `json:"before,omitempty"` // nil when it did not exist
 	Writes       []write         `json:"writes"`
 
+	shelf     *shelf // of its entry
+	backingUp bool   // what is being read is its backup
 	number    int
 	located   bool   // of a New item: Key is now its id
 	foreign   bool   // what was found under its name seems to be someone else's
@@ -102,11 +105,12 @@ type entry struct {
 	header
 	id, path string
 	items    []*item
+	shelf    *shelf
 }
 
 func (e *entry) apply(r record) error {
 	if r.Item != nil && r.Number == len(e.items) && len(r.Item.Writes) > 0 {
-		r.Item.number = r.Number
+		r.Item.number, r.Item.shelf = r.Number, e.shelf
 		e.items = append(e.items, r.Item)
 		return nil
 	}
@@ -154,6 +158,15 @@ func appendLine(path string, line []byte, flag int) error {
 	return errors.Join(err, file.Close())
 }
 
+func shelfOf(entryPath string) *shelf {
+	return &shelf{dir: strings.TrimSuffix(entryPath, extension) + shelfSuffix}
+}
+
+// removeEntry ignores failures. The shelf goes first, so that none is left without its entry.
+func removeEntry(path string) {
+	_, _ = os.RemoveAll(shelfOf(path).dir), os.Remove(path)
+}
+
 // sync makes the records so far survive a loss of power too.
 func (e *entry) sync() error {
 	file, err := os.OpenFile(e.path, os.O_WRONLY|os.O_APPEND, 0)
@@ -193,10 +206,12 @@ func (e *entry) read(lines *bufio.Reader, wanted func(header) bool) error {
 	switch err := json.Unmarshal(line, &e.header); {
 	case e.Version > formatVersion:
 		return fmt.Errorf("it has format %d, from a newer release; this one reads format %d", e.Version, formatVersion)
-	case err != nil || e.Version != formatVersion:
+	case err != nil || e.Version < 1:
 		return errors.New("it is damaged: its first line is not a header")
 	case !wanted(e.header):
 		return nil
+	case e.Version > 1:
+		e.shelf = shelfOf(e.path)
 	}
 	for last := false; !last; {
 		line, err := lines.ReadBytes('\n')

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -17,17 +16,41 @@ import (
 // firstVersion is that of a new form or document, and the step between versions.
 const firstVersion = 1000
 
+// formState is a [form.Form] whose large files are on the shelf. Digests depend on the order of its members.
+type formState struct {
+	form.Info
+	Main   string       `json:"mainFile"`
+	Files  []formFile   `json:"files"`
+	Events []form.Event `json:"events"`
+}
+
+type formFile struct {
+	Name    string `json:"fileName"`
+	Content blob   `json:"contentBase64"`
+}
+
+func (f *formState) file(name string) (blob, bool) {
+	if i := slices.IndexFunc(f.Files, func(file formFile) bool { return file.Name == name }); i >= 0 {
+		return f.Files[i].Content, true
+	}
+	return blob{}, false
+}
+
 func forms() handler {
-	return kind[form.Form]{
+	return kind[formState]{
 		get: getForm, put: putForm, find: findForm, explains: explainsForm, strict: true,
-		essential: func(f form.Form) form.Form {
+		essential: func(f formState) formState {
 			f.Version, f.ParentID = 0, 0
 			return f
 		},
-		split: func(f *form.Form) (files []File) {
+		blobs: func(f *formState) map[string]blob {
+			blobs := map[string]blob{}
 			for _, file := range f.Files {
-				files = append(files, File{"files/" + ged.SafeName(file.Name), file.Content})
+				blobs["files/"+ged.SafeName(file.Name)] = file.Content
 			}
+			return blobs
+		},
+		split: func(f *formState) (files []File) {
 			for _, event := range f.Events {
 				files = append(files, File{"events/" + ged.SafeName(event.ID+".js"), []byte(event.Code)})
 			}
@@ -38,36 +61,57 @@ func forms() handler {
 	}
 }
 
-func getForm(ctx context.Context, s *server, it *item) (*form.Form, error) {
+func getForm(ctx context.Context, s *server, it *item) (*formState, error) {
 	f, _, err := s.forms.ReadAvailable(ctx, number(it.Key))
-	if err != nil || f.ParentID <= ged.RootID || !s.mayBeBinned(it) { // the root's listing shows only folders
-		return &f, err
-	}
-	if listed, err := s.documents.Listed(ctx, f.ID); !listed {
+	if err != nil {
 		return nil, err
 	}
-	return &f, nil
+	if f.ParentID > ged.RootID && s.mayBeBinned(it) { // the root's listing shows only folders
+		if listed, err := s.documents.Listed(ctx, f.ID); !listed {
+			return nil, err
+		}
+	}
+	state := &formState{Info: f.Info, Main: f.Main, Events: f.Events}
+	for _, file := range f.Files {
+		content, err := it.shelf.hold(file.Content, it.backingUp)
+		if err != nil {
+			return nil, err
+		}
+		state.Files = append(state.Files, formFile{file.Name, content})
+	}
+	return state, nil
 }
 
-func putForm(ctx context.Context, s *server, it *item, want, now *form.Form) (shortfall, error) {
+func putForm(ctx context.Context, s *server, it *item, want, now *formState) (short shortfall, err error) {
 	id := number(it.Key)
 	if want == nil {
 		return exactly(s.forms.Delete(ctx, id, form.DeleteOptions{Dataset: now.Dataset}))
+	}
+	whole := form.Form{Info: want.Info, Main: want.Main, Events: want.Events}
+	for _, file := range want.Files {
+		var content []byte
+		if !file.Content.isLost() || now == nil {
+			content, err = it.shelf.load(file.Content)
+		} else if present, _ := now.file(file.Name); present.Sum == "" { // the server had lost it, and the call sent it again
+			content = present.inline
+		} else {
+			content, err = s.forms.File(ctx, id, 0, file.Name)
+		}
+		if err != nil {
+			return shortfall{}, err
+		}
+		if file.Content.isLost() && now != nil {
+			short = shortfall{Kept, "the file " + file.Name + " stays as it is, because the server had lost its earlier content"}
+		}
+		whole.Files = append(whole.Files, form.File{Name: file.Name, Content: content})
 	}
 	if now == nil {
 		if _, err := s.documents.Restore(ctx, id); err != nil {
 			return shortfall{}, fmt.Errorf("it did not come back from the recycle bin: %w", err)
 		}
 	}
-	var short shortfall
-	for i, file := range want.Files {
-		if file.Content == nil && now != nil { // the server had lost it, and the call sent it again
-			want.Files[i].Content, _ = now.File(file.Name)
-			short = shortfall{Kept, "the file " + file.Name + " stays as it is, because the server had lost its earlier content"}
-		}
-	}
 	// A version that was overwritten is restored in place, because cards and requests stay on their version.
-	_, err := s.forms.Replace(ctx, *want, form.SaveOptions{KeepVersion: now != nil && now.Version == want.Version})
+	_, err = s.forms.Replace(ctx, whole, form.SaveOptions{KeepVersion: now != nil && now.Version == want.Version})
 	return short, err
 }
 
@@ -86,9 +130,9 @@ func findForm(ctx context.Context, s *server, it *item) (string, error) {
 }
 
 // explainsForm allows one new version for each write. Each file and event must be as it was, or as a write sent it.
-func explainsForm(it *item, before, now *form.Form) bool {
+func explainsForm(it *item, before, now *formState) bool {
 	if before == nil {
-		before = &form.Form{Info: form.Info{Title: now.Title}}
+		before = &formState{Info: form.Info{Title: now.Title}}
 	}
 	var changes, sent string
 	for _, w := range it.Writes {
@@ -97,12 +141,11 @@ func explainsForm(it *item, before, now *form.Form) bool {
 	fewVersions := it.after != "" || now.Version <= before.Version+firstVersion*len(it.Writes) // undoing later calls adds versions
 	ours := fewVersions && (now.Title == before.Title || strings.Contains(changes, "title changed"))
 	for _, f := range now.Files {
-		old, existed := before.File(f.Name)
-		isText := len(f.Content) > 0 && utf8.Valid(f.Content) // only text is kept of what was sent
-		ours = ours && (existed && bytes.Equal(old, f.Content) || strings.Contains(changes, f.Name) && (!isText || sentText(sent, f.Name, string(f.Content))))
+		old, existed := before.file(f.Name)
+		ours = ours && (existed && old.equal(f.Content) || strings.Contains(changes, f.Name) && sentFile(sent, f, it.shelf))
 	}
 	for _, f := range before.Files {
-		_, kept := now.File(f.Name)
+		_, kept := now.file(f.Name)
 		ours = ours && (kept || strings.Contains(changes, f.Name+" removed"))
 	}
 	for _, e := range now.Events {
@@ -114,6 +157,15 @@ func explainsForm(it *item, before, now *form.Form) bool {
 		ours = ours && (kept || strings.Contains(changes, e.ID+" removed"))
 	}
 	return ours
+}
+
+// sentFile is true of any small binary file, because only text and the sums of large files are kept of what was sent.
+func sentFile(sent string, f formFile, from *shelf) bool {
+	if f.Content.Sum != "" && f.Content.Size > servertext.MaxDiffSize {
+		return sentText(sent, f.Name, servertext.LargeFile(f.Content.Size, f.Content.Sum))
+	}
+	content := from.show(f.Content)
+	return len(content) == 0 || !utf8.Valid(content) || sentText(sent, f.Name, string(content))
 }
 
 // sentText looks for a file in the text of form changes, where each follows a line "==> name".

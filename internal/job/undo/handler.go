@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,8 @@ type kind[S any] struct {
 	find func(context.Context, *server, *item) (string, error)
 	// split turns a state into files that people can use. Without it, it is shown as JSON.
 	split func(*S) []File
+	// blobs names the contents that are files too, beside those of split.
+	blobs func(*S) map[string]blob
 }
 
 // shortfall is what to report if an item still differs after a restore that had no error.
@@ -77,7 +80,7 @@ type handler interface {
 	same(before, now json.RawMessage) bool
 	explained(it *item, now json.RawMessage) bool
 	isStrict() bool
-	files(state json.RawMessage) ([]File, error)
+	files(state json.RawMessage, load func(blob) ([]byte, error)) ([]File, error)
 }
 
 var errUnknownID = errors.New("the call may have created it, but never got its id; look for it on the server")
@@ -145,7 +148,7 @@ func (k kind[S]) explained(it *item, now json.RawMessage) bool {
 
 func (k kind[S]) isStrict() bool { return k.strict }
 
-func (k kind[S]) files(state json.RawMessage) ([]File, error) {
+func (k kind[S]) files(state json.RawMessage, load func(blob) ([]byte, error)) ([]File, error) {
 	s, err := decode[S](state)
 	if s == nil || err != nil {
 		return nil, err
@@ -153,7 +156,24 @@ func (k kind[S]) files(state json.RawMessage) ([]File, error) {
 	if k.split == nil {
 		return []File{properties(s)}, nil
 	}
-	return k.split(s), nil
+	var files []File
+	if k.blobs != nil {
+		blobs := k.blobs(s)
+		for _, path := range slices.Sorted(maps.Keys(blobs)) {
+			content, err := load(blobs[path])
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, File{path, content})
+		}
+	}
+	return append(files, k.split(s)...), nil
+}
+
+// shown returns the files of one of the item's states, for a comparison: see [shelf.show].
+func (it *item) shown(state json.RawMessage) []File {
+	files, _ := handlerOf(it).files(state, func(b blob) ([]byte, error) { return it.shelf.show(b), nil }) // the state has been decoded before
+	return files
 }
 
 func properties(value any) File {

@@ -3,8 +3,8 @@ package undo
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -114,13 +114,37 @@ func (j *Journal) record(ctx context.Context, it *item) (err error) {
 	if t.item != nil {
 		return j.add(it, record{Number: t.item.number, Write: &it.Writes[0]})
 	}
-	if it.Before, err = handlerOf(it).read(ctx, j.server, it); err != nil {
+	if it.Before, err = j.backUp(ctx, *it); err != nil {
 		return err
 	}
 	if err = j.add(it, record{Item: it}); err == nil {
 		t.item = it
 	}
 	return err
+}
+
+// backUp reads what an item holds, and puts its large files on the entry's shelf.
+func (j *Journal) backUp(ctx context.Context, it item) (json.RawMessage, error) {
+	j.mu.Lock()
+	e, err := j.begin()
+	j.mu.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	it.shelf, it.backingUp = e.shelf, true
+	return handlerOf(&it).read(ctx, j.server, &it)
+}
+
+// begin returns the entry, which it creates if there is none. The caller holds the lock.
+func (j *Journal) begin() (*entry, error) {
+	if j.entry == nil {
+		e, err := j.store.create(j.client.Config(), j.command)
+		if err != nil {
+			return nil, err
+		}
+		j.entry, j.creating, j.begunBy = e, map[string][]int{}, map[string][]*item{}
+	}
+	return j.entry, nil
 }
 
 func (j *Journal) target(name string) *target {
@@ -147,12 +171,8 @@ func (j *Journal) add(it *item, r record) error {
 func (j *Journal) append(r record) (*entry, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.entry == nil {
-		e, err := j.store.create(j.client.Config(), j.command)
-		if err != nil {
-			return nil, err
-		}
-		j.entry, j.creating, j.begunBy = e, map[string][]int{}, map[string][]*item{}
+	if _, err := j.begin(); err != nil {
+		return nil, err
 	}
 	if r.Item != nil {
 		r.Number = len(j.entry.items)
@@ -220,7 +240,7 @@ func (j *Journal) close(ctx context.Context, outcome error) *entry {
 		_ = e.add(r) // without it, the item is treated as that of a killed call
 	}
 	if len(e.touched()) == 0 {
-		_ = os.Remove(e.path)
+		removeEntry(e.path)
 		return nil
 	}
 	return e

@@ -61,7 +61,7 @@ func (s *step) needs(other *step) bool {
 // mentions looks for a name in all of an item's text, as scripts call datasets by name.
 func (s *step) mentions(name string) bool {
 	word, err := regexp.Compile(`(?i)(^|\W)` + regexp.QuoteMeta(name) + `($|\W)`)
-	files, _ := handlerOf(s.item).files(s.now)
+	files := s.item.shown(s.now)
 	return name != "" && err == nil && slices.ContainsFunc(files, func(file File) bool { return word.Match(file.Content) })
 }
 

@@ -168,8 +168,7 @@ func refusal(steps []*step) error {
 func (s *step) differences() map[string][2][]byte {
 	pairs := map[string][2][]byte{}
 	for side, state := range []json.RawMessage{s.now, s.item.Before} {
-		files, _ := handlerOf(s.item).files(state) // both have been decoded before
-		for _, file := range files {
+		for _, file := range s.item.shown(state) {
 			pair := pairs[file.Path]
 			pair[side] = file.Content
 			pairs[file.Path] = pair
@@ -194,7 +193,7 @@ func (s *step) describe() {
 		if now, stored := pairs[path][0], pairs[path][1]; utf8.Valid(now) && utf8.Valid(stored) {
 			s.Diff += udiff.Unified("server/"+path, "stored/"+path, string(now), string(stored))
 		} else {
-			s.Diff += "binary file " + path + " differs\n"
+			s.Diff += "binary file " + path + " differs\n" // or one too large to show
 		}
 	}
 }

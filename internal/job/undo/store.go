@@ -24,7 +24,10 @@ const (
 	keepCount = 100
 )
 
-const idTime = "20060102-150405"
+const (
+	idTime     = "20060102-150405"
+	prunedMark = "pruned" // an empty file, dated when old entries were last removed
+)
 
 // Store holds the entries of every server that this user has written to.
 type Store struct {
@@ -68,6 +71,7 @@ func (s Store) create(config fluig.Config, command string) (*entry, error) {
 	s.prune(now)
 	e := &entry{header: header{formatVersion, now, config.Name, config.Host, config.User, command}, id: newID(now)}
 	e.path = filepath.Join(s.dir, e.id+extension)
+	e.shelf = shelfOf(e.path)
 	line, err := json.Marshal(e.header)
 	if err != nil {
 		return nil, err
@@ -75,13 +79,20 @@ func (s Store) create(config fluig.Config, command string) (*entry, error) {
 	return e, state.WriteFile(e.path, line)
 }
 
-// prune ignores failures, because the next call tries again.
+// prune ignores failures, because a later call tries again. It lists every entry, so with many it runs once a day.
 func (s Store) prune(now time.Time) {
+	mark := filepath.Join(s.dir, prunedMark)
+	if info, err := os.Stat(mark); err == nil && now.Sub(info.ModTime()).Abs() < 24*time.Hour {
+		return
+	}
 	ids, _ := s.ids()
+	if len(ids) > 2*keepCount {
+		_ = state.WriteFile(mark, nil)
+	}
 	oldest := now.AddDate(0, 0, -keepDays).Format(idTime)
 	for _, id := range ids[min(keepCount, len(ids)):] {
 		if id < oldest {
-			_ = os.Remove(filepath.Join(s.dir, id+extension))
+			removeEntry(filepath.Join(s.dir, id+extension))
 		}
 	}
 }
@@ -171,7 +182,7 @@ func (s Store) Files(host, id string) ([]File, error) {
 		if it.Before == nil {
 			continue
 		}
-		stored, err := handlerOf(it).files(it.Before)
+		stored, err := handlerOf(it).files(it.Before, it.shelf.load)
 		if err != nil {
 			return nil, fluig.Errorf(fluig.ErrConfig, "entry %s is damaged at %s: %w", id, it, err)
 		}

@@ -43,7 +43,7 @@ func (w *world) rewrite(id, content string) {
 
 func TestNoBackupNoWrite(t *testing.T) {
 	w := start(t)
-	_, client := w.journal()
+	j, client := w.journal()
 	w.Server.Inject(fluigtest.Fault{Kind: fluigtest.ServerError, Route: "getEventList", Skip: 1})
 	testkit.WantError(t, saveEvent("afterCreateUser", "ours")(t.Context(), client), fluig.ErrServer, "could not be backed up")
 
@@ -51,6 +51,8 @@ func TestNoBackupNoWrite(t *testing.T) {
 	err := only(ged.New(client).Replace(t.Context(), ged.Document{ID: huge, Kind: ged.KindFile, Version: 1000}, []byte("small")))
 	testkit.WantError(t, err, fluig.ErrTooLarge, "could not be backed up")
 
+	j.Close(t.Context(), err)
+	testkit.NoError(t, os.Remove(filepath.Join(w.Config.StateDir, "undo"))) // it is empty again
 	testkit.NoError(t, os.WriteFile(filepath.Join(w.Config.StateDir, "undo"), nil, 0o600))
 	testkit.WantError(t, saveEvent("afterCreateUser", "ours")(t.Context(), client), fluig.ErrConfig, "could not be backed up")
 	if writes := w.Server.Writes(); len(writes) > 0 {
@@ -115,7 +117,7 @@ func TestUnusableEntries(t *testing.T) {
 	id := w.call(saveDataset("ds_produtos", "ours"))
 	whole := w.read(id)
 	for says, content := range map[string]string{
-		"newer release": strings.Replace(whole, `"version":1`, `"version":2`, 1),
+		"newer release": strings.Replace(whole, `"version":2`, `"version":3`, 1),
 		"not a header":  "",
 		"damaged":       strings.Replace(whole, `"item":`, `"item"?`, 1),
 		"out of place":  whole + "\n" + `{"n":7,"after":"x"}`,

@@ -18,6 +18,8 @@ import (
 // is kept when entries are removed. A batch's journal lasts that long too.
 const undoneLog = "undone.log"
 
+const undoneLogVersion = 1
+
 // reversal says that the writes to a card between From and To were undone.
 type reversal struct {
 	Version int       `json:"version"`
@@ -34,7 +36,7 @@ func (r *restoration) logUndone(s *step) error {
 	if s.Kind != fluig.KindCard || !slices.Contains([]Outcome{Restored, Removed, Unchanged, Recreated}, s.Outcome) {
 		return nil
 	}
-	line, err := json.Marshal(reversal{formatVersion, r.entry.Host, s.item.Company, s.ID, r.entry.Time, time.Now().UTC()})
+	line, err := json.Marshal(reversal{undoneLogVersion, r.entry.Host, s.item.Company, s.ID, r.entry.Time, time.Now().UTC()})
 	if err != nil {
 		return err
 	}
@@ -59,7 +61,7 @@ func (s Store) Undone(host string, company int) (Undone, error) {
 	// The newest come first, because an undo can itself be undone.
 	for _, line := range slices.Backward(bytes.Split(data, []byte("\n"))) {
 		var r reversal
-		known := json.Unmarshal(line, &r) == nil && r.Version == formatVersion // a line that was cut short only leaves a row as done
+		known := json.Unmarshal(line, &r) == nil && r.Version == undoneLogVersion // a line that was cut short only leaves a row as done
 		if known && strings.EqualFold(r.Host, host) && r.Company == company && !undone.Covers(r.Card, r.To) {
 			undone.byCard[r.Card] = append(undone.byCard[r.Card], r)
 		}

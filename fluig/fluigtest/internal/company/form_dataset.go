@@ -14,7 +14,7 @@ func (s *Company) formDatasets() []tabular.Native {
 			Special: []string{"tablename", "onlyMainCards", "checkSecurity"},
 			Rows: func(q tabular.Query) tabular.Result {
 				table, _ := q.Value("tablename")
-				return s.State.GED.CardTable(form, table)
+				return s.State.GED.CardTable(form, table, q.Allows("metadata#id"))
 			},
 		})
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 // CardTable has a row for each card, or for each row of the named child table.
-func (g *GED) CardTable(form *Document, table string) tabular.Result {
+func (g *GED) CardTable(form *Document, table string, wanted func(id any) bool) tabular.Result {
 	var fields []string
 	for _, field := range form.Current().Fields {
 		if strings.EqualFold(field.Table, table) {
@@ -26,7 +26,7 @@ func (g *GED) CardTable(form *Document, table string) tabular.Result {
 	if table == "" {
 		result.Columns = result.Columns[:len(result.Columns)-1] // only child rows have an order
 	}
-	for _, card := range g.Children(form.ID) {
+	for _, card := range g.Where(func(d *Document) bool { return d.Parent == form.ID && !d.Recycled && wanted(d.ID) }) {
 		rows := []int{0}
 		if table != "" {
 			rows = CardRows(card.Values)
@@ -34,7 +34,7 @@ func (g *GED) CardTable(form *Document, table string) tabular.Result {
 		for _, row := range rows {
 			if cells, filled := tableCells(card, fields, row); filled || row == 0 {
 				cells = slices.Concat([]any{card.ID, card.Version, true, CompanyID, card.ID}, cells,
-					[]any{form.ID, form.Version, form.ID, form.ID, card.Version, cmp.Or(table, "principal"), len(result.Rows) + 1, row})
+					[]any{form.ID, form.Version, form.ID, form.ID, card.Version, cmp.Or(table, "principal"), card.ID*1000 + row, row})
 				result.Rows = append(result.Rows, cells[:len(result.Columns)])
 			}
 		}

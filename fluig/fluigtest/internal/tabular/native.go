@@ -2,6 +2,7 @@
 package tabular
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -44,6 +45,19 @@ func (q Query) Value(field string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Allows returns a test of a cell against the MUST constraints on its field. With it, a large dataset need not build every row.
+func (q Query) Allows(field string) func(cell any) bool {
+	var tests []func(any) bool
+	for _, c := range q.Constraints {
+		if c.Field == field && (c.Type == "" || c.Type == ConstraintMust) {
+			tests = append(tests, c.matcher())
+		}
+	}
+	return func(cell any) bool {
+		return !slices.ContainsFunc(tests, func(test func(any) bool) bool { return !test(cell) })
+	}
 }
 
 // Native is a dataset computed in Go: a built-in one, or that of a form.
