@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -65,12 +64,7 @@ func (a *app) newSandbox(flag, defaultSandbox string) (*sandbox.Dir, error) {
 	return sandbox.New(root, "")
 }
 
-func (a *app) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(a.Dir, path)
-}
+func (a *app) abs(path string) string { return sandbox.Join(a.Dir, path) }
 
 // call prepares a.runner and req from [callFlags], and then has run make the call.
 func (a *app) call(ctx context.Context, cmd *urfave.Command, req *op.Request, defaultSandbox string, run func(context.Context) error) error {
@@ -125,7 +119,7 @@ func (a *app) recording(path string, run func() error) error {
 	if _, statErr := a.runner.Files.Stat(path); statErr == nil && err != nil && len(traffic.Exchanges()) == 0 {
 		return err // the call was refused, perhaps because this file is its input
 	}
-	if failed := a.runner.Files.Write(path, func(w io.Writer) error { return traffic.Write(w, a.runner.Redact) }); failed != nil {
+	if failed := a.runner.Files.WritePrivate(path, func(w io.Writer) error { return traffic.Write(w, a.runner.Redact) }); failed != nil {
 		a.notef("warning: the traffic was not saved: %v", failed) // the exit status stays the call's own
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 	"unicode"
@@ -58,6 +59,11 @@ func runCommand(ctx context.Context, what, command string, limit time.Duration) 
 	if err != nil {
 		return "", Errorf(ErrConfig, "the %s %w", what, err)
 	}
+	if len(args) > 1 && filepath.IsAbs(command) {
+		if _, err := exec.LookPath(command); err == nil { // a path with spaces, whose quotes a shell or a file of variables took
+			args = []string{command}
+		}
+	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
@@ -97,8 +103,12 @@ func passwordFromCommand(ctx context.Context, command string) (string, error) {
 	}
 	line, _, _ := strings.Cut(strings.TrimPrefix(output, "\uFEFF"), "\n")
 	line = strings.TrimSuffix(line, "\r")
-	if line == "" || !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
-		return "", Errorf(ErrAuth, "the first line that the password command printed is empty or not UTF-8")
+	if line == "" {
+		return "", Errorf(ErrAuth, "the first line that the password command printed is empty")
+	}
+	if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
+		return "", Errorf(ErrAuth, "the first line that the password command printed is not UTF-8, so it was not sent").
+			WithHint("Windows programs print accents in the console's code page; start a PowerShell command with [Console]::OutputEncoding = [Text.Encoding]::UTF8, or a batch file with chcp 65001 >nul")
 	}
 	return line, nil
 }

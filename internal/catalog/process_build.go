@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -131,7 +130,7 @@ func scriptsDirOf(c *op.Call, name string) string {
 	dir := filepath.ToSlash(filepath.Dir(c.Files.Abs(name)))
 	for _, folder := range []string{layout.DiagramsDir, layout.ResourcesDir} {
 		if root, inProject := strings.CutSuffix(dir, "/"+folder); inProject {
-			return filepath.FromSlash(path.Join(root, layout.ScriptsDir))
+			return filepath.Join(root, layout.ScriptsDir)
 		}
 	}
 	return ""

@@ -27,8 +27,10 @@ type baseline struct {
 }
 
 func (p *Project) baseline(s *Server) (*baseline, error) {
-	key := sha256.Sum256([]byte(p.files.Abs(p.root) + "\x00" + s.env))
-	b := &baseline{dir: filepath.Join(s.client.Config().StateDir, "projects", hex.EncodeToString(key[:12]))}
+	b := &baseline{dir: state.About(p.files.Abs(p.root), func(root string) string {
+		key := sha256.Sum256([]byte(root + "\x00" + s.env))
+		return filepath.Join(s.client.Config().StateDir, "projects", hex.EncodeToString(key[:12]))
+	})}
 	var err error
 	if b.files, err = state.Load[map[string]agreed](b.path(), baselineVersion); b.files == nil {
 		b.files = map[string]agreed{}

@@ -2,14 +2,15 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 )
 
 // ErrOutside is the code of every refusal by the sandbox.
@@ -31,28 +32,18 @@ func New(root, base string) (*Dir, error) {
 		}
 		root = home + rest
 	}
-	if !filepath.IsAbs(root) {
-		if base == "" {
-			return nil, fluig.Errorf(fluig.ErrConfig, "the sandbox %q is not an absolute path", root).WithHint("fix FLUIG_SAIDA_DIR or --sandbox")
-		}
-		root = filepath.Join(base, root)
+	if !filepath.IsAbs(root) && base == "" {
+		return nil, fluig.Errorf(fluig.ErrConfig, "the sandbox %q is not an absolute path", root).WithHint("fix FLUIG_SAIDA_DIR or --sandbox")
 	}
-	if base == "" {
-		base = root
-	}
-	return &Dir{filepath.Clean(root), base}, nil
+	root = Join(base, root)
+	return &Dir{root, cmp.Or(base, root)}, nil
 }
 
 // Root returns the absolute path of the sandbox.
 func (d *Dir) Root() string { return d.root }
 
 // Abs returns the absolute form of path, without checking it.
-func (d *Dir) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(d.base, path)
-}
+func (d *Dir) Abs(path string) string { return Join(d.base, path) }
 
 // Check refuses a path that leaves the sandbox, also through a link, or enters a .git.
 func (d *Dir) Check(path string) error {
@@ -67,13 +58,17 @@ func (d *Dir) Same(a, b string) bool {
 	if firstErr == nil && secondErr == nil {
 		return os.SameFile(first, second)
 	}
-	return resolve(d.Abs(a)) == resolve(d.Abs(b))
+	a, b = resolve(d.Abs(a)), resolve(d.Abs(b))
+	return a == b || state.IgnoresCase && strings.EqualFold(a, b)
 }
 
 // local returns path from the root, with links resolved.
 func (d *Dir) local(path string) (string, error) {
 	if strings.TrimSpace(path) == "" || strings.ContainsRune(path, 0) {
 		return "", fluig.Errorf(fluig.ErrInvalid, "a file name is empty or holds a NUL")
+	}
+	if err := checkNames(path); err != nil {
+		return "", err
 	}
 	resolved := resolve(d.Abs(path))
 	rel, err := filepath.Rel(resolve(d.root), resolved)
@@ -82,26 +77,11 @@ func (d *Dir) local(path string) (string, error) {
 			WithHint("use a path inside it, or widen it with --sandbox DIR or FLUIG_SAIDA_DIR")
 	}
 	for segment := range strings.SplitSeq(filepath.ToSlash(resolved), "/") {
-		trimmed := strings.TrimRight(segment, ". ")
-		if strings.EqualFold(trimmed, ".git") {
+		if strings.EqualFold(strings.TrimRight(segment, ". "), ".git") {
 			return "", fluig.Errorf(ErrOutside, "%s is inside a .git folder", path).WithHint("choose another path")
-		}
-		if runtime.GOOS == "windows" && trimmed != segment {
-			return "", fluig.Errorf(ErrOutside, "%s has a name that ends in a dot or space, which Windows drops", path)
 		}
 	}
 	return rel, nil
-}
-
-// resolve follows the links in the part of path that exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // within runs use under an [os.Root], which holds even if a link changes after the check.
@@ -122,6 +102,9 @@ func within[T any](d *Dir, path string, use func(root *os.Root, rel string) (T, 
 func fileError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok && fluig.CodeOf(err) == "" {
 		return fluig.Errorf(fluig.ErrInvalid, "%s: %w", path, pathErr.Err)
+	}
+	if renameErr, ok := errors.AsType[*os.LinkError](err); ok && fluig.CodeOf(err) == "" {
+		return fluig.Errorf(fluig.ErrInvalid, "%s cannot be replaced: %w", path, renameErr.Err).WithHint("if a program has it open, close it there")
 	}
 	return err
 }

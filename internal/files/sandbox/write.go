@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
@@ -22,43 +21,12 @@ func (d *Dir) CheckWrite(path string) error {
 		return fluig.Errorf(fluig.ErrInvalid, "%s is a folder", path).WithHint("add a file name")
 	case err == nil && !info.Mode().IsRegular():
 		return fluig.Errorf(ErrOutside, "%s is a link or a device, not a regular file", path).WithHint("choose another name")
+	case err == nil && isHeld(d.Abs(path)):
+		return fluig.Errorf(fluig.ErrInvalid, "%s is open in another program, so it cannot be replaced", path).WithHint("close it there, in Excel for example, and run this again")
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	}
 	return fileError(path, err)
-}
-
-// Write creates or replaces a file with what fill writes, and creates its
-// folders. The file appears only if fill succeeds. A new one has mode 0600.
-func (d *Dir) Write(path string, fill func(io.Writer) error) error {
-	if err := d.CheckWrite(path); err != nil {
-		return err
-	}
-	if err := d.MkdirAll(filepath.Dir(d.Abs(path))); err != nil {
-		return err
-	}
-	_, err := within(d, path, func(root *os.Root, rel string) (none struct{}, err error) {
-		temporary := filepath.Join(filepath.Dir(rel), ".fluig-"+rand.Text()[:10]+".tmp")
-		file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return none, err
-		}
-		defer func() { // also after a panic; after the rename both fail harmlessly
-			_ = file.Close()
-			_ = root.Remove(temporary)
-		}()
-		if old, err := root.Stat(rel); err == nil {
-			_ = file.Chmod(old.Mode().Perm())
-		}
-		if err := fill(file); err != nil {
-			return none, err
-		}
-		if err := errors.Join(file.Sync(), file.Close()); err != nil {
-			return none, err
-		}
-		return none, root.Rename(temporary, rel) // a rename also defeats hard links
-	})
-	return err
 }
 
 // WriteFile is [Dir.Write] for content in memory.
@@ -74,10 +42,10 @@ func (d *Dir) MkdirAll(path string) error {
 	if err := d.Check(path); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(d.root, 0o700); err != nil {
+	if err := os.MkdirAll(d.root, 0o777); err != nil {
 		return fileError(d.root, err)
 	}
-	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.MkdirAll(rel, 0o700) })
+	_, err := within(d, path, func(root *os.Root, rel string) (struct{}, error) { return struct{}{}, root.MkdirAll(rel, 0o777) })
 	return err
 }
 

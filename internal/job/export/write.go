@@ -93,17 +93,13 @@ func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
-// writeFiles nests each write in the one before, so the renames come last, and the main file's last of all.
+// writeFiles replaces all the files or none, so that no table is left beside those of another run.
 func (t Target) writeFiles(ctx context.Context, tables []*table, paths []string) error {
-	if len(tables) == 0 {
-		return nil
-	}
-	return t.Files.Write(paths[0], func(w io.Writer) error {
-		if err := output.Write(w, tables[0].stream(ctx), t.optionsFor(tables[0])); err != nil {
-			return err
+	return t.Files.WriteAll(paths, func(i int, w io.Writer) error {
+		if i > 0 {
+			t.Output.Chosen = nil // they are columns of the main table
 		}
-		t.Output.Chosen = nil // they are columns of the main table
-		return t.writeFiles(ctx, tables[1:], paths[1:])
+		return output.Write(w, tables[i].stream(ctx), t.optionsFor(tables[i]))
 	})
 }
 

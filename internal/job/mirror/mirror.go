@@ -19,6 +19,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 )
 
@@ -95,8 +96,10 @@ func (m Mirror) do(ctx context.Context, source string, work func(context.Context
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%s is a file", m.Dir).WithHint("name a folder")
 	}
 	config := m.Client.Config()
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q", config.Host, config.Company, source, m.Files.Abs(m.Dir)))
-	book, err := openLedger(ctx, filepath.Join(m.StateDir, "mirror", fmt.Sprintf("%x.jsonl", key[:12])))
+	book, err := openLedger(ctx, state.About(m.Files.Abs(m.Dir), func(dir string) string {
+		key := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q", config.Host, config.Company, source, dir))
+		return filepath.Join(m.StateDir, "mirror", fmt.Sprintf("%x.jsonl", key[:12]))
+	}))
 	if err != nil {
 		return nil, err
 	}

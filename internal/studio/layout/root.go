@@ -53,7 +53,7 @@ func Within(name, dir string) bool {
 func Locate(files Tree, folders, paths []string) (root string, selection Selection, err error) {
 	whole := false
 	for i, name := range paths {
-		dir, rest := split(files, folders, asOnDisk(files, path.Clean(filepath.ToSlash(name))))
+		dir, rest := split(files, folders, asOnDisk(files, slashed(name)))
 		if i > 0 && dir != root {
 			return "", nil, fmt.Errorf("%s and %s are in different projects", paths[0], name)
 		}
@@ -63,6 +63,12 @@ func Locate(files Tree, folders, paths []string) (root string, selection Selecti
 		selection = nil
 	}
 	return path.Clean(root), selection, nil
+}
+
+// slashed cleans a path and gives it forward slashes. A Windows share keeps its own, as package path would drop one of the first two.
+func slashed(name string) string {
+	volume := filepath.VolumeName(name)
+	return path.Clean(filepath.FromSlash(volume) + filepath.ToSlash(name[len(volume):]))
 }
 
 // asOnDisk spells a path as its folders list it. Windows and macOS open "datasets/HR" when the folder is "datasets/hr".

@@ -14,3 +14,6 @@ func linkCount(file *os.File) (int, error) {
 	}
 	return int(info.Sys().(*syscall.Stat_t).Nlink), nil
 }
+
+// isHeld is false, because an open file can be replaced here.
+func isHeld(string) bool { return false }
