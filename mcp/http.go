@@ -60,6 +60,11 @@ func hostName(hostAndPort string) string {
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Vary", "Origin")
+	if origin := r.Header.Get("Origin"); origin != "" && slices.Contains(g.origins, strings.ToLower(origin)) {
+		w.Header().Set("Access-Control-Allow-Origin", origin)
+		w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate")
+	}
 	switch tools := g.authorized(r); {
 	case r.URL.Path == "/healthz": // probes come by IP address, and learn nothing
 		fmt.Fprintln(w, "ok")
@@ -69,6 +74,11 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusForbidden, "forbidden", "this Origin is not allowed; see --allow-origin")
 	case r.URL.Path != "/mcp":
 		refuse(w, http.StatusNotFound, "not_found", "MCP is served at /mcp")
+	case r.Method == http.MethodOptions && r.Header.Get("Origin") != "": // a browser asks first, and sends no token
+		w.Header().Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
+		w.Header().Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+		w.Header().Set("Access-Control-Max-Age", "600")
+		w.WriteHeader(http.StatusNoContent)
 	case tools == nil:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		refuse(w, http.StatusUnauthorized, "unauthorized", "send one Authorization header with a valid bearer token")

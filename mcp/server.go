@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-fluig/go-fluig/internal/base/buildinfo"
 	"github.com/go-fluig/go-fluig/internal/base/parallel"
-	"github.com/go-fluig/go-fluig/internal/catalog"
 	"github.com/go-fluig/go-fluig/internal/files/sandbox"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
@@ -71,7 +70,7 @@ func (s *Server) protocolServer(a access) *sdk.Server {
 	envs := slices.DeleteFunc(slices.Clone(s.Envs), func(env string) bool { return a.envs != nil && !slices.Contains(a.envs, env) })
 	s.addResources(server, a, envs)
 	addPrompts(server)
-	server.AddReceivingMiddleware(s.survivePanics, endWithRequest, s.refuseHiddenWrites(a), s.offerTools(server, a, envs))
+	server.AddReceivingMiddleware(s.survivePanics, endWithRequest, s.offerTools(server, a, envs))
 	return server
 }
 
@@ -84,20 +83,5 @@ func (s *Server) survivePanics(next sdk.MethodHandler) sdk.MethodHandler {
 			}
 		}()
 		return next(ctx, method, req)
-	}
-}
-
-// refuseHiddenWrites lets the pipeline refuse and audit a write that read-only
-// mode hides, where the SDK would only call it unknown.
-func (s *Server) refuseHiddenWrites(a access) sdk.Middleware {
-	return func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
-			if call, ok := req.(*sdk.CallToolRequest); ok && a.readOnly {
-				if o := catalog.Tool(call.Params.Name); slices.Contains(a.tools, o) && o.OnlyWrites() {
-					return s.handler(o, a)(ctx, call)
-				}
-			}
-			return next(ctx, method, req)
-		}
 	}
 }

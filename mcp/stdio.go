@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io"
 	"maps"
@@ -28,25 +29,29 @@ func (nopCloser) Close() error { return nil }
 
 // drainingTransport finishes the calls in flight when its input ends. The SDK
 // would cancel them, a write included, and answer none of a piped script.
+// It also drops the answer to a call that the client cancelled, as the protocol asks.
 type drainingTransport struct{ sdk.Transport }
 
 func (t drainingTransport) Connect(ctx context.Context) (sdk.Connection, error) {
 	connection, err := t.Transport.Connect(ctx)
-	return &drainingConnection{Connection: connection, open: map[jsonrpc.ID]chan struct{}{}}, err
+	return &drainingConnection{Connection: connection, open: map[jsonrpc.ID]*openCall{}}, err
+}
+
+type openCall struct {
+	answered  chan struct{} // closed by the answer
+	cancelled bool
 }
 
 type drainingConnection struct {
 	sdk.Connection
 	mu   sync.Mutex
-	open map[jsonrpc.ID]chan struct{} // closed by the answer
+	open map[jsonrpc.ID]*openCall
 }
 
 func (c *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := c.Connection.Read(ctx)
-	if call, ok := message.(*jsonrpc.Request); ok && call.IsCall() && call.Method != "subscriptions/listen" {
-		c.mu.Lock()
-		c.open[call.ID] = make(chan struct{})
-		c.mu.Unlock()
+	if request, ok := message.(*jsonrpc.Request); ok {
+		c.track(request)
 	}
 	if errors.Is(err, io.EOF) {
 		c.drain()
@@ -54,15 +59,38 @@ func (c *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) 
 	return message, err
 }
 
-func (c *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
-	err := c.Connection.Write(ctx, message)
-	if answer, ok := message.(*jsonrpc.Response); ok {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if answered := c.open[answer.ID]; answered != nil {
-			close(answered)
-			delete(c.open, answer.ID)
+func (c *drainingConnection) track(request *jsonrpc.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if request.IsCall() && request.Method != "subscriptions/listen" {
+		c.open[request.ID] = &openCall{answered: make(chan struct{})}
+	}
+	var params sdk.CancelledParams
+	if request.Method == "notifications/cancelled" && json.Unmarshal(request.Params, &params) == nil {
+		if id, err := jsonrpc.MakeID(params.RequestID); err == nil && c.open[id] != nil {
+			c.open[id].cancelled = true
 		}
+	}
+}
+
+func (c *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
+	answer, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return c.Connection.Write(ctx, message)
+	}
+	c.mu.Lock()
+	call := c.open[answer.ID]
+	cancelled := call != nil && call.cancelled
+	c.mu.Unlock()
+	var err error
+	if !cancelled {
+		err = c.Connection.Write(ctx, message)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if call != nil && c.open[answer.ID] == call {
+		close(call.answered)
+		delete(c.open, answer.ID)
 	}
 	return err
 }
@@ -72,9 +100,9 @@ func (c *drainingConnection) drain() {
 	open := slices.Collect(maps.Values(c.open))
 	c.mu.Unlock()
 	limit := time.After(30 * time.Second)
-	for _, answered := range open {
+	for _, call := range open {
 		select {
-		case <-answered:
+		case <-call.answered:
 		case <-limit:
 			return
 		}

@@ -13,8 +13,8 @@ import (
 )
 
 func toolOf(o *op.Op, envs []string) *sdk.Tool {
-	annotations := &sdk.ToolAnnotations{ReadOnlyHint: o.Writes == ""}
-	if o.Writes != "" {
+	annotations := &sdk.ToolAnnotations{ReadOnlyHint: o.Writes == "" && !o.WritesFiles}
+	if !annotations.ReadOnlyHint {
 		annotations.DestructiveHint = new(!o.Additive)
 	}
 	return &sdk.Tool{Name: o.Tool, Description: strings.TrimSpace(o.Summary + ". " + o.Notes), InputSchema: o.Schema(envs), Annotations: annotations}
@@ -25,8 +25,9 @@ func toolOf(o *op.Op, envs []string) *sdk.Tool {
 func (s *Server) offerTools(server *sdk.Server, a access, envs []string) sdk.Middleware {
 	offered := slices.DeleteFunc(slices.Clone(a.tools), func(o *op.Op) bool { return a.readOnly && o.OnlyWrites() })
 	slices.SortFunc(offered, func(a, b *op.Op) int { return strings.Compare(a.Tool, b.Tool) })
-	add := make(map[string]func(), len(offered))
-	for _, o := range offered {
+	// A write that read-only mode hides can still be called, so that the pipeline refuses and audits it.
+	add := make(map[string]func(), len(a.tools))
+	for _, o := range a.tools {
 		add[o.Tool] = sync.OnceFunc(func() { server.AddTool(toolOf(o, envs), s.handler(o, a)) })
 	}
 	return func(next sdk.MethodHandler) sdk.MethodHandler {

@@ -63,7 +63,7 @@ type gedPullInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_ged_pull", Command: "ged pull", Toolset: "ged", Exposure: op.Extra,
+	Tool: "fluig_ged_pull", Command: "ged pull", Toolset: "ged", Exposure: op.Extra, WritesFiles: true,
 	Summary: "Copy a GED folder and all below it to a local folder",
 	Notes:   "Run it again to resume or to fetch what changed. It deletes nothing, and leaves a file that was edited locally.",
 	Example: "fluig ged pull /Financeiro financeiro --env demo",

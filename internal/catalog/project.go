@@ -69,7 +69,7 @@ type pullInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_pull", Command: "pull", Toolset: "project", Exposure: op.Extra,
+	Tool: "fluig_project_pull", Command: "pull", Toolset: "project", Exposure: op.Extra, WritesFiles: true,
 	Summary: "Copy a server's code into a Studio project",
 	Notes:   "It takes datasets, forms, processes, global events and mechanisms, and updates files where they already are. If a local change would be lost, or anything cannot be read, it writes nothing.",
 	Example: "fluig pull copy --env demo\nfluig pull datasets/ds_fornecedores.js --env demo",

@@ -72,7 +72,7 @@ func TestSchemasFitClients(t *testing.T) {
 				t.Errorf("%s: %s lacks a description, a type or items", name, argument)
 			}
 		}
-		if writes := catalog.Tool(name).Writes != ""; tool.Annotations.ReadOnlyHint == writes || (tool.Annotations.DestructiveHint != nil) != writes {
+		if writes := catalog.Tool(name).Writes != "" || catalog.Tool(name).WritesFiles; tool.Annotations.ReadOnlyHint == writes || (tool.Annotations.DestructiveHint != nil) != writes {
 			t.Errorf("%s has the annotations %+v", name, tool.Annotations)
 		}
 	}

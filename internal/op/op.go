@@ -70,6 +70,9 @@ type Spec struct {
 
 	Writes   Confirm // empty for a read
 	Additive bool    // the write overwrites and deletes nothing
+	// WritesFiles is for a read that replaces local files which the caller did not name one by one.
+	// No guard changes, but agents are not told that the tool is read-only.
+	WritesFiles bool
 	// RarelyWrites is for a read that must write on some servers. When a guard would
 	// refuse the write, the call runs with a read-only client instead.
 	RarelyWrites bool
