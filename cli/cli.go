@@ -46,6 +46,10 @@ func Main() int {
 // Run runs the words after "fluig" and returns the exit status.
 func Run(ctx context.Context, args []string, sys System) int {
 	a := &app{System: sys}
+	if asksForEnvironments(args) {
+		a.offerEnvironments(op.Demo)
+		return 0
+	}
 	root := a.root(args)
 	err := checkWords(root, args)
 	if err == nil {

@@ -22,7 +22,7 @@ func changingVerbs() []managerVerb {
 			"A client that caps tools gets the core toolset.",
 		examples: "fluig mcp install --client opencode --demo --dry-run\nfluig mcp install --client claude-code,codex --demo --read-only --yes",
 		flags: append(consentFlags(), switchFlag("", "demo", "Offer the stand-in as the environment demo"),
-			switchFlag("", "read-only", "Register a server that refuses every write"), toolsetsFlag()),
+			switchFlag("", "read-only", "Register a server that refuses every write; it stays so until --read-only=false"), toolsetsFlag()),
 		run: installServer,
 	}, {
 		name: "add", arguments: "NAME --client CLIENT [flags] [-- COMMAND...]", summary: "Register any MCP server, by its command or its URL",
@@ -113,6 +113,7 @@ func installServer(ctx context.Context, c *managerCall) (any, error) {
 	opts := manager.InstallOptions{
 		Options: c.options(), Name: c.name, Environ: c.inherits,
 		Toolsets: toolsets(c.cmd), ReadOnly: c.cmd.Bool("read-only"), Demo: c.cmd.Bool("demo"),
+		Writable: c.cmd.IsSet("read-only") && !c.cmd.Bool("read-only"),
 	}
 	if c.cmd.IsSet("env-file") {
 		opts.EnvFile = c.abs(c.cmd.String("env-file"))

@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/zalando/go-keyring"
 
 	"github.com/go-fluig/go-fluig/cli"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 )
 
 func TestMain(m *testing.M) {
+	keyring.MockInit() // no test reaches the keyring of whoever runs it
 	testscript.Main(m, map[string]func(){"fluig": func() { os.Exit(cli.Main()) }})
 }
 

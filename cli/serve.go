@@ -43,7 +43,7 @@ func (a *app) serve(ctx context.Context, cmd *urfave.Command) error {
 		return err
 	}
 	if len(server.Envs) == 0 { // the tools are still listed, so that the agent can say what is missing
-		a.notef("warning: no environment is configured; set FLUIG_HOST, FLUIG_USER and a credential, or add --demo")
+		a.notef("warning: no environment is configured; save one with `fluig env add`, set FLUIG_HOST, FLUIG_USER and a credential, or add --demo")
 	}
 	if cmd.IsSet("http") {
 		return a.serveHTTP(ctx, cmd, server)

@@ -30,6 +30,11 @@ func terminalWidth(stream any) (width int) {
 // ask puts a question to the person at the terminal. Anything but yes is no.
 func (a *app) ask(ctx context.Context, question string) bool {
 	fmt.Fprint(a.Stderr, output.Clean(question), " [y/N] ")
+	return slices.Contains([]string{"y", "yes", "s", "sim"}, a.readAnswer(ctx))
+}
+
+// readAnswer returns a line in lower case, or nothing if ctx ends first.
+func (a *app) readAnswer(ctx context.Context) string {
 	answer := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(a.Stdin).ReadString('\n')
@@ -37,10 +42,10 @@ func (a *app) ask(ctx context.Context, question string) bool {
 	}()
 	select {
 	case line := <-answer:
-		return slices.Contains([]string{"y", "yes", "s", "sim"}, line)
+		return line
 	case <-ctx.Done():
 		fmt.Fprintln(a.Stderr)
-		return false
+		return ""
 	}
 }
 

@@ -37,6 +37,7 @@ func (a *app) root(args []string) *urfave.Command {
 		}
 	}
 	root.Commands = append(root.Commands, a.toolsCommand(), a.callCommand(), a.consoleCommand())
+	descend(root, "env").Commands = a.envCommands()
 	descend(root, "demo").Commands = a.demoCommands()
 	descend(root, "mcp").Commands = append([]*urfave.Command{a.serveCommand()}, a.managerCommands(args)...)
 	slices.SortFunc(root.Commands, func(a, b *urfave.Command) int { return cmp.Compare(a.Name, b.Name) })

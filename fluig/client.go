@@ -34,6 +34,7 @@ type account struct {
 	secrets *secrets
 	dialer  *dialer
 
+	stateDir string
 	lockout  lockout
 	relayed  lockout // logins that Fluig makes to another system for us
 	password passwordSource
@@ -47,6 +48,7 @@ type options struct {
 	http       *http.Client
 	log        *slog.Logger
 	middleware []func(http.RoundTripper) http.RoundTripper
+	inMemory   bool
 }
 
 // WithHTTPClient sends requests through the transport of hc, with its timeout.
@@ -62,8 +64,13 @@ func WithMiddleware(wrap func(http.RoundTripper) http.RoundTripper) Option {
 	return func(o *options) { o.middleware = append(o.middleware, wrap) }
 }
 
-// FromEnv returns a client for the named environment of the process's
-// variables. See [LoadConfig]. The client is read-only if a variable's name
+// WithMemoryState keeps sessions, refused logins and locks in memory, for a program that has no folder to write to.
+// The clients of one process still share them. Other processes do not, so each start sends a refused password once more:
+// do not restart such a program in a loop after [ErrAuth]. Deploying and pulling a project still need Config.StateDir.
+func WithMemoryState() Option { return func(o *options) { o.inMemory = true } }
+
+// FromEnv returns a client for the named environment, from the process's variables or
+// as `fluig env add` saved it. See [LoadConfig]. The client is read-only if a variable's name
 // is a near miss of FLUIG_READONLY, such as FLUIG_READ_ONLY.
 func FromEnv(name string, opts ...Option) (*Client, error) {
 	config, err := LoadConfig(name, os.Getenv)
@@ -80,16 +87,16 @@ func New(config Config, opts ...Option) (*Client, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	if config.StateDir == "" {
-		dir, err := state.Dir(os.Getenv)
-		if err != nil {
-			return nil, Errorf(ErrConfig, "there is no folder to keep sessions in: %w", err).WithHint("set FLUIG_STATE_DIR")
-		}
-		config.StateDir = dir
-	}
 	o := options{http: &http.Client{}, log: slog.New(slog.DiscardHandler)}
 	for _, opt := range opts {
 		opt(&o)
+	}
+	if config.StateDir == "" {
+		dir, err := state.Dir(os.Getenv)
+		if err != nil && !o.inMemory {
+			return nil, Errorf(ErrConfig, "there is no folder to keep sessions in: %w", err).WithHint("%s", stateHint)
+		}
+		config.StateDir = cmp.Or(dir, os.DevNull) // so that a backup fails, and does not land in the working folder
 	}
 	known := &secrets{}
 	known.add(config.Password, config.JWT, config.OAuth.ConsumerSecret, config.OAuth.Token, config.OAuth.TokenSecret, config.RM.Password)
@@ -131,9 +138,12 @@ func newAccount(config Config, o options, known *secrets) (*account, error) {
 	}
 	a.http = &http.Client{Transport: transport, Timeout: o.http.Timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	a.lockout.path = filepath.Join(config.StateDir, "lockout", fileKey(base.Host, config.User))
-	a.relayed.path = filepath.Join(config.StateDir, "lockout", fileKey(base.Host)+".relayed")
-	a.sessions.path = filepath.Join(config.StateDir, "sessions", fileKey(config.Host, config.User, config.Credential()))
+	if a.stateDir = config.StateDir; o.inMemory {
+		a.stateDir = state.Memory
+	}
+	a.lockout.path = filepath.Join(a.stateDir, "lockout", fileKey(base.Host, config.User))
+	a.relayed.path = filepath.Join(a.stateDir, "lockout", fileKey(base.Host)+".relayed")
+	a.sessions.path = filepath.Join(a.stateDir, "sessions", fileKey(config.Host, config.User, config.Credential()))
 	return a, nil
 }
 
@@ -165,9 +175,11 @@ func (c *Client) RM() *Client {
 // Lock waits until no other goroutine or process on this machine holds the
 // named lock for this server. It guards read-modify-write sequences.
 func (c *Client) Lock(ctx context.Context, name string) (unlock func(), err error) {
-	unlock, err = state.Lock(ctx, filepath.Join(c.config.StateDir, "locks", fileKey(c.config.Host, name)))
+	unlock, err = state.Lock(ctx, filepath.Join(c.stateDir, "locks", fileKey(c.config.Host, name)))
 	return unlock, stateError(err)
 }
+
+const stateHint = "set FLUIG_STATE_DIR to a folder that you can write to; a Go program that has none can use fluig.WithMemoryState"
 
 func stateError(err error) error {
 	if err == nil {
@@ -176,7 +188,7 @@ func stateError(err error) error {
 	if code := CodeOf(err); code != "" {
 		return Errorf(code, "gave up waiting for another call to the same server: %w", err)
 	}
-	return Errorf(ErrConfig, "cannot use the state folder: %w", err).WithHint("set FLUIG_STATE_DIR to a folder that you can write to")
+	return Errorf(ErrConfig, "cannot use the state folder: %w", err).WithHint("%s", stateHint)
 }
 
 // inEnv adds the name of the environment to an error of this package.

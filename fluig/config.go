@@ -44,6 +44,8 @@ type Config struct {
 	Datasource    string // FLUIG_DATASOURCE: JNDI name of Fluig's database
 	ScratchPrefix string // FLUIG_SCRATCH_PREFIX: start of the names of temporary datasets
 	RM            RMConfig
+
+	passwordInKeyring bool // it is read only when it must be sent
 }
 
 // OAuthKeys are the four strings of an OAuth 1.0a application user.
@@ -65,7 +67,7 @@ type RMConfig struct {
 }
 
 // Credential names the kind of credential in use: "password",
-// "password command", "cookie command", "JWT" or "OAuth".
+// "password command", "saved password", "cookie command", "JWT" or "OAuth".
 func (c Config) Credential() string {
 	kinds := c.credentials()
 	if len(kinds) == 0 {
@@ -88,11 +90,17 @@ func (c Config) credentials() (set []credentialKind) {
 			set = append(set, kind)
 		}
 	}
+	if len(set) == 0 && c.passwordInKeyring {
+		return []credentialKind{{"saved password", "", "keyring"}}
+	}
 	return set
 }
 
-func (c Config) usesPassword() bool { return c.Password != "" || c.PasswordCommand != "" }
-func (c Config) usesOAuth() bool    { return c.OAuth != OAuthKeys{} }
+func (c Config) usesKeyring() bool { return c.Credential() == "saved password" }
+func (c Config) usesPassword() bool {
+	return c.Password != "" || c.PasswordCommand != "" || c.usesKeyring()
+}
+func (c Config) usesOAuth() bool { return c.OAuth != OAuthKeys{} }
 
 func (c Config) withDefaults() Config {
 	c.Host = strings.TrimRight(strings.TrimSpace(c.Host), "/")

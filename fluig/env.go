@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/go-fluig/go-fluig/internal/base/variables"
 )
 
 // LoadConfig reads the environment called name through getenv, usually
@@ -14,6 +16,9 @@ import (
 // in _TESTE. Any other name uses them with its suffix, such as FLUIG_HOST_PROD, and counts as
 // production unless FLUIG_PRODUCTION_<NAME> is 0. Hosts, users and credentials
 // never fall back from one environment to another.
+//
+// If no variable names the host, it uses the environment that `fluig env add` saved under
+// that name, which it finds through getenv too. Variables win over its other settings.
 func LoadConfig(name string, getenv func(string) string) (Config, error) {
 	// "cmd" would read FLUIG_PASS_CMD as its password.
 	if ok, _ := regexp.MatchString(`^[a-z][a-z0-9_-]{0,31}$`, name); !ok || name == "cmd" || name == "secret" {
@@ -45,7 +50,20 @@ func LoadConfig(name string, getenv func(string) string) (Config, error) {
 		Host: env.text("FLUIG_RM_HOST"), User: env.text("FLUIG_RM_USER"),
 		Password: env.secret("FLUIG_RM_PASS"), PasswordCommand: env.text("FLUIG_RM_PASS_CMD"),
 	}
-	c.Production = env.ownFlag("FLUIG_PRODUCTION", name != "teste") || name == "prod"
+	production := name != "teste"
+	all, unreadable := variables.LoadSaved(getenv)
+	if saved, isSaved := all[name]; c.Host != "" {
+		production = production || saved.Production
+	} else if unreadable != nil {
+		return c, Errorf(ErrConfig, "cannot read the saved environments: %w", unreadable).WithHint("delete that file, and add them again with `fluig env add`")
+	} else if isSaved {
+		if production = saved.Production; len(env.problems) == 0 {
+			if err := c.fillFrom(saved); err != nil {
+				return c, err
+			}
+		}
+	}
+	c.Production = env.ownFlag("FLUIG_PRODUCTION", production) || name == "prod"
 	c.ReadOnly = env.flag("FLUIG_READONLY", false)
 	if env.flag("FLUIG_READONLY"+c.suffix(), false) {
 		c.ReadOnly = true
@@ -78,7 +96,7 @@ func (c Config) variable(name string) string {
 	return name + c.suffix()
 }
 
-func (c Config) suffix() string { return "_" + strings.ToUpper(strings.ReplaceAll(c.Name, "-", "_")) }
+func (c Config) suffix() string { return variables.Suffix(c.Name) }
 
 type envReader struct {
 	getenv   func(string) string

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -194,7 +193,7 @@ func (l *lockout) allowRetry() error {
 }
 
 func removeIfPresent(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := state.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return stateError(err)
 	}
 	return nil

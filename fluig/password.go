@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// passwordSource keeps what the password command printed, in memory only.
+// passwordSource keeps what the password command or the keyring gave, in memory only.
 type passwordSource struct {
 	mu    sync.Mutex
 	value string
@@ -20,13 +20,16 @@ func (p *passwordSource) forget() {
 
 // currentPassword is empty for credentials that have no password.
 func (a *account) currentPassword(ctx context.Context) (string, error) {
-	if a.config.PasswordCommand == "" {
+	read := func(ctx context.Context) (string, error) { return passwordFromCommand(ctx, a.config.PasswordCommand) }
+	if a.config.usesKeyring() {
+		read = a.config.fromKeyring
+	} else if a.config.PasswordCommand == "" {
 		return a.config.Password, nil
 	}
 	a.password.mu.Lock()
 	defer a.password.mu.Unlock()
 	if a.password.value == "" {
-		password, err := passwordFromCommand(ctx, a.config.PasswordCommand)
+		password, err := read(ctx)
 		if err != nil {
 			return "", err
 		}

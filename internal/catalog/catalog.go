@@ -44,6 +44,7 @@ var Nouns = map[string]string{
 	"dataset":     "Run and edit datasets",
 	"db":          "SQL on Fluig's database",
 	"demo":        "The stand-in server behind --env demo",
+	"env":         "Your servers and their passwords",
 	"event":       "Global events",
 	"form":        "Forms, their files and events",
 	"ged":         "Documents and folders",

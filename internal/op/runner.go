@@ -1,6 +1,8 @@
 package op
 
 import (
+	"cmp"
+	"errors"
 	"io"
 	"net/http"
 	"os"
@@ -113,6 +115,9 @@ func (r *Runner) newClient(env string) (*fluig.Client, error) {
 	options := append([]fluig.Option{fluig.WithMiddleware(har.Watchable)}, r.ClientOptions...)
 	if env != Demo {
 		config, err := fluig.LoadConfig(env, r.Getenv)
+		if refusal, ok := errors.AsType[*fluig.Error](err); ok && config.Host+config.User == "" && refusal.Env != "" {
+			return nil, r.unknownEnvironment(env, refusal)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -133,6 +138,14 @@ func (r *Runner) newClient(env string) (*fluig.Client, error) {
 	config := fluig.Config{Name: Demo, Host: host, User: fluigtest.Login, Password: fluigtest.Password, StateDir: dir, ReadOnly: readOnly,
 		RM: fluig.RMConfig{Host: host, User: fluigtest.Login, Password: fluigtest.Password}}
 	return fluig.New(config, append(options, fluig.WithHTTPClient(&http.Client{Transport: demoTransport{r}}))...)
+}
+
+// unknownEnvironment words the refusal of an environment that has no host.
+func (r *Runner) unknownEnvironment(env string, cause *fluig.Error) error {
+	missing, _, _ := strings.Cut(cause.Message, "; ")
+	return fluig.Errorf(fluig.ErrConfig, "there is no environment %q: none is saved under that name, and %s", env, missing).
+		WithHint("the environments are: %s. A person can add one with `fluig env add %s --host URL --user LOGIN`, or with variables",
+			cmp.Or(strings.Join(r.Environments(), ", "), "none"), env)
 }
 
 // demoTransport starts the stand-in at the first request.

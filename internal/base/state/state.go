@@ -42,7 +42,7 @@ func Load[T any](path string, version int) (T, error) {
 	var file versioned[T]
 	var content []byte
 	err := retryWhileShared(func() (err error) {
-		content, err = os.ReadFile(path)
+		content, err = readFile(path)
 		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
@@ -63,6 +63,25 @@ func Load[T any](path string, version int) (T, error) {
 	return file.Data, nil
 }
 
+func readFile(path string) ([]byte, error) {
+	if !inMemory(path) {
+		return os.ReadFile(path)
+	}
+	if content, ok := memoryFiles.Load(path); ok {
+		return content.([]byte), nil
+	}
+	return nil, fs.ErrNotExist
+}
+
+// Remove deletes a file.
+func Remove(path string) error {
+	if !inMemory(path) {
+		return os.Remove(path)
+	}
+	memoryFiles.Delete(path)
+	return nil
+}
+
 // Save stores value as JSON under a format version, as [WriteFile] does.
 func Save[T any](path string, version int, value T) error {
 	content, err := json.Marshal(versioned[T]{version, value})
@@ -74,6 +93,10 @@ func Save[T any](path string, version int, value T) error {
 
 // WriteFile replaces the file in one step, with mode 0600, creating its folders.
 func WriteFile(path string, content []byte) error {
+	if inMemory(path) {
+		memoryFiles.Store(path, content)
+		return nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -107,6 +130,9 @@ func Stage(path string, content []byte, mode fs.FileMode) (string, error) {
 // Lock waits until no other goroutine or process holds the lock of path.
 // The system releases it if the holder dies.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
+	if inMemory(path) {
+		return lockInMemory(ctx, path)
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}

@@ -1,4 +1,5 @@
-// Package variables reads the names of FLUIG_ variables, from a list such as os.Environ gives.
+// Package variables knows which environments there are: those of FLUIG_ variables, in a list
+// such as os.Environ gives, and those that the user saved.
 package variables
 
 import (
@@ -34,8 +35,31 @@ func values(environ []string) map[string]string {
 // Names lists the FLUIG_ variables that are set, in any letter case.
 func Names(environ []string) []string { return slices.Sorted(maps.Keys(values(environ))) }
 
-// Environments lists those that have a host.
-func Environments(environ []string) (names []string) {
+// Suffix returns what ends the names of an environment's variables.
+func Suffix(env string) string { return "_" + strings.ToUpper(strings.ReplaceAll(env, "-", "_")) }
+
+// NamesHost reports whether a variable gives the host of an environment.
+func NamesHost(env string, getenv func(string) string) bool {
+	return strings.TrimSpace(getenv("FLUIG_HOST"+Suffix(env))) != "" || env == "teste" && strings.TrimSpace(getenv("FLUIG_HOST")) != ""
+}
+
+// Getenv returns a reader of the list. A later entry wins.
+func Getenv(environ []string) func(string) string {
+	return func(name string) string {
+		for _, variable := range slices.Backward(environ) {
+			key, value, _ := strings.Cut(variable, "=")
+			if key == name || (runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+				return value
+			}
+		}
+		return ""
+	}
+}
+
+// Environments lists those that are saved or have a host variable.
+func Environments(environ []string) []string {
+	saved, _ := LoadSaved(Getenv(environ)) // using one of them reports a damaged file
+	names := slices.Collect(maps.Keys(saved))
 	for _, variable := range Names(environ) {
 		if suffix, named := strings.CutPrefix(variable, "FLUIG_HOST_"); named && suffix != "DEMO" {
 			names = append(names, strings.ToLower(suffix))
@@ -65,7 +89,7 @@ func isMistypedReadOnly(name string, envs []string) bool {
 		return false
 	}
 	if suffix, found := strings.CutPrefix(name, readOnly+"_"); found {
-		if slices.ContainsFunc(envs, func(env string) bool { return strings.ToUpper(env) == suffix }) {
+		if slices.ContainsFunc(envs, func(env string) bool { return Suffix(env) == "_"+suffix }) {
 			return false
 		}
 		// A name unlike all of these may be that of an environment whose variables are not loaded now.
