@@ -182,7 +182,7 @@ func TestClientsThatMergeScopes(t *testing.T) {
 
 func TestAPasswordThatAClientWouldAlter(t *testing.T) {
 	def := Definition{Command: "tool", Env: map[string]string{"PASS": "${PASS}"}}
-	for client, password := range map[string]string{"gemini": secret + "$word", agent.OpenCodeV1: secret + `\n`} {
+	for client, password := range map[string]string{"gemini": secret + "$word", "vscode": secret + "$$word", agent.OpenCodeV1: secret + `\n`} {
 		m := newMachine(t)
 		m.did("added")(m.add("earlier", def, agreed(client)))
 		m.vars["PASS"] = password

@@ -39,7 +39,7 @@ func (m *Manager) Add(ctx context.Context, name string, def Definition, opts Add
 			if err != nil {
 				return err
 			}
-			if err := p.put(s, m.anchored(def), opts.Disabled || s.record != nil && p.isOff(s), "add"); err != nil {
+			if err := p.put(s, m.withFullPath(s, m.anchored(def)), opts.Disabled || s.record != nil && p.isOff(s), "add"); err != nil {
 				return err
 			}
 		}
@@ -50,6 +50,9 @@ func (m *Manager) Add(ctx context.Context, name string, def Definition, opts Add
 // registered returns the one definition that the registry has for a name.
 func (p *plan) registered(name string) (Definition, error) {
 	records := filter(p.registry.records(), func(r *record) bool { return r.Name == name })
+	if portable := filter(records, func(r *record) bool { return r.Client != agent.ClaudeDesktop }); len(portable) > 0 {
+		records = portable // that client has the command by its full path
+	}
 	if len(records) == 0 || slices.ContainsFunc(records, func(r *record) bool { return !r.Equal(records[0].Definition) }) {
 		return Definition{}, fluig.Errorf(fluig.ErrInvalid, "the registry has no single definition of %q to copy", name).
 			WithHint("give the command after --, or --url")

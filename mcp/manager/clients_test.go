@@ -39,6 +39,7 @@ func TestRealClients(t *testing.T) {
 	}
 	checks := map[string]func(*realClient){
 		agent.OpenCodeV2: checkOpenCodeV2, agent.OpenCodeV1: checkOpenCodeV1, "claude-code": checkClaudeCode, "codex": checkCodex, "gemini": checkGemini,
+		"copilot": checkCopilot,
 	}
 	for _, pair := range programs {
 		client, program, _ := strings.Cut(pair, "=")
@@ -58,7 +59,7 @@ func newRealClient(t *testing.T, client, program string) *realClient {
 	t.Cleanup(nowhere.Close)
 	for _, variable := range strings.Fields(`NO_COLOR=1 DO_NOT_TRACK=1 DISABLE_TELEMETRY=1 DISABLE_AUTOUPDATER=1 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
 		OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 npm_config_offline=true
-		GEMINI_CLI_TRUST_WORKSPACE=true GEMINI_CLI_NO_RELAUNCH=true NO_PROXY=127.0.0.1,localhost TOKEN=` + secret) {
+		COPILOT_AUTO_UPDATE=false COPILOT_OFFLINE=true GEMINI_CLI_TRUST_WORKSPACE=true GEMINI_CLI_NO_RELAUNCH=true NO_PROXY=127.0.0.1,localhost TOKEN=` + secret) {
 		name, value, _ := strings.Cut(variable, "=")
 		c.vars[name] = value
 	}
@@ -79,6 +80,7 @@ func newRealClient(t *testing.T, client, program string) *realClient {
 		"codex":          fmt.Sprintf("check_for_update_on_startup = false # mine\n[analytics]\nenabled = false\n[projects.%q]\ntrust_level = 'trusted'\n", project),
 		"gemini":         "{\n  // mine\n  \"privacy\": {\"usageStatisticsEnabled\": false}, \"general\": {\"enableAutoUpdate\": false}\n}\n",
 	}[client])
+	c.write("home/.copilot/config.json", fmt.Sprintf(`{"trustedFolders": [%q]}`, project))
 	c.write("project/.claude/settings.local.json", `{"enabledMcpjsonServers": ["web"]}`)
 
 	c.own = fake(t, "good", c.path("own-started"), awkwardArgument)
@@ -165,6 +167,17 @@ func checkCodex(c *realClient) {
 	wantEqual(c.t, conf.Get(servers, "web", "transport", "url"), any(c.web.URL))
 	wantEqual(c.t, conf.Get(servers, "web", "transport", "bearer_token_env_var"), any("TOKEN"))
 	wantEqual(c.t, fmt.Sprint(conf.Get(servers, "own", "enabled"), conf.Get(servers, "off", "enabled")), "true false")
+}
+
+func checkCopilot(c *realClient) {
+	stdout, _ := c.run("mcp", "list", "--json")
+	var listing conf.Table
+	testkit.NoError(c.t, json.Unmarshal([]byte(stdout), &listing))
+	servers := conf.AsTable(listing["mcpServers"])
+	wantEqual(c.t, conf.Get(servers, "own", "command"), any(c.own.Command))
+	wantEqual(c.t, fmt.Sprint(conf.Get(servers, "own", "args")), fmt.Sprint(c.own.Args))
+	wantEqual(c.t, conf.Get(servers, "web", "url"), any(c.web.URL))
+	wantEqual(c.t, conf.Get(servers, "web", "headers", "Authorization") != nil && servers["off"] == nil, true)
 }
 
 func checkGemini(c *realClient) {

@@ -56,7 +56,7 @@ func (m *Manager) Edit(ctx context.Context, name string, patch Patch, opts Optio
 				p.warn("%s has no variable or header %q", s, gone)
 			}
 		}
-		return p.put(s, patch.apply(def), p.isOff(s), "import")
+		return p.put(s, m.withFullPath(s, patch.apply(def)), p.isOff(s), "import")
 	})
 }
 

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/variables"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 	"github.com/go-fluig/go-fluig/mcp/manager/internal/server"
 )
@@ -21,7 +23,8 @@ type InstallOptions struct {
 	Environ    []string // its FLUIG_ variables are passed on: settings by value, credentials by reference
 	EnvFile    string   // absolute path of a file of variables for the server to load
 	Toolsets   []string // if empty, "core" where the client caps tools
-	ReadOnly   bool
+	ReadOnly   bool     // an entry that is read-only stays so without it
+	Writable   bool     // lifts the read-only mode of an earlier install
 	Demo       bool
 }
 
@@ -89,21 +92,32 @@ func (p *plan) install(name, client string, opts InstallOptions) error {
 	if len(opts.Toolsets) > 0 {
 		def.Args = append(def.Args, "--toolsets="+strings.Join(opts.Toolsets, ","))
 	}
-	if opts.ReadOnly {
+	if wasReadOnly := s.isReadOnly(); opts.ReadOnly || wasReadOnly && !opts.Writable {
 		def.Args = append(def.Args, "--read-only")
-	} else if s.record != nil && slices.Contains(s.record.Args, "--read-only") {
-		p.warn("%s was read-only and no longer is; add --read-only to keep it so", s)
+		if !opts.ReadOnly {
+			p.warn("%s stays read-only; to allow writes, install it with --read-only=false", s)
+		}
+	}
+	saved, _ := variables.LoadSaved(p.sys.Getenv) // the server reports a damaged file
+	if dir := p.sys.Getenv("XDG_CONFIG_HOME"); dir != "" && len(saved) > 0 {
+		def.Env["XDG_CONFIG_HOME"] = filepath.Clean(dir)
 	}
 	if opts.Demo {
 		def.Args = append(def.Args, "--demo")
-	} else if opts.EnvFile == "" && !hasHost(def.Env) {
-		p.warn("no environment is configured; set FLUIG_HOST, FLUIG_USER and a credential and install again, or add --env-file or --demo")
+	} else if opts.EnvFile == "" && !hasHost(def.Env) && len(saved) == 0 {
+		p.warn("no environment is configured; save one with `fluig env add`, or install again with FLUIG_ variables, --env-file or --demo")
 	}
 	err = p.put(s, def, s.record != nil && p.isOff(s), "install")
 	if refusal, ok := errors.AsType[*fluig.Error](err); ok && refusal.Code == fluig.ErrUnsupported && refusal.Hint == "" {
-		return refusal.WithHint("keep the credential out of the shell: use FLUIG_PASS_CMD, or --env-file")
+		return refusal.WithHint("keep the credential out of the shell: use `fluig env add`, FLUIG_PASS_CMD or --env-file")
 	}
 	return err
+}
+
+// isReadOnly looks at the client's entry too, where someone may have added the flag by hand.
+func (s *slot) isReadOnly() bool {
+	written, _ := s.Adapter.Parse(s.entry)
+	return slices.Contains(written.Args, "--read-only") || s.record != nil && slices.Contains(s.record.Args, "--read-only")
 }
 
 func hasHost(env map[string]string) bool {

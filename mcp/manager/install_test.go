@@ -2,11 +2,13 @@ package manager
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/dev/testkit"
+	"github.com/go-fluig/go-fluig/mcp/manager/internal/agent"
 )
 
 func (m *machine) install(opts InstallOptions, environ ...string) (Result, error) {
@@ -23,7 +25,8 @@ func TestInstallInTheAgentsFound(t *testing.T) {
 	m.program("bin/opencode")
 	m.write(cursorFile, "{}")
 	m.write("home/.gemini/oauth_creds.json", "{}") // proves neither of the two clients that use the folder
-	m.write("home/.config/Claude/config.json", "{}")
+	m.write(filepath.Join(filepath.Dir(m.fileOf(agent.ClaudeDesktop, agent.Global)), "config.json"), "{}")
+	m.vars["HERMES_HOME"] = m.path("home/.hermes")
 	m.write("home/.hermes/config.yaml", "a: [")
 	opts := InstallOptions{Options: agreed(), ReadOnly: true, Demo: true}
 	result, err := m.install(opts, host, "FLUIG_PASS="+secret)
@@ -38,8 +41,12 @@ func TestInstallInTheAgentsFound(t *testing.T) {
 	m.write("home/.hermes/config.yaml", "")
 	opts.ReadOnly = false
 	result = m.did("updated added updated added")(m.install(opts, host, "FLUIG_PASS_CMD=pass show fluig"))
-	wantText(t, fmt.Sprint(result.Warnings), "no longer is")
+	wantText(t, fmt.Sprint(result.Warnings), "stays read-only")
+	wantText(t, m.entry("fluig", "cursor").Target, "--read-only")
 	m.did("unchanged unchanged unchanged unchanged")(m.install(opts, host, "FLUIG_PASS_CMD=pass show fluig"))
+	opts.Writable = true
+	m.did("updated unchanged updated unchanged")(m.install(opts, host, "FLUIG_PASS_CMD=pass show fluig"))
+	wantText(t, m.entry("fluig", "cursor").Target, "!--read-only")
 }
 
 func TestInstallNeverWritesACredential(t *testing.T) {

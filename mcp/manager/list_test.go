@@ -19,7 +19,7 @@ func TestListFlagsWhatIsWrong(t *testing.T) {
 	m.write("project/.cursor/mcp.json", `{"mcpServers": {"My_DB": {"command": "db"}, "shared": {"command": "b"}}}`)
 	m.write("home/.claude.json", fmt.Sprintf(`{"mcpServers": {"my_db": {"command": "db"}, "untyped": {"url": "https://h.example"}}, "projects": {%q: {"disabledMcpServers": ["my_db"]}}}`, m.path("project")))
 	m.write("home/.gemini/settings.json", `{"mcp": {"allowed": ["a"]}, "mcpServers": {"unlisted": {"httpUrl": "https://h.example"}}}`)
-	m.write("home/.config/Code/User/mcp.json", `{"servers": {"asks": {"command": "a", "env": {"KEY": "${input:key}"}}}}`)
+	m.write(m.fileOf("vscode", "global"), `{"servers": {"asks": {"command": "a", "env": {"KEY": "${command:key}"}}}}`)
 	m.write(codexFile, "[mcp_servers")
 
 	listing, err := m.List(ListOptions{})

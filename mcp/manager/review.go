@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +24,7 @@ type review struct {
 }
 
 func (m *Manager) reviewOf(def Definition) review {
+	def = m.asClientSees(def)
 	// A variable may hide a host, a path or a package.
 	expanded := server.Expand(def, func(name string) string { return cmp.Or(m.sys.Getenv(name), server.Ref(name)) })
 	secrets := server.Secrets(expanded)
@@ -38,7 +40,13 @@ func (m *Manager) reviewOf(def Definition) review {
 		d.Package, d.Origin = server.Redact(d.Package, secrets), server.Redact(d.Origin, secrets)
 		r.downloads = append(r.downloads, d)
 	}
-	for _, path := range server.SensitivePaths(expanded, m.host.Home) {
+	stateDir, configDir := m.store.path(".."), filepath.Dir(filepath.Dir(m.registryPath))
+	// Our own server is told where these are, which gives it nothing new.
+	given := Definition{Args: expanded.Args, Dir: expanded.Dir, Env: maps.Clone(expanded.Env)}
+	maps.DeleteFunc(given.Env, func(name, value string) bool {
+		return name == "FLUIG_STATE_DIR" && m.abs(value) == stateDir || name == "XDG_CONFIG_HOME" && value == filepath.Dir(configDir)
+	})
+	for _, path := range server.SensitivePaths(given, m.host.Home, stateDir, configDir) {
 		r.paths = append(r.paths, server.Redact(path, secrets))
 	}
 	return r

@@ -51,6 +51,8 @@ func (m *Manager) Test(ctx context.Context, name string, opts TestOptions) (repo
 	if err := opts.Consent.validate(); err != nil {
 		return report, err
 	}
+	loaded := loadedValues{}
+	m = m.with(loaded)
 	v, err := m.read(opts.Selection)
 	if err != nil {
 		return report, err
@@ -59,7 +61,7 @@ func (m *Manager) Test(ctx context.Context, name string, opts TestOptions) (repo
 	if err != nil {
 		return report, err
 	}
-	runnable, trials := v.triage(slots)
+	runnable, trials := v.triage(slots, loaded)
 	warn := func(format string, args ...any) {
 		report.Warnings = appendNew(report.Warnings, fmt.Sprintf(format, args...))
 	}
@@ -75,7 +77,7 @@ func (m *Manager) Test(ctx context.Context, name string, opts TestOptions) (repo
 	var events []Event
 	for _, group := range grouped(runnable) {
 		def := group[0].def
-		trial, stderr := m.try(ctx, name, def, cmp.Or(opts.Timeout, defaultTestTimeout), warn)
+		trial, stderr := m.try(ctx, group, cmp.Or(opts.Timeout, defaultTestTimeout), warn)
 		if ctx.Err() != nil {
 			return Report{}, ctx.Err()
 		}
@@ -96,12 +98,15 @@ func (m *Manager) Test(ctx context.Context, name string, opts TestOptions) (repo
 }
 
 // triage tells the entries that can be tried from those whose state is known already.
-func (v *view) triage(slots []*slot) (runnable []activation, settled []Trial) {
+func (v *view) triage(slots []*slot, loaded loadedValues) (runnable []activation, settled []Trial) {
 	for _, s := range slots {
 		state, detail := v.standing(s)
 		def, err := s.definition()
 		if err == nil {
 			err = server.Validate(def)
+		}
+		if state == Defined && err == nil {
+			def, err = v.loadEnvFile(s, def, loaded)
 		}
 		if state == Defined && err == nil {
 			runnable = append(runnable, activation{s, def})
@@ -115,11 +120,15 @@ func (v *view) triage(slots []*slot) (runnable []activation, settled []Trial) {
 	return runnable, settled
 }
 
-// try probes one definition and stores the outcome. All that it returns is redacted.
-func (m *Manager) try(ctx context.Context, name string, def Definition, timeout time.Duration, warn func(string, ...any)) (Trial, string) {
+// try probes the one definition of a group and stores the outcome. All that it returns is redacted.
+func (m *Manager) try(ctx context.Context, group []activation, timeout time.Duration, warn func(string, ...any)) (Trial, string) {
+	def := m.asClientSees(group[0].def)
 	note := func(result testResult) {
-		if err := m.store.saveTest(name, def, result); err != nil {
-			warn("the outcome was not stored: %v", err)
+		for _, a := range group {
+			written, _ := a.slot.definition() // a listing finds the outcome by what the file says
+			if err := m.store.saveTest(a.slot.name, written, result); err != nil {
+				warn("the outcome was not stored: %v", err)
+			}
 		}
 	}
 	note(testResult{State: Connecting, At: now(), Expires: now().Add(timeout + 5*time.Second)})

@@ -174,7 +174,7 @@ func (v *view) isOff(s *slot) bool {
 
 // blockedBy names the list in the client's own settings that keeps the server off, if any.
 func (v *view) blockedBy(s *slot) string {
-	file, err := v.open(s.Adapter.Files(v.host, agent.Global)[0], s.Adapter.Format)
+	file, err := v.open(s.Adapter.SettingsFile(v.host), s.Adapter.Format)
 	if err != nil {
 		return ""
 	}

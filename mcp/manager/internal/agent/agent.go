@@ -42,6 +42,7 @@ type Adapter struct {
 	Merges     bool // entries of one name in two scopes are merged key by key
 	StrictJSON bool // comments are not known to be accepted
 	SparseEnv  bool // servers inherit almost no variables
+	NoPath     bool // it does not have the shell's PATH
 
 	keys     []string // the table of servers
 	files    func(Host, Scope) []string

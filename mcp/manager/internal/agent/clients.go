@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,13 +20,14 @@ const (
 	ClaudeDesktop = "claude-desktop"
 	claudeCodeID  = "claude-code"
 	geminiID      = "gemini"
+	copilotID     = "copilot"
 )
 
 // All returns every adapter.
 var All = sync.OnceValue(func() []*Adapter {
 	all := []*Adapter{
 		openCodeV2(), openCodeV1(), claudeCode(), claudeDesktop(), codex(),
-		cursor(), vsCode(), gemini(), antigravity(), hermes(),
+		cursor(), vsCode(), gemini(), antigravity(), hermes(), copilot(),
 	}
 	for _, a := range all {
 		a.Family = cmp.Or(a.Family, a.ID)
@@ -51,7 +53,7 @@ func openCodeV1() *Adapter {
 	a := openCodeV2()
 	a.ID, a.Title, a.Reload, a.Merges = OpenCodeV1, "OpenCode V1", "restart it", true
 	a.keys, a.dialect.flag, a.dialect.dir = []string{"mcp"}, "enabled", false
-	a.dialect.alters = "\"\\\n" // it pastes values into the file's text before parsing
+	a.dialect.alters = []string{`"`, `\`, "\n"} // it pastes values into the file's text before parsing
 	return a
 }
 
@@ -118,7 +120,7 @@ func claudeProjectKey(h Host, root conf.Table) string {
 func claudeDesktop() *Adapter {
 	const name = "claude_desktop_config.json"
 	return &Adapter{
-		ID: ClaudeDesktop, Title: "Claude Desktop", StrictJSON: true, SparseEnv: true,
+		ID: ClaudeDesktop, Title: "Claude Desktop", StrictJSON: true, SparseEnv: true, NoPath: true,
 		Reload: "quit it fully and open it again; while it runs it may undo the edit",
 		files: func(h Host, scope Scope) []string {
 			if scope != Global {
@@ -150,6 +152,11 @@ func codex() *Adapter {
 	}
 }
 
+// editorPlaceholders are those that Cursor has from VS Code.
+func editorPlaceholders() []string {
+	return []string{"workspaceFolder", "workspaceFolderBasename", "userHome", "pathSeparator", "/"}
+}
+
 func cursor() *Adapter {
 	return &Adapter{
 		ID: "cursor", Title: "Cursor", CapsTools: true, StrictJSON: true, binaries: []string{"cursor", "cursor-agent"},
@@ -157,7 +164,7 @@ func cursor() *Adapter {
 		files: func(h Host, scope Scope) []string {
 			return h.pick(scope, filepath.Join(h.Home, ".cursor", "mcp.json"), ".cursor/mcp.json")
 		},
-		dialect: dialect{stdioType: "stdio", env: "env", url: "url", reference: "${env:%s}"},
+		dialect: dialect{stdioType: "stdio", env: "env", url: "url", reference: "${env:%s}", placeholders: editorPlaceholders(), envFile: true},
 	}
 }
 
@@ -173,7 +180,26 @@ func vsCode() *Adapter {
 			}
 			return h.pick(scope, filepath.Join(profile, "mcp.json"), ".vscode/mcp.json")
 		},
-		dialect: dialect{stdioType: "stdio", httpType: "http", env: "env", dir: true, url: "url", reference: "${env:%s}"},
+		dialect: dialect{
+			stdioType: "stdio", httpType: "http", env: "env", dir: true, url: "url", reference: "${env:%s}",
+			placeholders: append(editorPlaceholders(), "input:"), envFile: true,
+			alters: []string{"$$", "$&", "$`", "$'"}, // the patterns of JavaScript's replaceAll
+		},
+	}
+}
+
+// copilot leaves a project's .mcp.json, which it reads too, to the adapter of Claude Code.
+func copilot() *Adapter {
+	return &Adapter{
+		ID: copilotID, Title: "GitHub Copilot CLI", StrictJSON: true, binaries: []string{"copilot"},
+		Reload: "restart it; it reads a project's file only in a trusted folder",
+		files: func(h Host, scope Scope) []string {
+			return h.pick(scope, filepath.Join(h.dir("COPILOT_HOME", ".copilot"), "mcp-config.json"), ".github/mcp.json")
+		},
+		dialect: dialect{
+			stdioType: "stdio", otherStdioType: "local", httpType: "http", env: "env", dir: true, url: "url",
+			reference: "${%s}", bareDollar: true, valuesAreNames: true,
+		},
 	}
 }
 
@@ -184,7 +210,7 @@ func gemini() *Adapter {
 		files: func(h Host, scope Scope) []string {
 			return h.pick(scope, filepath.Join(h.dir("GEMINI_CLI_HOME"), ".gemini", "settings.json"), ".gemini/settings.json")
 		},
-		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true, alters: "$"},
+		dialect: dialect{httpType: "http", env: "env", dir: true, url: "url", oldURL: "httpUrl", reference: "${%s}", bareDollar: true, alters: []string{"$"}},
 	}
 }
 
@@ -193,7 +219,12 @@ func antigravity() *Adapter {
 		ID: "antigravity", Title: "Antigravity", CapsTools: true, StrictJSON: true, binaries: []string{"antigravity", "agy"},
 		Reload: "restart it",
 		files: func(h Host, scope Scope) []string {
-			return h.pick(scope, filepath.Join(h.Home, ".gemini", "config", "mcp_config.json"), ".agents/mcp_config.json")
+			dir := filepath.Join(h.Home, ".gemini", "config")
+			// Releases before 2.0 have a folder of their own, and 2.0 leaves this mark when it has moved from there.
+			if old := filepath.Join(h.Home, ".gemini", "antigravity"); exists(old) && !exists(filepath.Join(dir, ".migrated")) {
+				dir = old
+			}
+			return h.pick(scope, filepath.Join(dir, "mcp_config.json"), ".agents/mcp_config.json")
 		},
 		dialect: dialect{env: "env", dir: true, url: "serverUrl", flag: "disabled"},
 	}
@@ -201,7 +232,7 @@ func antigravity() *Adapter {
 
 func hermes() *Adapter {
 	return &Adapter{
-		ID: "hermes", Title: "Hermes", Format: conf.YAML, binaries: []string{"hermes"},
+		ID: "hermes", Title: "Hermes", Format: conf.YAML, SparseEnv: true, binaries: []string{"hermes"},
 		Reload: "run /reload-mcp; no restart is needed",
 		keys:   []string{"mcp_servers"},
 		files: func(h Host, scope Scope) []string {
@@ -209,9 +240,13 @@ func hermes() *Adapter {
 			if h.OS == "windows" && h.Getenv("HERMES_HOME") == "" {
 				dir = filepath.Join(h.localAppData(), "hermes")
 			}
+			active, _ := os.ReadFile(filepath.Join(dir, "active_profile")) // most users have no profiles
+			if profile := strings.TrimSpace(string(active)); profile != "default" && filepath.IsLocal(profile) {
+				dir = filepath.Join(dir, "profiles", profile)
+			}
 			return h.pick(scope, filepath.Join(dir, "config.yaml"), "")
 		},
-		dialect: dialect{env: "env", url: "url", reference: "${%s}", flag: "enabled"},
+		dialect: dialect{env: "env", dir: true, url: "url", reference: "${%s}", otherReference: "${env:%s}", flag: "enabled"},
 	}
 }
 

@@ -56,21 +56,36 @@ func (d dialect) parseCommon(entry conf.Table) (server.Definition, error) {
 		r.fail(fmt.Errorf("%w: it has both a command and a URL", ErrUnusable))
 	case def.URL != "" && kind == "" && d.urlNeedsType:
 		r.fail(fmt.Errorf("%w: a URL needs \"type\": %q beside it", ErrUnusable, d.httpType))
-	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", d.stdioType, d.httpType}, kind):
+	case !slices.Contains([]string{"", "stdio", "http", "streamable-http", d.stdioType, d.otherStdioType, d.httpType}, kind):
 		r.fail(fmt.Errorf("its transport %q is neither stdio nor Streamable HTTP", kind))
 	}
-	def = server.Map(def, func(text string) string {
-		return placeholder().ReplaceAllStringFunc(text, func(found string) string { return d.unspell(found, &r) })
-	})
+	def = server.Map(def, func(text string) string { return d.unspellAll(text, &r) })
 	return def, r.err
+}
+
+// EnvFile returns the file of variables that an entry names, spelled as the texts of a definition are.
+func (a *Adapter) EnvFile(entry conf.Table) (string, error) {
+	if !a.dialect.envFile {
+		return "", nil
+	}
+	r := reader{entry: entry}
+	path := a.dialect.unspellAll(r.text("envFile"), &r)
+	return path, r.err
+}
+
+func (d dialect) unspellAll(text string, r *reader) string {
+	return placeholder().ReplaceAllStringFunc(text, func(found string) string { return d.unspell(found, r) })
 }
 
 // unspell turns one of the client's placeholders into ${NAME}.
 func (d dialect) unspell(found string, r *reader) string {
 	name := cmp.Or(placeholder().FindStringSubmatch(found)[1:]...)
+	spells := func(format string) bool { return name != "" && format != "" && found == fmt.Sprintf(format, name) }
 	isBare := !strings.Contains(found, "{")
 	switch {
-	case name != "" && d.reference != "" && found == fmt.Sprintf(d.reference, name), isBare && d.bareDollar:
+	case strings.HasPrefix(found, "${") && d.hasPlaceholder(found[2:len(found)-1]):
+		return server.ClientRef(found[2 : len(found)-1])
+	case spells(d.reference), spells(d.otherReference), isBare && d.bareDollar:
 		return server.Ref(name)
 	case !isBare && (found[0] == '$' || d.reference == "{env:%s}"):
 		// The text is left out: a default value in it may be a secret.

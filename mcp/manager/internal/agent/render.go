@@ -24,7 +24,12 @@ type dialect struct {
 	byName              bool   // variables are passed by name, in keys of their own
 	flag                string // "enabled" or "disabled"
 	oauthByDefault      bool
-	alters              string // characters that do not survive in the value of a reference
+	alters              []string // texts that do not survive in the value of a reference
+	otherReference      string   // a second format that it reads
+	otherStdioType      string
+	placeholders        []string // its own, such as workspaceFolder; "input:" stands for any input
+	envFile             bool
+	valuesAreNames      bool // a variable whose value is the name of another one gets that one's value
 }
 
 // Codex's defaults have changed between releases, so they are written out.
@@ -48,8 +53,13 @@ func (a *Adapter) HasReferences() bool { return a.dialect.reference != "" || a.d
 // CheckValues refuses references whose present values the client would alter, which for a password costs a login attempt.
 func (a *Adapter) CheckValues(def server.Definition, getenv func(string) string) error {
 	for _, name := range server.Variables(def) {
-		if strings.ContainsAny(getenv(name), a.dialect.alters) {
-			return fmt.Errorf("it alters a value that holds any of %q, as that of %s does", strings.Split(a.dialect.alters, ""), name)
+		if slices.ContainsFunc(a.dialect.alters, func(text string) bool { return strings.Contains(getenv(name), text) }) {
+			return fmt.Errorf("it alters a value that holds any of %q, as that of %s does", a.dialect.alters, name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(def.Env)) {
+		if value := def.Env[name]; a.dialect.valuesAreNames && value != "" && getenv(value) != "" {
+			return fmt.Errorf("the value of %s is the name of a variable, so it would pass that variable's value instead", name)
 		}
 	}
 	return nil
@@ -80,18 +90,36 @@ func (a *Adapter) Render(def server.Definition, old conf.Table) (conf.Table, err
 	case len(server.Variables(def)) > 0 && !a.HasReferences():
 		return nil, fmt.Errorf("it cannot refer to a variable (%s), and no value is written in its place", strings.Join(server.Variables(def), ", "))
 	}
+	if name := d.foreignPlaceholder(def); name != "" {
+		return nil, fmt.Errorf("it does not know the placeholder ${%s} of another client", name)
+	}
 	entry := a.Extras(old)
 	if d.byName {
 		if err := passByName(&def, entry); err != nil {
 			return nil, err
 		}
 	}
-	d.fill(entry, server.Map(def, d.spell))
+	d.fill(entry, server.MapPlaceholders(server.Map(def, d.spell), server.Ref))
 	d.addDefaults(entry, def, old)
 	if back, err := d.parseCommon(entry); err != nil || !back.Equal(def) {
 		return nil, errors.New("it would take part of a value, such as $word or {env:...}, for a reference; pass that value in a variable")
 	}
 	return entry, nil
+}
+
+func (d dialect) hasPlaceholder(name string) bool {
+	kind, _, isInput := strings.Cut(name, ":")
+	return slices.Contains(d.placeholders, name) || isInput && slices.Contains(d.placeholders, kind+":")
+}
+
+func (d dialect) foreignPlaceholder(def server.Definition) (foreign string) {
+	server.MapPlaceholders(def, func(name string) string {
+		if !d.hasPlaceholder(name) {
+			foreign = max(foreign, name)
+		}
+		return ""
+	})
+	return foreign
 }
 
 func (d dialect) spell(text string) string {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,9 @@ func (a *Adapter) hasFlag() bool { return a.dialect.flag != "" }
 
 // IsOff reports whether the entry's own switch is off.
 func (a *Adapter) IsOff(entry conf.Table) bool {
+	if value := entry[a.dialect.flag]; a.Format == conf.YAML && value != nil {
+		return slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(fmt.Sprint(value)))
+	}
 	return a.hasFlag() && entry[a.dialect.flag] == (a.dialect.flag == "disabled")
 }
 
@@ -43,11 +47,21 @@ func (a *Adapter) SwitchFile(h Host) string {
 // SwitchPath returns the keys of the boolean that a switch file holds for a server.
 func SwitchPath(name string) []string { return []string{strings.ToLower(name), "enabled"} }
 
-// BlockedBy names the list in the client's global file that keeps a server off, if there is one.
+// SettingsFile returns the file that [Adapter.BlockedBy] reads.
+func (a *Adapter) SettingsFile(h Host) string {
+	file := a.Files(h, Global)[0]
+	if a.ID == copilotID {
+		return filepath.Join(filepath.Dir(file), "settings.json")
+	}
+	return file
+}
+
+// BlockedBy names the list in the client's settings that keeps a server off, if there is one.
 func (a *Adapter) BlockedBy(h Host, global conf.Table, name string) string {
 	names := func(path ...string) []any { list, _ := conf.Get(global, path...).([]any); return list }
 	switch {
-	case a.ID == claudeCodeID && slices.Contains(names("projects", claudeProjectKey(h, global), "disabledMcpServers"), any(name)):
+	case a.ID == claudeCodeID && slices.Contains(names("projects", claudeProjectKey(h, global), "disabledMcpServers"), any(name)),
+		a.ID == copilotID && slices.Contains(names("disabledMcpServers"), any(name)):
 		return "disabledMcpServers"
 	case a.ID == geminiID && slices.Contains(names("mcp", "excluded"), any(name)):
 		return "mcp.excluded"

@@ -23,7 +23,10 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 	}
 	// The server starts suspended, so that it has no child before it is in the job.
 	cmd.SysProcAttr = &syscall.SysProcAttr{HideWindow: true, CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
-	if err := cmd.Start(); err != nil {
+	if err = quoteForBatchFile(cmd); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
 		return nil, errors.Join(err, windows.CloseHandle(job))
 	}
 	if err := confine(job, uint32(cmd.Process.Pid)); err != nil {

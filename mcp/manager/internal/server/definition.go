@@ -125,7 +125,7 @@ func Validate(d Definition) error {
 		return errors.New("arguments, variables and a directory belong to a command, not to a URL; use a header")
 	case d.Command != "" && len(d.Headers) > 0:
 		return errors.New("headers belong to a URL, not to a command; use a variable")
-	case strings.Contains(d.Command, "${"):
+	case strings.Contains(Placeholder().ReplaceAllString(d.Command, ""), "${") || strings.Contains(d.Command, "${client:input:"):
 		return errors.New("the command holds a reference, which hides what would run; write its path")
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(d.Env)), slices.Sorted(maps.Keys(d.Headers))) {
@@ -137,7 +137,7 @@ func Validate(d Definition) error {
 		if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 			return errors.New("a value is not UTF-8 text")
 		}
-		if strings.Contains(Reference().ReplaceAllString(text, ""), "${") {
+		if strings.Contains(Reference().ReplaceAllString(Placeholder().ReplaceAllString(text, ""), ""), "${") {
 			return errors.New("a value holds a ${...} that is not a plain reference; write it as ${NAME}")
 		}
 	}

@@ -124,7 +124,8 @@ func Hosts(d Definition) []string {
 }
 
 // SensitivePaths returns the paths given to d that hold credentials, or all of a home or a disk.
-func SensitivePaths(d Definition, home string) []string {
+// private lists further folders that hold credentials.
+func SensitivePaths(d Definition, home string, private ...string) []string {
 	var found []string
 	candidates := Texts(Definition{Args: d.Args, Dir: d.Dir, Env: d.Env})
 	for _, text := range slices.Concat(candidates, words(Definition{Args: d.Args})) {
@@ -133,7 +134,7 @@ func SensitivePaths(d Definition, home string) []string {
 			if source, _, isMount := strings.Cut(part, ":/"); isMount && (len(source) > 1 || source == "/" || source == "~") {
 				part = source
 			}
-			if isSensitive(part, home) && !slices.ContainsFunc(found, func(seen string) bool { return strings.Contains(seen, part) && len(part) > 3 || seen == part }) {
+			if isSensitive(part, home, private) && !slices.ContainsFunc(found, func(seen string) bool { return strings.Contains(seen, part) && len(part) > 3 || seen == part }) {
 				found = append(found, part)
 			}
 		}
@@ -141,16 +142,23 @@ func SensitivePaths(d Definition, home string) []string {
 	return found
 }
 
-func isSensitive(name, home string) bool {
+func isSensitive(name, home string, private []string) bool {
 	slashed := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, `\`, "/")) }
 	home = slashed(filepath.Clean(home))
-	name = strings.NewReplacer("${home}", home, "${userprofile}", home, "%userprofile%", home, "$home", home).Replace(slashed(name))
+	roaming, local := home+"/appdata/roaming", home+"/appdata/local"
+	name = strings.NewReplacer("${home}", home, "${userprofile}", home, "%userprofile%", home, "$home", home,
+		"%appdata%", roaming, "${appdata}", roaming, "%localappdata%", local, "${localappdata}", local).Replace(slashed(name))
 	if name == "~" || strings.HasPrefix(name, "~/") {
 		name = home + name[1:]
 	}
 	isDrive := len(name) == 3 && name[1:] == ":/"
 	name = path.Clean(name)
-	if isDrive || name == "/" || strings.HasPrefix(home+"/", name+"/") || strings.HasPrefix(name+"/", "/etc/") || name == home+"/.config" {
+	holds := func(dir, inner string) bool { return strings.HasPrefix(inner+"/", dir+"/") }
+	overlaps := func(dir string) bool {
+		return holds(name, path.Clean(slashed(dir))) || holds(path.Clean(slashed(dir)), name)
+	}
+	if isDrive || name == "/" || holds(name, roaming) || holds("/etc", name) ||
+		slices.ContainsFunc(append([]string{local + "/fluig", home + "/.config/fluig"}, private...), overlaps) {
 		return true
 	}
 	stores := strings.Fields(".ssh .aws .azure .gnupg .kube .docker .netrc .npmrc .pgpass .git-credentials .password-store keychains docker.sock")
