@@ -10,6 +10,9 @@ WIRE_DIR := $(CURDIR)/.cache/wire
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 FUZZTIME ?= 2m
 BINARY ?= bin/fluig$(shell go env GOEXE)
+# The last release, whose start-up the benchmarks compare with.
+RELEASE := 11c80ea
+RELEASE_BINARY ?= .cache/release-$(RELEASE)/fluig$(shell go env GOEXE)
 
 .PHONY: build test cover lint compat wire bench faults fuzz docs dist
 
@@ -39,8 +42,13 @@ wire:
 		go test -count=1 -short -skip "TestFaults|TestWriteGuards|TestScripts" $(PKG)
 	$(WIRECHECK) --allow .ci/wire.allow "$(WIRE_DIR)"/*.har
 
-bench: build
-	go run ./internal/dev/bench -binary "$(BINARY)" $(BENCH)
+bench: build $(RELEASE_BINARY)
+	go run ./internal/dev/bench -binary "$(BINARY)" -release "$(RELEASE_BINARY)" $(BENCH)
+
+$(RELEASE_BINARY):
+	mkdir -p "$(@D)/source" && git archive $(RELEASE) | tar -x -C "$(@D)/source"
+	cd "$(@D)/source" && CGO_ENABLED=0 go build -buildvcs=false -o .. ./cli/fluig
+	rm -rf "$(@D)/source"
 
 faults:
 	go test -timeout 60m ./internal/catalog -run TestFaults -exhaustive

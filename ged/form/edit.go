@@ -174,7 +174,7 @@ func changedText(f, other Form) string {
 	for _, file := range f.Files {
 		switch theirs, _ := other.File(file.Name); {
 		case bytes.Equal(theirs, file.Content):
-		case len(file.Content) > servertext.MaxDiffSize:
+		case len(file.Content) > servertext.MaxDiffSize, len(file.Content) > servertext.SmallFile && text.Len() > servertext.MaxDiffText:
 			fmt.Fprintf(&text, "==> %s\n%s\n", file.Name, servertext.LargeFile(int64(len(file.Content)), fmt.Sprintf("%x", sha256.Sum256(file.Content))))
 		case utf8.Valid(file.Content):
 			fmt.Fprintf(&text, "==> %s\n%s\n", file.Name, file.Content)

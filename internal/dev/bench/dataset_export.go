@@ -1,7 +1,9 @@
 package main
 
 import (
+	"archive/zip"
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -24,37 +26,96 @@ const (
 	searchPath  = "/dataset/api/v2/dataset-handle/search"
 )
 
-// datasetExport times a million rows to a CSV file against curl saving the same answer.
+// datasetExport times a million rows to a file in each format, against curl saving the same answer.
 func datasetExport(h *harness) error {
 	server := httptest.NewServer(exportServer())
 	defer server.Close()
-	rawFile, csvFile := filepath.Join(h.dir, "export.json"), filepath.Join(h.dir, "export.csv")
-	defer func() { _, _ = os.Remove(rawFile), os.Remove(csvFile) }()
-
-	results, err := compare(5,
-		func() (usage, error) {
-			return measureInto(rawFile, exec.Command("curl", "--disable", "-sSf", "--noproxy", "*", server.URL+searchPath))
-		},
-		func() (usage, error) {
-			return measureInto(csvFile, h.fluig(server.URL, "dataset", "run", "ds_orders", "--env", "teste", "--format", "csv"))
-		})
+	dir := filepath.Join(h.dir, "export")
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	file := func(name string) string { return filepath.Join(dir, name) }
+	curl := func() (usage, error) {
+		return measureInto(file("raw"), exec.Command("curl", "--disable", "-sSf", "--noproxy", "*", server.URL+searchPath))
+	}
+	export := func(name string, flags ...string) func() (usage, error) {
+		return func() (usage, error) {
+			return measureInto(file(name), h.fluig(server.URL, append([]string{"dataset", "run", "ds_orders", "--env", "teste"}, flags...)...))
+		}
+	}
+	toCSV := export("csv", "--format", "csv")
+	plain, err := compare(5, curl, toCSV, export("json", "--format", "json"))
 	if err != nil {
 		return err
 	}
-	raw, err := os.Stat(rawFile)
-	if err = errors.Join(err, checkExport(csvFile)); err != nil {
+	sheets, err := compare(3, toCSV, export("xlsx", "--format", "xlsx"))
+	if err != nil {
+		return err
+	}
+	ids, idsErr := export("ids", "--jq-each", ".id")()
+	picked, pickedErr := export("picked", "--jq-each", "{id, total}", "--format", "csv")()
+	raw, err := os.Stat(file("raw"))
+	if err := errors.Join(idsErr, pickedErr, err, checkExport(file("csv")), checkSheet(file("xlsx")),
+		checkLines(file("json"), exportRows+2), checkLines(file("ids"), exportRows), checkLines(file("picked"), exportRows+1)); err != nil {
 		return err
 	}
 
-	curl, ours := results[0], results[1]
-	h.report(figure{
-		name:     fmt.Sprintf("1,000,000 rows (%d MB of JSON) to CSV", raw.Size()/1e6),
-		measured: versus(ours.wall, curl.wall), baseline: "curl " + brief(curl.wall),
-		target: "at most 4x", met: ours.wall <= 4*curl.wall,
-	})
-	h.report(figure{name: "  CPU time", measured: versus(ours.cpu, curl.cpu), baseline: "curl " + brief(curl.cpu)})
-	h.reportMemory("  peak memory", ours.peak, "curl "+curl.peak.String(), 64*mib)
+	for i, format := range []string{fmt.Sprintf("1,000,000 rows (%d MB of JSON) to CSV", raw.Size()/1e6), "the same to JSON"} {
+		curl, ours := plain[0], plain[i+1]
+		h.report(figure{name: format, measured: versus(ours.wall, curl.wall), baseline: "curl " + brief(curl.wall), target: "at most 2x", met: ours.wall <= 2*curl.wall})
+		h.report(figure{name: "  CPU time", measured: versus(ours.cpu, curl.cpu), baseline: "curl " + brief(curl.cpu)})
+		h.reportMemory("  peak memory", ours.peak, "curl "+curl.peak.String(), 64*mib)
+	}
+	csv, xlsx := sheets[0], sheets[1]
+	h.report(figure{name: "the same to XLSX", measured: versus(xlsx.wall, csv.wall), baseline: "CSV " + brief(csv.wall), target: "at most 8x", met: xlsx.wall <= 8*csv.wall})
+	h.reportMemory("  peak memory", xlsx.peak, "CSV "+csv.peak.String(), 64*mib)
+	for i, each := range []usage{ids, picked} {
+		h.report(figure{name: []string{"the same through --jq-each .id", "the same through --jq-each {id, total} to CSV"}[i],
+			measured: versus(each.wall, csv.wall), baseline: "CSV " + brief(csv.wall)})
+		h.reportMemory("  peak memory", each.peak, "CSV "+csv.peak.String(), 64*mib)
+	}
 	return nil
+}
+
+// checkLines makes sure that a file has that many lines.
+func checkLines(path string, want int) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return checkCount(path, file, "\n", want)
+}
+
+func checkSheet(path string) error {
+	archive, err := zip.OpenReader(path)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	sheet, err := archive.Open("xl/worksheets/sheet1.xml")
+	if err != nil {
+		return err
+	}
+	defer sheet.Close()
+	return checkCount(path, sheet, "</row>", exportRows+1)
+}
+
+func checkCount(name string, content io.Reader, mark string, want int) error {
+	count, buffer := 0, make([]byte, 1<<20)
+	for kept := 0; ; kept = copy(buffer, buffer[len(buffer)-len(mark)+1:]) {
+		n, err := io.ReadFull(content, buffer[kept:])
+		count += bytes.Count(buffer[:kept+n], []byte(mark))
+		switch ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); {
+		case ended && count != want:
+			return fmt.Errorf("%s has %q %d times, not %d", name, mark, count, want)
+		case ended:
+			return nil
+		case err != nil:
+			return err
+		}
+	}
 }
 
 // measureInto runs cmd with its output going to a new file.

@@ -12,35 +12,21 @@ import (
 
 // harness is what benchmarks share: the binary and a temporary directory.
 type harness struct {
-	dir    string
-	binary string
-	missed int
+	dir     string
+	binary  string
+	release string // the last release's binary; empty if there is none
+	missed  int
 }
 
-// newHarness has the binary read from disk. Linux may cache a file just written in 2 MiB
-// pieces, each of which counts as resident once a byte of it is used.
-func newHarness(binary string) (*harness, error) {
-	dir, err := os.MkdirTemp("", "fluig-bench-")
-	if err != nil {
-		return nil, err
+func newHarness(binary, release string) (h *harness, err error) {
+	h = &harness{}
+	if h.binary, err = filepath.Abs(binary); err == nil && release != "" {
+		h.release, err = filepath.Abs(release)
 	}
-	h := &harness{dir: dir, binary: filepath.Join(dir, filepath.Base(binary))}
-	if err = copyProgram(h.binary, binary); err == nil {
-		err = uncache(h.binary)
+	if err == nil {
+		h.dir, err = os.MkdirTemp("", "fluig-bench-")
 	}
-	if err != nil {
-		h.close()
-		return nil, err
-	}
-	return h, nil
-}
-
-func copyProgram(to, from string) error {
-	program, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(to, program, 0o700)
+	return h, err
 }
 
 func (h *harness) close() { _ = os.RemoveAll(h.dir) }

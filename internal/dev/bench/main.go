@@ -1,6 +1,6 @@
 // Command bench measures the built fluig binary against its targets.
 //
-//	go run ./internal/dev/bench [-binary FILE] [NAME...]
+//	go run ./internal/dev/bench [-binary FILE] [-release FILE] [NAME...]
 //
 // It prints each figure beside a baseline taken in the same run, and exits 1
 // if a target is missed. A benchmark is a file that calls register.
@@ -22,14 +22,15 @@ func register(name string, run func(*harness) error) { benchmarks[name] = run }
 
 func main() {
 	binary := flag.String("binary", "bin/fluig", "the program to measure")
+	release := flag.String("release", "", "the last release, built the same way, to compare start-up with")
 	flag.Parse()
-	if err := run(*binary, flag.Args()); err != nil {
+	if err := run(*binary, *release, flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(binary string, names []string) error {
+func run(binary, release string, names []string) error {
 	all := slices.Sorted(maps.Keys(benchmarks))
 	if len(names) == 0 {
 		names = all
@@ -39,7 +40,7 @@ func run(binary string, names []string) error {
 			return fmt.Errorf("no benchmark is named %q: there are %s", name, strings.Join(all, ", "))
 		}
 	}
-	h, err := newHarness(binary)
+	h, err := newHarness(binary, release)
 	if err != nil {
 		return err
 	}
@@ -89,5 +90,5 @@ func (h *harness) reportMemory(name string, peak memory, baseline string, limit 
 }
 
 func printLine(name, measured, baseline, target, verdict string) {
-	fmt.Println(strings.TrimRight(fmt.Sprintf("%-40s %-18s %-24s %-18s %s", name, measured, baseline, target, verdict), " "))
+	fmt.Println(strings.TrimRight(fmt.Sprintf("%-46s %-20s %-26s %-18s %s", name, measured, baseline, target, verdict), " "))
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http/httptest"
 	"os/exec"
-	"path/filepath"
 	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
@@ -24,14 +23,10 @@ func mcpStart(h *harness) error {
 	server := httptest.NewServer(fluigtest.New())
 	defer server.Close()
 
-	justWritten := filepath.Join(h.dir, "new-"+filepath.Base(h.binary))
-	if err := copyProgram(justWritten, h.binary); err != nil {
-		return err
+	if h.release == "" {
+		return errNoRelease
 	}
-	var (
-		tools   int
-		private memory
-	)
+	tools := map[string]int{}
 	listTools := func(binary string) (usage, error) {
 		cmd := h.fluig(server.URL, "mcp", "serve")
 		cmd.Path = binary
@@ -41,31 +36,33 @@ func mcpStart(h *harness) error {
 			return usage{}, err
 		}
 		line, err := session.exchange("tools/list", "{}")
-		u := usage{wall: time.Since(start), peak: peakMemory(cmd.Process.Pid)}
-		private = max(private, privateMemory(cmd.Process.Pid))
+		u := usage{wall: time.Since(start), peak: privateMemory(cmd.Process.Pid)}
 		if err = errors.Join(err, session.close()); err != nil {
 			return u, err
 		}
 		result, err := decodeResult(line)
-		tools = len(result.Tools)
+		tools[binary] = len(result.Tools)
 		return u, err
 	}
-	results, err := compare(21,
+	results, err := compare(41,
 		func() (usage, error) { return measure(exec.Command("node", "-e", "0")) },
 		func() (usage, error) { return listTools(h.binary) },
-		func() (usage, error) { return listTools(justWritten) })
+		func() (usage, error) { return listTools(h.release) })
 	if err != nil {
 		return err
 	}
-	node, ours := results[0], results[1]
+	node, ours, released := results[0], results[1], results[2]
 	h.report(figure{
-		name:     fmt.Sprintf("MCP start to tools/list (%d tools)", tools),
+		name:     fmt.Sprintf("MCP start to tools/list (%d tools)", tools[h.binary]),
 		measured: versus(ours.wall, node.wall), baseline: "node -e 0 " + brief(node.wall),
 		target: "under 1x", met: ours.wall < node.wall,
 	})
-	h.reportMemory("  peak memory", ours.peak, "node -e 0 "+node.peak.String(), 30*mib)
-	h.report(figure{name: "  of which private", measured: private.String()})
-	h.report(figure{name: "  peak, from a binary just written", measured: results[2].peak.String()})
+	h.report(figure{
+		name:     fmt.Sprintf("  against the release (%d tools)", tools[h.release]),
+		measured: versus(ours.wall, released.wall), baseline: "release " + brief(released.wall),
+		target: "no slower", met: ours.wall <= released.wall,
+	})
+	h.reportMemory("  private memory", ours.peak, "release "+released.peak.String(), 12*mib)
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"net/http/httptest"
 	"os"
@@ -12,13 +11,22 @@ import (
 
 func init() { register("request-export", requestExport) }
 
-// requestExport compares exports at two sizes, with child rows and history, each run once.
+// requestExport counts the calls of an export with child rows and history, and then sees how its cost grows.
 func requestExport(h *harness) error {
-	small, err := exportRequests(h, 10_000)
+	_, calls, err := exportRequests(h, 1000)
 	if err != nil {
 		return err
 	}
-	large, err := exportRequests(h, 100_000)
+	_, cardByCard, err := exportRequests(h, 1000, "--each-card")
+	if err != nil {
+		return err
+	}
+	h.report(figure{name: "export of 1,000 requests, calls", measured: fmt.Sprint(calls), baseline: fmt.Sprint("--each-card ", cardByCard), target: "at most 80", met: calls <= 80})
+	small, _, err := exportRequests(h, 10_000)
+	if err != nil {
+		return err
+	}
+	large, _, err := exportRequests(h, 100_000)
 	if err != nil {
 		return err
 	}
@@ -35,11 +43,11 @@ func requestExport(h *harness) error {
 }
 
 // exportRequests measures the command against a stand-in of that many purchases, served by this process.
-func exportRequests(h *harness, requests int) (usage, error) {
+func exportRequests(h *harness, requests int, flags ...string) (_ usage, calls int, _ error) {
 	const seeded, seededSteps = 9, 48 // each added request has two steps, and every request two child rows
 	standIn := fluigtest.New()
 	if err := standIn.AddRequests(requests - seeded); err != nil {
-		return usage{}, err
+		return usage{}, 0, err
 	}
 	server := httptest.NewServer(standIn)
 	defer server.Close()
@@ -48,18 +56,11 @@ func exportRequests(h *harness, requests int) (usage, error) {
 
 	args := []string{"request", "export", "--process", "compras", "--out", filepath.Join(dir, "c.csv"), "--env", "teste"}
 	files := map[string]int{"c.csv": requests, "c.itens.csv": 2 * requests, "c.history.csv": seededSteps + 2*(requests-seeded)}
-	cost, err := measure(h.fluig(server.URL, args...))
-	if err != nil {
-		return cost, err
-	}
+	cost, err := measure(h.fluig(server.URL, append(args, flags...)...))
 	for name, rows := range files {
-		data, err := os.ReadFile(filepath.Join(dir, name))
-		if err != nil {
-			return cost, err
-		}
-		if got := bytes.Count(data, []byte("\n")) - 1; got != rows {
-			return cost, fmt.Errorf("%s has %d rows, not %d", name, got, rows)
+		if err == nil {
+			err = checkLines(filepath.Join(dir, name), rows+1)
 		}
 	}
-	return cost, nil
+	return cost, len(standIn.Requests()), err
 }

@@ -46,10 +46,10 @@ func measure(cmd *exec.Cmd) (usage, error) {
 			u.peak = max(u.peak, peakMemory(cmd.Process.Pid))
 		case err := <-done:
 			if err != nil {
-				return u, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+				err = fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 			}
 			u.wall, u.cpu = time.Since(start), cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
-			return u, nil
+			return u, err
 		}
 	}
 }
@@ -109,5 +109,5 @@ func brief(d time.Duration) string {
 
 // versus writes a duration with its ratio to a baseline.
 func versus(d, baseline time.Duration) string {
-	return fmt.Sprintf("%s, %.1fx", brief(d), float64(d)/float64(baseline))
+	return fmt.Sprintf("%s, %.2fx", brief(d), float64(d)/float64(baseline))
 }

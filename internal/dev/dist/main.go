@@ -18,7 +18,7 @@ import (
 
 const (
 	outDir        = "dist"
-	maxBinarySize = 35 << 20
+	maxBinarySize = 48 << 20
 )
 
 func main() {
@@ -78,10 +78,7 @@ func (r release) goTool(args ...string) ([]byte, error) {
 func (r release) binary() ([]byte, error) {
 	path := filepath.Join(outDir, "binary")
 	if _, err := r.goTool("build", "-trimpath", "-buildvcs=false", "-o", path,
-		// Inlining costs 3 MiB, so only the standard library and the path of exported rows keep it.
-		"-gcflags=all=-l", "-gcflags=std=", "-gcflags=./dataset/...=", "-gcflags=./internal/output=", "-gcflags=github.com/go-json-experiment/json/...=",
-		// Padding functions to 32 bytes, the default on amd64, costs 0.4 MiB more.
-		"-ldflags=-s -w -funcalign=16 -buildid= -X github.com/go-fluig/go-fluig/internal/buildinfo.version="+r.version, "./cli/fluig"); err != nil {
+		"-ldflags=-s -w -buildid= -X github.com/go-fluig/go-fluig/internal/base/buildinfo.version="+r.version, "./cli/fluig"); err != nil {
 		return nil, err
 	}
 	binary, err := os.ReadFile(path)

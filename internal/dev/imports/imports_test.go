@@ -50,6 +50,8 @@ var forbidden = []struct {
 		[]string{"fluig", "fluig/admin", "dataset", "bpm", "ged", "rm", "fluig/project"},
 		[]string{"github.com/urfave/cli", "github.com/modelcontextprotocol", "modernc.org/sqlite"},
 	},
+	// It is for tests only: its initialisation would slow the start of every command.
+	{[]string{"cli"}, []string{"github.com/xuri/excelize"}},
 	// A mistake on one side of the wire must show on the other.
 	{[]string{standIn}, []string{"fluig", "fluig/admin", "dataset", "bpm", "ged", "rm", "github.com/sebdah/goldie"}},
 }

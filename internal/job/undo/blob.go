@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxInline   = 16 << 10 // a larger file is not written into the entry's JSON
+	maxInline   = servertext.SmallFile // a larger file is not written into the entry's JSON
 	shelfSuffix = ".files"
 )
 

@@ -161,8 +161,11 @@ func explainsForm(it *item, before, now *formState) bool {
 
 // sentFile is true of any small binary file, because only text and the sums of large files are kept of what was sent.
 func sentFile(sent string, f formFile, from *shelf) bool {
-	if f.Content.Sum != "" && f.Content.Size > servertext.MaxDiffSize {
-		return sentText(sent, f.Name, servertext.LargeFile(f.Content.Size, f.Content.Sum))
+	if f.Content.Sum != "" {
+		summed := strings.Contains(sent, "==> "+f.Name+"\n"+servertext.LargeFile(f.Content.Size, f.Content.Sum))
+		if summed || f.Content.Size > servertext.MaxDiffSize {
+			return summed
+		}
 	}
 	content := from.show(f.Content)
 	return len(content) == 0 || !utf8.Valid(content) || sentText(sent, f.Name, string(content))

@@ -2,19 +2,19 @@ package diagram
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 var (
 	// changedState and changedLink find the number in the item of a [processxml.Change].
-	changedState = regexp.MustCompile(`^(?:state |gateway |servicetask|scripttask|intermediateconditional|ProcessStateService sequence=|\w+ (?:\S+ )*?stateSequence=)(\d+)`)
-	changedLink  = regexp.MustCompile(`^link (\d+)`)
+	changedState = lazy.Regexp(`^(?:state |gateway |servicetask|scripttask|intermediateconditional|ProcessStateService sequence=|\w+ (?:\S+ )*?stateSequence=)(\d+)`)
+	changedLink  = lazy.Regexp(`^link (\d+)`)
 
-	bpmnVersion = regexp.MustCompile(`<bpmnVersion>\d*</bpmnVersion>`)
+	bpmnVersion = lazy.Regexp(`<bpmnVersion>\d*</bpmnVersion>`)
 )
 
 // ChangeMarks gives the marks that show, on a picture of each definition, what was removed, added and changed.
@@ -32,13 +32,13 @@ func ChangeMarks(before, after *processxml.Definition) (old, now Marks) {
 		return slices.ContainsFunc(def.Links, func(l processxml.Link) bool { return l.Sequence == n })
 	}
 	for _, c := range processxml.Diff(before, after).Logic {
-		if match := changedState.FindStringSubmatch(c.Item); match != nil {
+		if match := changedState().FindStringSubmatch(c.Item); match != nil {
 			n, _ := strconv.Atoi(match[1])
 			_, was := before.State(n)
 			_, is := after.State(n)
 			mark(old.States, n, is, Red, c)
 			mark(now.States, n, was, Green, c)
-		} else if match := changedLink.FindStringSubmatch(c.Item); match != nil {
+		} else if match := changedLink().FindStringSubmatch(c.Item); match != nil {
 			n, _ := strconv.Atoi(match[1])
 			mark(old.Links, n, hasLink(after, n), Red, c)
 			mark(now.Links, n, hasLink(before, n), Green, c)
@@ -59,7 +59,7 @@ func (p *Process) Built() (*processxml.Definition, error) {
 // Succeeding adapts a built definition to the version that it follows. It keeps that version's
 // bpmnVersion, which no diagram holds, and its picture if nothing else differs.
 func Succeeding(built, current *processxml.Definition) (*processxml.Definition, error) {
-	built, err := processxml.Parse(bpmnVersion.ReplaceAllLiteral(built.Bytes(), bpmnVersion.Find(current.Bytes())))
+	built, err := processxml.Parse(bpmnVersion().ReplaceAllLiteral(built.Bytes(), bpmnVersion().Find(current.Bytes())))
 	if err != nil {
 		return nil, err
 	}

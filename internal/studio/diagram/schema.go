@@ -100,7 +100,7 @@ func Schema() []byte {
 	root.Dialect, root.Title = "http://json-schema.org/draft-07/schema#", "A Fluig process"
 	root.Definitions = map[string]*schema{
 		"text":       anyOf(typed("string"), typed("number"), typed("boolean")),
-		"time":       {Type: "string", Pattern: durationText.String()},
+		"time":       {Type: "string", Pattern: durationText().String()},
 		"links":      oneOrMany(anyOf(text(), object("to").with("to", "Key of the target", text()).withFields(linkFields).withXML())),
 		"assignment": assignmentSchema(),
 		"step":       {},

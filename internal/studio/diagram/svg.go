@@ -115,7 +115,7 @@ func fit(text string, width, height int) (lines []string, size, leading int) {
 
 func (w *svgWriter) lane(l *lane) {
 	color := "#" + l.color
-	if !hexColor.MatchString(l.color) {
+	if !hexColor().MatchString(l.color) {
 		color = "#" + l.usualColor()
 	}
 	if w.marks.Muted && !l.pool {

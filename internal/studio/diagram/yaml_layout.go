@@ -3,13 +3,14 @@ package diagram
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 const arrow = " -> "
 
-var hexColor = regexp.MustCompile(`^[0-9a-fA-F]{6}$`)
+var hexColor = lazy.Regexp(`^[0-9a-fA-F]{6}$`)
 
 func (l *lane) usualColor() string { return map[bool]string{true: "FFFFFF", false: "E4EBF5"}[l.pool] }
 
@@ -33,7 +34,7 @@ func (r *yamlReader) lanes(lanes *node) {
 			l.number = r.int(found["number"], l.number, maxNumber)
 		}
 		if color := found["color"]; color != nil {
-			if l.color = r.text(color); l.color != "" && !hexColor.MatchString(l.color) {
+			if l.color = r.text(color); l.color != "" && !hexColor().MatchString(l.color) {
 				r.fail(color.line, "color must be six hexadecimal digits, such as E4EBF5")
 			}
 		}

@@ -3,7 +3,6 @@ package diagram
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/internal/base/xmltree"
 )
 
@@ -166,13 +166,13 @@ func (n *node) add(key string, value *node) { value.key, n.items = key, append(n
 const lineWidth = 110
 
 var (
-	plainText = regexp.MustCompile(`^[\pL_]([\pL\pN _./()?>=+-]*[\pL\pN_./()?])?$`)
-	keywords  = regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off|y|n)$`)
+	plainText = lazy.Regexp(`^[\pL_]([\pL\pN _./()?>=+-]*[\pL\pN_./()?])?$`)
+	keywords  = lazy.Regexp(`^(?i:true|false|null|yes|no|on|off|y|n)$`)
 )
 
 func quote(text string) string {
 	switch {
-	case plainText.MatchString(text) && !keywords.MatchString(text) && !strings.Contains(text, " - ") && !strings.Contains(text, "? "):
+	case plainText().MatchString(text) && !keywords().MatchString(text) && !strings.Contains(text, " - ") && !strings.Contains(text, "? "):
 		return text
 	case !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"github.com/go-fluig/go-fluig/internal/base/spelling"
 )
 
@@ -130,13 +130,13 @@ func (r *yamlReader) choice(n *node, names []string) int {
 }
 
 var (
-	durationText = regexp.MustCompile(`^(?:(\d{1,6})h ?)?(?:(\d{1,8})m ?)?(?:(\d{1,10})s)?$`)
-	numberText   = regexp.MustCompile(`^-?\d{1,9}(\.\d+)?$`)
-	xmlName      = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9]*$`)
+	durationText = lazy.Regexp(`^(?:(\d{1,6})h ?)?(?:(\d{1,8})m ?)?(?:(\d{1,10})s)?$`)
+	numberText   = lazy.Regexp(`^-?\d{1,9}(\.\d+)?$`)
+	xmlName      = lazy.Regexp(`^[a-zA-Z][a-zA-Z0-9]*$`)
 )
 
 func (r *yamlReader) duration(n *node) string {
-	parts, seconds := durationText.FindStringSubmatch(strings.ToLower(r.text(n))), 0
+	parts, seconds := durationText().FindStringSubmatch(strings.ToLower(r.text(n))), 0
 	for _, part := range parts[min(1, len(parts)):] {
 		count, _ := strconv.Atoi(part)
 		seconds = seconds*60 + count
@@ -173,7 +173,7 @@ func (r *yamlReader) settings(found entries, t table, s settings) settings {
 			s[f.xml] = strconv.FormatBool(r.flag(n))
 		case f.unit == unitDuration:
 			s[f.xml] = r.duration(n)
-		case f.unit == unitText, numberText.MatchString(r.text(n)):
+		case f.unit == unitText, numberText().MatchString(r.text(n)):
 			s[f.xml] = r.text(n)
 		case f.names != nil:
 			s[f.xml] = strconv.Itoa(r.choice(n, f.names))
@@ -184,7 +184,7 @@ func (r *yamlReader) settings(found entries, t table, s settings) settings {
 	for _, item := range r.mapping(found["xml"], "xml") {
 		if f, _ := t.field(item.key); f.key != "" {
 			r.fail(item.line, "write %s instead of %s under xml", f.key, item.key)
-		} else if !xmlName.MatchString(item.key) || slices.Contains(notSettings, item.key) || strings.HasSuffix(item.key, "PK") {
+		} else if !xmlName().MatchString(item.key) || slices.Contains(notSettings, item.key) || strings.HasSuffix(item.key, "PK") {
 			r.fail(item.line, "%.60q cannot be set under xml", item.key)
 		}
 		s[item.key] = r.text(item)
@@ -210,7 +210,7 @@ func (w *yamlWriter) setAll(n *node, t table, s, usual settings) {
 			n.set(f.key, durationNode(value))
 		case err == nil && code >= 0 && code < len(f.names):
 			n.set(f.key, textNode(f.names[code]))
-		case value == "true", value == "false", numberText.MatchString(value):
+		case value == "true", value == "false", numberText().MatchString(value):
 			n.set(f.key, bareNode(value))
 		default:
 			n.set(f.key, textNode(value))

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // decimal is BigDecimal, and with a scale of 0 BigInteger.
@@ -54,14 +55,14 @@ var _ = define("java.math.BigInteger", func(string) *Class {
 	}
 })
 
-var decimalSyntax = regexp.MustCompile(`^[-+]?\d*(?:\.(\d*))?(?:[eE]([-+]?\d{1,3}))?$`)
+var decimalSyntax = lazy.Regexp(`^[-+]?\d*(?:\.(\d*))?(?:[eE]([-+]?\d{1,3}))?$`)
 
 func toDecimal(value any) *decimal {
 	if d, ok := value.(*decimal); ok {
 		return d
 	}
 	digits := Text(value)
-	parts := decimalSyntax.FindStringSubmatch(digits)
+	parts := decimalSyntax().FindStringSubmatch(digits)
 	if parts == nil {
 		badNumber(digits)
 	}
@@ -218,10 +219,10 @@ var _ = define("java.text.DecimalFormat java.text.NumberFormat", func(string) *C
 	}
 })
 
-var numberPattern = regexp.MustCompile(`^([^#0,.]*)([#0,]*)\.?([#0]*)([^;#0]*)(;.*)?$`)
+var numberPattern = lazy.Regexp(`^([^#0,.]*)([#0,]*)\.?([#0]*)([^;#0]*)(;.*)?$`)
 
 func (f *numberFormat) ApplyPattern(pattern string) {
-	parts := numberPattern.FindStringSubmatch(pattern)
+	parts := numberPattern().FindStringSubmatch(pattern)
 	if parts == nil {
 		panic(Unsupported("the number pattern " + pattern))
 	}
@@ -274,12 +275,12 @@ func (f *numberFormat) Format(value any) string {
 	return strings.Repeat("-", max(-d.Signum(), 0)) + f.affix(f.prefix) + strings.Join(digits, "") + f.affix(f.suffix)
 }
 
-var leadingNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)`)
+var leadingNumber = lazy.Regexp(`^-?(\d+\.?\d*|\.\d+)`)
 
 // Parse gives a Long for a whole number, and a Double for any other.
 func (f *numberFormat) Parse(source string) any {
 	plain := strings.NewReplacer(f.symbols.group, "", f.symbols.point, ".").Replace(strings.Replace(source, f.affix(f.prefix), "", 1))
-	n, err := strconv.ParseFloat(leadingNumber.FindString(plain), 64)
+	n, err := strconv.ParseFloat(leadingNumber().FindString(plain), 64)
 	if err != nil {
 		Raise("java.text.ParseException", `Unparseable number: "`+source+`"`)
 	}

@@ -5,15 +5,17 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 var patternDialect = strings.NewReplacer(`\\`, `\\`, `\p{InCombiningDiacriticalMarks}`, `[\x{300}-\x{36f}]`, `\p{ASCII}`, `\x00-\x7f`)
 
-var unicodeEscape = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
+var unicodeEscape = lazy.Regexp(`\\u([0-9a-fA-F]{4})`)
 
 // compilePattern reads a Java regular expression with Go's engine, which has no look-around and no back reference.
 func compilePattern(pattern string) *regexp.Regexp {
-	compiled, err := regexp.Compile(unicodeEscape.ReplaceAllString(patternDialect.Replace(pattern), `\x{$1}`))
+	compiled, err := regexp.Compile(unicodeEscape().ReplaceAllString(patternDialect.Replace(pattern), `\x{$1}`))
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		if bad.Code == syntax.ErrMissingParen || bad.Code == syntax.ErrUnexpectedParen || bad.Code == syntax.ErrMissingBracket ||
 			bad.Code == syntax.ErrMissingRepeatArgument || bad.Code == syntax.ErrTrailingBackslash {
@@ -24,11 +26,11 @@ func compilePattern(pattern string) *regexp.Regexp {
 	return compiled
 }
 
-var groupReference = regexp.MustCompile(`\\.|\$\d`)
+var groupReference = lazy.Regexp(`\\.|\$\d`)
 
 // replacePattern replaces count matches, or all of them for -1.
 func replacePattern(pattern *regexp.Regexp, s, with string, count int) string {
-	template := groupReference.ReplaceAllStringFunc(with, func(found string) string {
+	template := groupReference().ReplaceAllStringFunc(with, func(found string) string {
 		if found[0] == '$' {
 			return "${" + found[1:] + "}"
 		}

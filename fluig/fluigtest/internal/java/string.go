@@ -3,13 +3,13 @@ package java
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/dop251/goja"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 )
@@ -221,7 +221,7 @@ func (t *text) Split(pattern string, limit ...int) []string {
 	return parts
 }
 
-var formatVerb = regexp.MustCompile(`%([-+ 0,]*)(\d*)(?:\.(\d+))?(.)`)
+var formatVerb = lazy.Regexp(`%([-+ 0,]*)(\d*)(?:\.(\d+))?(.)`)
 
 // format is String.format, for the conversions s, d, f, x and n.
 func format(first any, args ...any) string {
@@ -232,8 +232,8 @@ func format(first any, args ...any) string {
 	if items, ok := Items(optional(args, nil)); ok && len(args) == 1 {
 		args = items
 	}
-	return formatVerb.ReplaceAllStringFunc(Text(first), func(verb string) string {
-		parts := formatVerb.FindStringSubmatch(verb)
+	return formatVerb().ReplaceAllStringFunc(Text(first), func(verb string) string {
+		parts := formatVerb().FindStringSubmatch(verb)
 		flags, width, kind := parts[1], parts[2], parts[4]
 		if kind == "%" || kind == "n" {
 			return strings.Replace(kind, "n", "\n", 1)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/dop251/goja"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Time reads a java.util.Date or a JavaScript date.
@@ -250,7 +250,7 @@ var _ = define("java.text.SimpleDateFormat", func(string) *Class {
 	}}
 })
 
-var dateToken = regexp.MustCompile(`(?s)'[^']*'|y+|Y+|M+|d+|D+|H+|h+|k+|m+|s+|S+|E+|X+|Z+|z+|a+|.`)
+var dateToken = lazy.Regexp(`(?s)'[^']*'|y+|Y+|M+|d+|D+|H+|h+|k+|m+|s+|S+|E+|X+|Z+|z+|a+|.`)
 
 func (*dateFormat) JavaClass() string             { return "java.text.SimpleDateFormat" }
 func (f *dateFormat) SetLenient(lenient bool)     { f.strict = !lenient }
@@ -285,7 +285,7 @@ func (f *dateFormat) Format(value any) string {
 		'H': t.Hour(), 'h': (t.Hour()+11)%12 + 1, 'k': (t.Hour()+23)%24 + 1, 'm': t.Minute(), 's': t.Second(), 'S': t.Nanosecond() / 1e6,
 	}
 	layouts := map[string]string{"a": "PM", "Z": "-0700", "z": "MST", "X": "-07", "XX": "-0700", "XXX": "-07:00"}
-	return dateToken.ReplaceAllStringFunc(f.pattern, func(token string) string {
+	return dateToken().ReplaceAllStringFunc(f.pattern, func(token string) string {
 		switch n, isNumber := numbers[token[0]]; {
 		case token[0] == 'M' && len(token) > 2:
 			return name(monthNames[t.Month()-1], t.Month().String(), len(token))
@@ -319,7 +319,7 @@ func parseDate(source, pattern string, lenient bool) time.Time {
 		return strings.Contains("yYMdDHhkmsS", token[:1]) && !strings.HasPrefix(token, "MMM")
 	}
 	parts := map[byte]int{'y': 1970, 'M': 1, 'd': 1}
-	tokens, rest := dateToken.FindAllString(pattern, -1), source
+	tokens, rest := dateToken().FindAllString(pattern, -1), source
 	for i, token := range tokens {
 		if !isNumber(token) {
 			var ok bool

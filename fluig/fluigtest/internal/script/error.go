@@ -3,11 +3,11 @@ package script
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/java"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 // Kind says whose fault an [Error] is.
@@ -96,7 +96,7 @@ func (r *Runtime) explainFatal(cause error, stack []goja.StackFrame) *Error {
 	return failure
 }
 
-var undefinedClass = regexp.MustCompile(`^ReferenceError: ([A-Z][a-z]\w*) is not defined$`)
+var undefinedClass = lazy.Regexp(`^ReferenceError: ([A-Z][a-z]\w*) is not defined$`)
 
 func (r *Runtime) explainThrow(thrown *goja.Exception) *Error {
 	failure := &Error{Kind: Thrown, Position: r.position(thrown.Stack())}
@@ -112,7 +112,7 @@ func (r *Runtime) explainThrow(thrown *goja.Exception) *Error {
 	} else if cause != nil {
 		return r.explain(cause)
 	}
-	if class := undefinedClass.FindStringSubmatch(failure.Message); class != nil && len(r.vm.Imports()) > 0 && class[1] != "Exception" {
+	if class := undefinedClass().FindStringSubmatch(failure.Message); class != nil && len(r.vm.Imports()) > 0 && class[1] != "Exception" {
 		failure.Kind, failure.Message = Unsupported, java.Unsupported("the imported class "+class[1]).Error()
 	}
 	return failure

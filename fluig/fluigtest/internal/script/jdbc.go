@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/java"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/kit"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 func initialContextClass(r *Runtime) *java.Class {
@@ -104,7 +104,7 @@ func (c *jdbcConnection) publish() error {
 }
 
 // otherDatabase matches what SQLite says of a table or a dialect that it does not have.
-var otherDatabase = regexp.MustCompile(`no such (table|column|function)|syntax error|unrecognized token`)
+var otherDatabase = lazy.Regexp(`no such (table|column|function)|syntax error|unrecognized token`)
 
 func (c *jdbcConnection) execute(call SQLCall, isQuery bool, maxRows int) (SQLAnswer, error) {
 	if c.closed {
@@ -126,7 +126,7 @@ func (c *jdbcConnection) execute(call SQLCall, isQuery bool, maxRows int) (SQLAn
 		affected, err = c.db.Exec(c.ctx, call.SQL, call.Args...)
 		answer.Affected = int(affected)
 	}
-	if err != nil && c.r.env.Hooks.SQL != nil && otherDatabase.MatchString(err.Error()) {
+	if err != nil && c.r.env.Hooks.SQL != nil && otherDatabase().MatchString(err.Error()) {
 		return answer, missing
 	} else if err != nil || c.manual {
 		return answer, sqlException(err)
@@ -245,10 +245,10 @@ func (s *jdbcStatement) ExecuteUpdate(text ...string) (int, error) {
 	return s.last.Affected, err
 }
 
-var queryStart = regexp.MustCompile(`(?i)^\s*(select|with)\b`)
+var queryStart = lazy.Regexp(`(?i)^\s*(select|with)\b`)
 
 func (s *jdbcStatement) Execute(text ...string) (bool, error) {
-	err := s.send(text, queryStart.MatchString(append(text, s.text)[0]))
+	err := s.send(text, queryStart().MatchString(append(text, s.text)[0]))
 	return len(s.last.Columns) > 0, err
 }
 

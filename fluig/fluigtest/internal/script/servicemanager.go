@@ -2,11 +2,11 @@ package script
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/dop251/goja"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/java"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
 func newServiceManager(r *Runtime) any {
@@ -80,16 +80,16 @@ func (g *generated) AsData() any {
 }
 
 var (
-	portGetter   = regexp.MustCompile(`^getRMI|(Port|SOAP|Soap)(12)?$|Obj$`)
-	locatorClass = regexp.MustCompile(`(Service|Locator)$`)
-	listMethod   = regexp.MustCompile(`^(add|addAll|get|set|size|isEmpty|clear|iterator|toArray)$`)
+	portGetter   = lazy.Regexp(`^getRMI|(Port|SOAP|Soap)(12)?$|Obj$`)
+	locatorClass = lazy.Regexp(`(Service|Locator)$`)
+	listMethod   = lazy.Regexp(`^(add|addAll|get|set|size|isEmpty|clear|iterator|toArray)$`)
 )
 
 func (g *generated) Member(vm *java.VM, name string) goja.Value {
 	if value, ok := g.properties[name]; ok {
 		return vm.Primitive(value)
 	}
-	if listMethod.MatchString(name) && !g.isPort {
+	if listMethod().MatchString(name) && !g.isPort {
 		if g.items == nil {
 			g.items = java.NewList[any](nil)
 		}
@@ -121,7 +121,7 @@ func (g *generated) call(method string, args []any) (any, error) {
 	} else if name, ok := property("get"); ok && len(args) == 0 {
 		if _, isSet := g.properties[name]; !isSet {
 			child := g.service.object(name)
-			child.isPort = portGetter.MatchString(method) || locatorClass.MatchString(g.class)
+			child.isPort = portGetter().MatchString(method) || locatorClass().MatchString(g.class)
 			g.properties[name] = child
 		}
 		return g.properties[name], nil
