@@ -14,7 +14,7 @@ BINARY ?= bin/fluig$(shell go env GOEXE)
 RELEASE := 11c80ea
 RELEASE_BINARY ?= .cache/release-$(RELEASE)/fluig$(shell go env GOEXE)
 
-.PHONY: build test cover lint compat wire bench faults fuzz docs dist
+.PHONY: build test cover lint compat wire bench corpus faults fuzz docs dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cli/fluig
@@ -49,6 +49,9 @@ $(RELEASE_BINARY):
 	mkdir -p "$(@D)/source" && git archive $(RELEASE) | tar -x -C "$(@D)/source"
 	cd "$(@D)/source" && CGO_ENABLED=0 go build -buildvcs=false -o .. ./cli/fluig
 	rm -rf "$(@D)/source"
+
+corpus:
+	go run ./internal/dev/corpus $(CORPUSFLAGS) "$(CORPUS)"
 
 faults:
 	go test -timeout 60m ./internal/catalog -run TestFaults -exhaustive

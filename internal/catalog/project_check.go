@@ -102,15 +102,21 @@ func checkProject(_ context.Context, c *op.Call, in checkInput) (*studio.Report,
 	if err != nil {
 		return nil, err
 	}
-	if c.Getenv("GITHUB_ACTIONS") == "true" {
-		report.Annotate(func(file string) string {
-			if inRepository, err := filepath.Rel(c.Getenv("GITHUB_WORKSPACE"), c.Files.Abs(file)); err == nil {
-				return filepath.ToSlash(inRepository)
-			}
-			return file
-		})
-	}
+	report.Annotate(repositoryPaths(c))
 	return &report, nil
+}
+
+// repositoryPaths names files as GitHub's annotations do. It is nil outside GitHub Actions.
+func repositoryPaths(c *op.Call) func(file string) string {
+	if c.Getenv("GITHUB_ACTIONS") != "true" {
+		return nil
+	}
+	return func(file string) string {
+		if inRepository, err := filepath.Rel(c.Getenv("GITHUB_WORKSPACE"), c.Files.Abs(file)); err == nil {
+			return filepath.ToSlash(inRepository)
+		}
+		return file
+	}
 }
 
 func checkServer(ctx context.Context, c *op.Call, in checkInput) (_ *studio.Report, err error) {

@@ -43,6 +43,7 @@ const (
 	EnvRequired EnvUse = iota
 	EnvOptional        // Call.Client is nil without one
 	EnvNone
+	EnvToWrite // as EnvOptional, and a call without one only reads
 )
 
 // Exposure says where an operation is offered besides the command line.
@@ -130,7 +131,7 @@ func Define[In, Out any](spec Spec, handle func(context.Context, *Call, In) (Out
 }
 
 // OnlyWrites reports whether the operation is of no use in read-only mode, which then hides it.
-func (o *Op) OnlyWrites() bool { return o.Writes != "" && !o.RarelyWrites && o.Env != EnvOptional }
+func (o *Op) OnlyWrites() bool { return o.Writes != "" && !o.RarelyWrites && o.Env != EnvToWrite }
 
 // ID is a positive id that fluig-mcp's schemas declare as a string. A number is accepted too.
 type ID int

@@ -147,7 +147,7 @@ func (p *pass) decode(validate bool) error {
 		return invalid("%w", err)
 	}
 	reader, mayOnlyRead := p.input.(interface{ ReadsOnly() bool })
-	isOffline := p.Op.Env == EnvOptional && p.args["env"] == nil
+	isOffline := p.Op.Env == EnvToWrite && p.args["env"] == nil
 	p.writes = p.Op.Writes != "" && !isOffline && (!mayOnlyRead || !reader.ReadsOnly())
 	if validator, ok := p.input.(interface{ Validate() error }); ok && validate {
 		return validator.Validate()

@@ -113,7 +113,7 @@ func (p *Project) checkProcess(a *artifact) []Finding {
 }
 
 func identifyHint(a *artifact) string {
-	return fmt.Sprintf("put its dataset name in %s: dataset = \"NAME\" under [forms.%q]", layout.ManifestFile, a.form.dir)
+	return fmt.Sprintf("run fluig init, or put its dataset name in %s: dataset = \"NAME\" under [forms.%q]", layout.ManifestFile, a.form.dir)
 }
 
 // shapeDifferences words the states and links that only one of a diagram and a definition has.

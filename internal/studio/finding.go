@@ -129,7 +129,7 @@ func (r Report) Prose(format string) string {
 	for _, f := range r.Findings {
 		p.line("%s", strings.NewReplacer("\r", " ", "\n", " ").Replace(f.String()))
 		if r.inRepository != nil {
-			p.line("%s", f.annotation(r.inRepository(f.File)))
+			p.line("%s", f.Annotation(r.inRepository(f.File)))
 		}
 	}
 	failures := len(r.Errors())
@@ -157,7 +157,8 @@ func (r Report) sarif() string {
 	return check.SARIF(findings)
 }
 
-func (f Finding) annotation(file string) string {
+// Annotation is the command that marks the finding in a GitHub pull request, in that file.
+func (f Finding) Annotation(file string) string {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	file = strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data.Replace(file))
 	return fmt.Sprintf("::%s file=%s,line=%d,title=%s::%s", f.Severity, file, f.Line, f.Rule, data.Replace(f.Message))

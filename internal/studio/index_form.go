@@ -18,7 +18,7 @@ func (p *Project) indexForms(folders []layout.FormFolder) {
 			name: settings.Title, scripts: listedParts(folder.Events), files: listedParts(folder.Files), paths: []string{folder.Path},
 			form: &formDetails{
 				dir: folder.Name, dataset: settings.Dataset, descriptor: settings.Descriptor,
-				main: settings.Main, folder: settings.Folder, storage: settings.Storage, places: settings.Env,
+				main: settings.Main, folder: settings.Folder, storage: settings.Storage, places: settings.Env, unconfirmed: settings.Unconfirmed,
 			},
 		}
 		if folder.Metadata != "" {

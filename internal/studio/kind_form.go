@@ -32,6 +32,7 @@ type formDetails struct {
 	places       map[string]layout.FormPlace
 	publications []layout.Publication
 	fromMetadata bool // only .metadata says which form it is
+	unconfirmed  bool
 }
 
 func (forms) name() Kind                       { return Form }
@@ -203,7 +204,7 @@ func (forms) pull(u *puller, pl place) error {
 	if usableName(remote.form.main) {
 		settings.Main = u.setting(remote.Ref, "main", settings.Main, remote.form.main)
 	}
-	settings.Env = maps.Clone(settings.Env)
+	settings.Env, settings.Unconfirmed = maps.Clone(settings.Env), false
 	settings.Place(u.server.env, layout.FormPlace{ID: remote.form.id, Parent: remote.form.parent})
 	u.manifest.Forms[local.form.dir] = settings
 	if remote.form.dataset == "" {

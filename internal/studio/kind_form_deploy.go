@@ -39,6 +39,7 @@ func (p *Plan) planForm(ctx context.Context, step *Step) error {
 	if source.form.fromMetadata && !sharePage(source, target) {
 		p.obstruct("the .metadata of %s points to form %d (%q), which has none of its pages; %s", source.paths[0], target.form.id, target.name, identifyHint(source))
 	}
+	p.checkUnconfirmed(step.pair)
 	step.FormID, step.Note = target.form.id, fmt.Sprintf("form %d, as a new version", target.form.id)
 	if p.opts.KeepVersion {
 		step.Note = fmt.Sprintf("form %d, over version %d", target.form.id, target.form.version)

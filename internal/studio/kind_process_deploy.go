@@ -179,6 +179,9 @@ func (p *Plan) checkForm(step *Step) {
 	switch {
 	case pair.form != nil:
 		step.Note = fmt.Sprintf("with form %d", pair.formID())
+	case p.newForm(source.form) != nil && p.source.formByID(source.form).form.isProposed() && pair.target != nil && pair.target.process.definition.FormID != 0:
+		p.obstruct("%s would leave form %d, which holds its records, for a new form; to find that form, run fluig init --env %s",
+			pair.Ref, pair.target.process.definition.FormID, p.Target)
 	case source.form != "" && (p.newForm(source.form) != nil || p.skipped[Ref{Form, source.form}]):
 		step.Note = "with the new form"
 	case source.form != "":

@@ -22,6 +22,8 @@ type Watcher struct {
 	project *Project
 	seen    map[string]stamp
 	pending map[string]bool
+
+	withTests bool
 }
 
 // Watch notes the project's files as they are now.
@@ -66,7 +68,7 @@ func (w *Watcher) Next(ctx context.Context, ticks <-chan time.Time) ([]string, e
 // take returns the saved files that belong to an artifact. It returns nil if there is none.
 func (w *Watcher) take() ([]string, error) {
 	defer clear(w.pending)
-	if w.pending[layout.ManifestFile] {
+	if w.withTests || w.pending[layout.ManifestFile] {
 		return append([]string{}, w.project.opts.Paths...), nil
 	}
 	now, err := Open(w.project.files, w.project.opts)
@@ -88,7 +90,11 @@ func (a *artifact) holds(name string) bool {
 
 func (w *Watcher) stamps() (map[string]stamp, error) {
 	p := w.project
-	names, err := layout.FilesUnder(p.files, p.root, kindFolders()...)
+	folders := kindFolders()
+	if w.withTests {
+		folders = append(folders, TestsDir)
+	}
+	names, err := layout.FilesUnder(p.files, p.root, folders...)
 	if err != nil {
 		return nil, err
 	}

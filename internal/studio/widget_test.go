@@ -10,7 +10,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
 	"github.com/go-fluig/go-fluig/internal/dev/testkit"
-	"github.com/go-fluig/go-fluig/internal/studio"
+	"github.com/go-fluig/go-fluig/internal/studio/scaffold"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 func (w *world) addWidget(code string) {
-	for name, content := range must(studio.WidgetSkeleton(code)) {
+	for name, content := range must(scaffold.New("widget", code)).Files {
 		w.WriteFile(name, string(content))
 	}
 }
@@ -184,7 +184,7 @@ func TestWidgetPullPromotionAndUnpackedFolder(t *testing.T) {
 
 func TestWidgetSkeletonRefusesABadCode(t *testing.T) {
 	for _, code := range []string{"", "1a", "a-b", "ação", "../a"} {
-		_, err := studio.WidgetSkeleton(code)
+		_, err := scaffold.New("widget", code)
 		testkit.WantError(t, err, fluig.ErrInvalid)
 	}
 }

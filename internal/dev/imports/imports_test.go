@@ -29,7 +29,7 @@ var layers = [][]string{
 	{"mcp", "internal/console"},
 	{"internal/catalog"},
 	{"internal/op"},
-	{"fluig/project", "internal/job"},
+	{"fluig/project", "internal/job", standIn + "/projecttest"},
 	{"internal/studio"},
 	{standIn},
 	{"internal/files", "internal/js"},

@@ -34,7 +34,7 @@ func TestNothingIsSentFromABadInput(t *testing.T) {
 		{start, "valor;_attach\n1;\n2;none.pdf\n", "row 3: "},
 		{start, "valor\n", "no rows"},
 		{start + " --field valro=1", "valor\n1\n", "--field valro is not a field"},
-		{start + " --failed in.csv", "valor\n1\n", "overwrite the input"},
+		{start + " --failed in.csv", "valor\n1\n", "would be overwritten"},
 		{start + " --failed f.txt", "valor\n1\n", "end its name"},
 		{start + " --batch a/b", "valor\n1\n", "use up to 80"},
 		{start + " --mark-done 9", "valor\n1\n", "row 9 cannot be marked"},

@@ -56,6 +56,8 @@ type FormSettings struct {
 	Main       string `toml:"main,omitempty"`
 	Folder     string `toml:"folder,omitempty"`  // path of the document folder in which to create it
 	Storage    string `toml:"storage,omitempty"` // of a new form: StorageTables or StorageShared
+	// Unconfirmed marks a dataset name that was chosen with no server to ask. A deploy is then more careful with it.
+	Unconfirmed bool `toml:"unconfirmed,omitempty"`
 
 	Env map[string]FormPlace `toml:"env,omitempty"`
 }

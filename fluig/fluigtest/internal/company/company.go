@@ -36,6 +36,8 @@ type Company struct {
 	Password string
 	Scripts  *script.Env // its Hooks may be changed under the lock
 
+	Shift time.Duration // added to the clock of Config
+
 	Dirty       bool // the state or the sessions may have changed
 	SideEffects int  // writes made by scripts
 
@@ -72,7 +74,23 @@ func (s *Company) CountLogin(accepted bool) bool {
 
 // Now is the server's time. Brazil has had no daylight saving time since 2019.
 func (s *Company) Now() time.Time {
-	return s.Config.Now().In(time.FixedZone("BRT", -3*60*60))
+	return s.Config.Now().Add(s.Shift).In(time.FixedZone("BRT", -3*60*60))
+}
+
+// Advance moves the clock forward, and stops on the way at each job. It returns why any job is now stuck.
+func (s *Company) Advance(d time.Duration) (stuck []error) {
+	const maxStops = 500 // a condition that is tried every minute must not make a long wait slow
+	for end, stops := s.Shift+d, 0; ; stops++ {
+		stuck = append(stuck, s.Engine().RunJobs()...)
+		if s.Shift == end {
+			return stuck
+		}
+		step := end - s.Shift
+		if next := s.Engine().NextJob(); !next.IsZero() {
+			step = min(step, max(next.Sub(s.Now()), time.Second, time.Duration(min(stops/maxStops, 1))*d/maxStops))
+		}
+		s.Shift += step
+	}
 }
 
 // installTables adds the tables of Fluig's database that belong to no domain.

@@ -20,6 +20,8 @@ type Hooks struct {
 	// Process takes the place of a process that another one starts. It ends at once, with the fields that it returns.
 	Process func(ProcessCall) (map[string]string, error)
 
+	// Enter sees each event that the server calls, but not what that event calls.
+	Enter func(Position)
 	// Field sees each field that a script or a gateway's rule reads.
 	Field func(name string)
 	Mail  func(Mail)

@@ -2,8 +2,10 @@ package script
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -80,6 +82,24 @@ func (r *Runtime) Call(event string, args ...any) (result any, err error) {
 	return result, err
 }
 
+// CallWithData runs any function. Its arguments are JavaScript values made from data of the kind that JSON holds.
+func (r *Runtime) CallWithData(function string, args []any) (found bool, result any, err error) {
+	err = r.run(Position{Event: function}, func() {
+		values := slices.Clone(args)
+		for i, arg := range args {
+			if _, isJava := arg.(java.Object); !isJava {
+				text, _ := json.Marshal(arg) // it came from JSON
+				values[i] = r.load(Source{Code: "(" + string(text) + ")"})
+			}
+		}
+		found = r.defines(function)
+		if value := r.call(function, values...); !goja.IsUndefined(value) {
+			result = java.ToData(java.Unwrap(value))
+		}
+	})
+	return found, result, err
+}
+
 // Holds evaluates a condition, which may call the functions of the sources.
 func (r *Runtime) Holds(condition Source) (holds bool, err error) {
 	err = r.run(Position{File: condition.File, Event: "condition"}, func() {
@@ -138,6 +158,9 @@ func (r *Runtime) run(at Position, f func()) error {
 	}
 	r.at = Position{File: cmp.Or(at.File, at.Event), Event: at.Event}
 	if env.watch == nil {
+		if env.Hooks.Enter != nil {
+			env.Hooks.Enter(r.at)
+		}
 		env.watch = startWatch(env.Limit)
 	}
 	depth := env.watch.enter(r.vm)

@@ -60,6 +60,15 @@ func (q Query) Allows(field string) func(cell any) bool {
 	}
 }
 
+// Where returns the initial value of the constraints, by field.
+func (q Query) Where() map[string]string {
+	where := map[string]string{}
+	for _, c := range slices.Backward(q.Constraints) {
+		where[c.Field] = c.Initial
+	}
+	return where
+}
+
 // Native is a dataset computed in Go: a built-in one, or that of a form.
 // The server applies fields, constraints, sqlLimit and order to its rows.
 type Native struct {

@@ -17,7 +17,7 @@ func isBuiltIn(mechanism string) bool {
 // candidates lists the users or the pools that a mechanism allows. Without a mechanism, anyone may be chosen.
 func (r *run) candidates(a procxml.Assignment) (codes []string, err error) {
 	switch a.Mechanism {
-	case "":
+	case "", "Todos os Usuários":
 		return r.Host.ActiveUsers(), nil
 	case "Associado":
 		return r.combined(a.Parts())
@@ -142,7 +142,7 @@ func (r *run) assignees(state *procxml.State, at arrival) (codes []string, isGue
 
 // Candidates lists who may get the task after a move to a state, looking through gateways.
 func (e Engine) Candidates(request *Request, sequence int, user string) ([]string, error) {
-	defer e.begin()(false)
+	defer e.Begin()(false)
 	r, at := e.newRun(request, Move{User: user}), arrival{state: sequence}
 	state, err := r.state(sequence)
 	for hops := 0; err == nil && state.Kind == procxml.ExclusiveGateway && hops < maxSteps; hops++ {

@@ -83,7 +83,7 @@ func ruleHolds(rule procxml.Rule, value string) bool {
 func (e Engine) Decider(request *Request, gateway *procxml.State) func(card map[string]string) (targets []int, _ error) {
 	r := e.newRun(request, Move{User: request.Requester})
 	return func(card map[string]string) (targets []int, _ error) {
-		defer e.begin()(false)
+		defer e.Begin()(false)
 		r.card = card
 		ways, err := r.branches(gateway)
 		for _, at := range ways {

@@ -55,7 +55,8 @@ func (e Engine) newRun(request *Request, move Move) *run {
 	return r
 }
 
-func (e Engine) begin() (end func(keep bool)) {
+// Begin opens a transaction over requests, cards and documents.
+func (e Engine) Begin() (end func(keep bool)) {
 	endRequests, endDocuments := e.journal.Begin(), e.Host.Begin()
 	return func(keep bool) {
 		endDocuments(keep)
@@ -65,7 +66,7 @@ func (e Engine) begin() (end func(keep bool)) {
 
 // transact keeps what work does, in this request and anywhere else, only if it returns no error.
 func (e Engine) transact(request *Request, move Move, work func(*run) error) (Outcome, error) {
-	end, done := e.begin(), false
+	end, done := e.Begin(), false
 	defer func() { end(done) }()
 	r := e.newRun(request, move)
 	e.Put(r.request)

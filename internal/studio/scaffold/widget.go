@@ -1,4 +1,4 @@
-package studio
+package scaffold
 
 import (
 	"strings"
@@ -68,8 +68,8 @@ application.resource.css.2=/resources/css/CODE.css
 	"resources/css/CODE.css": ".CODE .total {\n  margin-left: 1em;\n}\n",
 }
 
-// WidgetSkeleton returns the files of a small widget that counts clicks, by their paths in a project.
-func WidgetSkeleton(code string) (map[string][]byte, error) {
+// widget returns the files of a small widget that counts clicks, by their paths in a project.
+func widget(code string) (map[string][]byte, error) {
 	if !skeletonCode().MatchString(code) {
 		return nil, fluig.Errorf(fluig.ErrInvalid, "%q cannot be the code of a new widget", code).
 			WithHint("start with a letter, and use up to 100 letters, digits and _, without accents")

@@ -1,0 +1,148 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
+	"github.com/go-fluig/go-fluig/fluig/fluigtest/projecttest/internal/world"
+)
+
+// crash is a failure of a script that is no deliberate throw.
+type crash struct {
+	world.Problem
+	at         script.Position
+	reads      []string
+	isDoubtful bool
+	seenAgain  bool
+}
+
+// isCertain reports whether no value of a field, and no answer of another system, could cause the crash.
+func (c *crash) isCertain() bool {
+	return c.Kind == string(script.Syntax) || strings.HasPrefix(c.Message, "ReferenceError")
+}
+
+func (c *crash) noteValues(card map[string]string) {
+	c.Fields = lastValues(c.reads, card)
+}
+
+func lastValues(reads []string, card map[string]string) map[string]string {
+	const most = 3
+	values := map[string]string{}
+	for _, cell := range slices.Backward(reads) {
+		if len(values) < most {
+			values[cell] = card[cell]
+		}
+	}
+	return values
+}
+
+func (x *explorer) problemOf(e *script.Error) world.Problem {
+	p := world.Problem{Kind: string(e.Kind), Message: e.Message, Event: e.Event}
+	if p.File, p.Line = x.world.Project.Locate(e.Position); e.Event == "condition" && p.Line == 0 {
+		_, place, _ := strings.Cut(e.File, ".gateway")
+		p.Event = "gateway " + strings.Replace(place, ".condition", ", condition ", 1)
+	}
+	return p
+}
+
+func (x *explorer) noteFailure(e *script.Error) {
+	x.lastFail = x.reads
+	switch {
+	case e.Kind == script.Unsupported:
+		addOnce(&x.Unsupported, x.problemOf(e))
+	case e.Kind == script.Thrown || x.world.Outage:
+	default:
+		isDoubtful := x.world.Invented > x.invented
+		for _, c := range x.crashes {
+			if c.at.File == e.File && c.at.Line == e.Line {
+				c.seenAgain = true
+				return
+			}
+		}
+		x.crashes = append(x.crashes, &crash{Problem: x.problemOf(e), at: e.Position, reads: x.reads, isDoubtful: isDoubtful})
+	}
+}
+
+func addOnce(list *[]world.Problem, p world.Problem) {
+	if !slices.ContainsFunc(*list, func(other world.Problem) bool {
+		return other.Message == p.Message && other.File == p.File && other.State == p.State
+	}) {
+		*list = append(*list, p)
+	}
+}
+
+func (x *explorer) reportCrashes() {
+	for _, c := range x.crashes {
+		if c.isDoubtful && !c.isCertain() {
+			x.Doubtful = append(x.Doubtful, c.Problem)
+		} else {
+			x.Errors = append(x.Errors, c.Problem)
+		}
+	}
+}
+
+// answer decides what to try after a refusal, and reports it if it is a fault of the diagram.
+func (m *move) answer(v variant, card map[string]string, err error, lastFail, lastReads []string) {
+	model := m.process.Version.Model()
+	refusal, isRefusal := errors.AsType[*workflow.Refusal](err)
+	failure, isScript := errors.AsType[*script.Error](err)
+	_, isRule := errors.AsType[workflow.BrokenRule](err)
+	text := strings.Join(strings.Fields(err.Error()), " ")
+	switch {
+	case isScript && failure.Kind == script.Unsupported:
+		addOnce(&m.Unsupported, m.problemOf(failure))
+		return
+	case isRule:
+		m.urgent, text = append(m.urgent, variant{changes: v.changes, outage: v.outage, noFiles: true}), "an attachment rule is not met"
+	case isRefusal && refusal.Code == workflow.NoBranch:
+		gateway := model.State(refusal.State)
+		if reads := m.readsOf(gateway, card); m.canBeTyped(reads, card) && !v.outage && (len(reads) > 0 || m.world.Invented == m.invented) {
+			addOnce(&m.Errors, world.Problem{Kind: "no-branch", File: m.process.Path, State: refusal.State, Fields: lastValues(reads, card),
+				Message: "no condition holds in the gateway " + world.Label(model, refusal.State)})
+		}
+		if !m.action.isWait {
+			m.solve(v, gateway, m.from.request, card, true)
+		}
+	case isRefusal && refusal.Code == workflow.NoAssignee:
+		problem := world.Problem{Kind: "no-assignee", File: m.process.Path, State: refusal.State, Message: "nobody can take " + world.Label(model, refusal.State)}
+		rule := model.State(refusal.State).Assignment
+		if setting := rule.Setting("FormField", "BaseActivity"); rule.Mechanism != "" {
+			problem.Message += ", which is assigned by " + strings.TrimSpace(rule.Mechanism+" "+setting)
+		}
+		if m.world.Invented == m.invented && len(v.changes) == 0 {
+			addOnce(&m.Errors, problem)
+		}
+		lastFail = lastReads
+	case isRefusal && refusal.Code == "BPMProcessStateNotFoundException":
+		addOnce(&m.Errors, world.Problem{Kind: "broken", File: m.process.Path, Message: "a link or a condition after " + world.Label(model, m.state) + " leads nowhere"})
+	case isScript:
+		text = strings.Join(strings.Fields(failure.Message), " ")
+	case isRefusal && !isScript:
+		text, lastFail = cmp.Or(text, refusal.Code), m.allReads
+	}
+	if runes := []rune(text); len(runes) > 200 {
+		m.refusal = string(runes[:200]) + "..."
+	} else {
+		m.refusal = text
+	}
+	if m.isNew("refusal " + text) {
+		m.mutate(v, card, lastFail, nil)
+	}
+}
+
+// readsOf lists the fields that a gateway's conditions read in a card.
+func (m *move) readsOf(gateway *procxml.State, card map[string]string) []string {
+	m.allReads = nil
+	request := &workflow.Request{ProcessID: m.process.ID, Version: m.process.Version.Number, FormID: m.process.Version.FormID}
+	watcher := m.world.Stubs.Error
+	m.world.Stubs.Error = nil
+	_, _ = m.world.Engine().Decider(request, gateway)(maps.Collect(maps.All(card))) // only its reads matter
+	m.world.Stubs.Error = watcher
+	return distinct(m.allReads)
+}
