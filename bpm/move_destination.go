@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/bpm/processxml"
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/base/hint"
 )
 
 // checkDestination lists the next states when none was chosen. It also refuses a wrong one before
@@ -37,22 +38,26 @@ func (m *move) checkDestination(ctx context.Context) error {
 
 // forwardOnly returns the single way forward, which a REST move would choose by itself. Otherwise it returns ways.
 func (m *move) forwardOnly(ctx context.Context, ways []StateRef) []StateRef {
+	if forward := m.forward(ctx, ways); len(forward) == 1 {
+		return forward
+	}
+	return ways
+}
+
+// forward leaves out the return flows. It returns nothing if the definition cannot be read.
+func (m *move) forward(ctx context.Context, ways []StateRef) []StateRef {
 	def, err := m.Export(ctx, m.before.ProcessID, m.before.Version)
 	if err != nil {
-		return ways
+		return nil
 	}
-	forward := slices.DeleteFunc(slices.Clone(ways), func(way StateRef) bool {
+	return slices.DeleteFunc(slices.Clone(ways), func(way StateRef) bool {
 		return !slices.ContainsFunc(def.Links, func(l processxml.Link) bool { return l.From == m.step.State.Sequence && l.To == way.Sequence })
 	})
-	if len(forward) != 1 {
-		return ways
-	}
-	return forward
 }
 
 func (m *move) goesTo(way StateRef) bool { return way.Sequence == m.To }
 
 func (m *move) wrongDestination(ways []StateRef) error {
 	return fluig.Errorf(fluig.ErrInvalid, "from state %s, request %d can go to: %s", m.step.State, m.before.ID, joinText(ways, ", ")).
-		WithHint("give one of these numbers as the next state")
+		WithHint("give one of these numbers as %s", hint.Arg("to").InGo("SendOptions.To"))
 }

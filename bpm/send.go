@@ -143,7 +143,7 @@ type sendAnswer struct {
 
 func (a sendAnswer) choice() error {
 	choice := &ChoiceError{StateRef{Sequence: a.NextState, Name: a.NextStateName}, a.PossibleAssignees}
-	return fluig.Errorf(fluig.ErrRefused, "nothing was sent: %w", choice).WithHint("repeat the call with one of these codes as the assignee")
+	return fluig.Errorf(fluig.ErrRefused, "nothing was sent: %w", choice).WithHint("repeat the call with one of these codes as %s", assigneeOption())
 }
 
 func (s *Service) sendREST(ctx context.Context, path string, body sendBody) (answer sendAnswer, err error) {

@@ -101,11 +101,15 @@ func (m *move) checkTarget(ctx context.Context) (err error) {
 		if isOutage(err) {
 			return err
 		}
+		forward := ways
 		if len(ways) > 1 {
-			ways = m.forwardOnly(ctx, ways)
+			forward = m.forward(ctx, ways)
 		}
-		if len(ways) == 1 {
-			next = ways[0].Sequence
+		if len(forward) > 1 && m.isDryRun() { // the server would refuse the move
+			return m.wrongDestination(ways)
+		}
+		if len(forward) == 1 {
+			next = forward[0].Sequence
 		}
 	}
 	if m.to, err = m.target(ctx, m.before.ProcessID, m.before.Version, next); err != nil {

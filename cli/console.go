@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	urfave "github.com/urfave/cli/v3"
@@ -12,10 +13,13 @@ import (
 
 func (a *app) consoleCommand() *urfave.Command {
 	return &urfave.Command{
-		Name: "console", Usage: "Run operations from a page in your browser",
-		Description: withExamples("It listens on loopback and prints an address that works once. The guards are those of the command line.", "fluig console"),
-		Flags:       append([]urfave.Flag{textFlag("", "port", "Listen on `PORT` instead of a free one")}, settingFlags()...),
-		Action:      a.serveConsole,
+		Name: "console", Usage: "Work from a page in your browser, starting at triage",
+		Description: withExamples("It listens on loopback and prints an address that works once. The guards are those of the command line.", "fluig console --env demo"),
+		Flags: append([]urfave.Flag{
+			textFlag("", "env", "Open on the environment `NAME`; the page can change it"),
+			textFlag("", "port", "Listen on `PORT` instead of a free one"),
+		}, settingFlags()...),
+		Action: a.serveConsole,
 	}
 }
 
@@ -28,12 +32,20 @@ func (a *app) serveConsole(ctx context.Context, cmd *urfave.Command) error {
 		return err
 	}
 	defer done()
+	if cmd.IsSet("env") {
+		if _, err := a.runner.Config(cmd.String("env")); err != nil {
+			return err
+		}
+	}
 	listener, err := listen(":" + cmp.Or(cmd.String("port"), "0"))
 	if err != nil {
 		return err
 	}
-	page := console.New(a.runner, a.runner.Environments(), a.userName(), listener.Addr().String())
+	page, err := console.New(ctx, console.Options{Runner: a.runner, Caller: a.userName(), Host: listener.Addr().String(), Env: cmd.String("env")})
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	fmt.Fprintln(a.Stdout, page.URL())
 	a.notef("open that address in a browser; Ctrl-C stops the console")
-	return serveUntilDone(ctx, listener, page)
+	return errors.Join(serveUntilDone(ctx, listener, page), page.Close())
 }

@@ -1,128 +1,193 @@
-// Drives the console in Chromium. SCREENSHOTS names a folder to keep pictures in.
+// A day's work in the console, by mouse and by keyboard.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 
-import { chromium } from "playwright-core";
+import { portuguese } from "../../internal/console/page/portuguese.js";
+import { driver, fluig, json, openConsole } from "./browser.js";
 
-import { command, env, home, listen } from "./start.js";
+const { url, origin, newPage, page, go, sees, press, follow, box, download, shot } = await openConsole("--env", "demo");
+const card = (name) => page.getByRole("region", { name, exact: true });
 
-const fluig = (...args) => execFileSync(command, args, { env, cwd: home, encoding: "utf8", stdio: "pipe" });
-const url = await listen(["console"], env);
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-background-networking", "--disable-component-update", "--disable-quic"],
-});
-after(() => browser.close());
-const context = await browser.newContext({ viewport: { width: 1500, height: 860 }, permissions: ["clipboard-read", "clipboard-write"] });
-const page = await context.newPage();
-const mishaps = [];
-page.on("pageerror", (error) => mishaps.push(error.message));
-page.on("dialog", (dialog) => mishaps.push(`a script ran: ${dialog.message()}`) && dialog.dismiss());
-page.on("request", (request) => request.url().startsWith(new URL(url).origin) || mishaps.push(`fetched ${request.url()}`));
-await page.goto(url);
-await page.getByText("dataset run").waitFor();
-
-const shot = (name) => process.env.SCREENSHOTS && page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
-const sees = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-
-async function pick(operation, ...values) {
-  await page.locator("#search").fill(operation);
-  await page.keyboard.press("Enter");
-  for (const value of values) {
-    await page.keyboard.insertText(value);
-    await page.keyboard.press("Tab");
-  }
-  await page.keyboard.press("Control+Enter");
+async function inBothThemes(name) {
+  if (!process.env.SCREENSHOTS) return;
+  await shot(name);
+  await page.emulateMedia({ colorScheme: "dark" });
+  await shot(`${name}-dark`);
+  await page.emulateMedia({ colorScheme: "light" });
 }
 
-test("the address works once, and a reload keeps the session", async () => {
-  const other = await (await browser.newContext()).newPage();
-  await other.goto(url);
-  await other.getByText("already used").waitFor();
-  await other.close();
-  await page.reload();
-  await page.getByText("dataset run").waitFor();
-  assert.equal(new URL(page.url()).hash, "");
+test("the address works once, and this browser stays in", async () => {
+  const stranger = await newPage();
+  await stranger.goto(url);
+  await stranger.getByText("already used").waitFor();
+  await stranger.close();
+  assert.equal(new URL(page.url()).hash, "#/demo/triage");
+  const tab = await page.context().newPage();
+  await tab.goto(`${origin}/#/demo/request/105`);
+  await tab.getByText("Juridico").first().waitFor();
+  await tab.close();
 });
 
-test("a dataset is run by keyboard alone, and its command copied", async () => {
-  await page.locator("#search:focus").waitFor();
-  await page.keyboard.type("dataset run");
+test("it opens on triage, whose advice frees a request", async () => {
+  await sees(".command", "fluig triage --env demo");
+  await sees("#where", "not a real server");
+  await inBothThemes("triage");
+  await page.locator("tr", { hasText: "Holder is inactive" }).getByRole("link", { name: "Transfer…" }).click();
+  await box("To").fill("joao.araujo");
+  await press("Review…");
+  await press("Apply");
+  await follow("Open request 104");
+  await sees(".step", "João Araújo");
+});
+
+test("requests are filtered, and found by number whatever their status", async () => {
+  await follow("Requests");
+  await sees("tr", /109.*Aprovar compra/);
+  await inBothThemes("requests");
+  await page.getByLabel("Status").selectOption("CANCELED");
+  await sees(".count", "1 row");
+  await page.getByLabel("Number").fill("101, 108");
+  await page.keyboard.press("Enter");
+  await sees(".count", "2 rows");
+  await sees(".command", "fluig request list --env demo --request 101 --request 108");
+});
+
+test("a request shows its verdict, diagram, form, files and comments, and moves on", async () => {
+  await follow("108");
+  await sees(".verdict", "waits in state 5");
+  await card("Diagram").locator("img").waitFor();
+  await sees("dl", /Centro de custo1\.01.*Aprovado\(empty\)/);
+  await sees("tr", "2Frete1");
+  assert.equal((await download(() => card("Attachments").getByRole("button", { name: "Download" }).first().click())).name, "orçamento.txt");
+  await follow("Comment…");
+  await box("Text").fill("Conferido com o fornecedor.");
+  await press("Review…");
+  await press("Apply");
+  await follow("Open request 108");
+  await sees(".comment", "Conferido com o fornecedor.");
+  await inBothThemes("request");
+  await follow("Move on…");
+  await page.locator("#names option[value=aprovado]").waitFor({ state: "attached" });
+  await page.getByRole("combobox", { name: "Name" }).fill("aprovado");
+  await box("Value").fill("nao");
+  await inBothThemes("move");
+  await press("Review…");
+  await press("Apply");
+  await follow("Open request 108");
+  await sees(".heading", "Finished");
+  assert.equal(await page.locator("main a.button").count(), 0);
+});
+
+test("a process shows its statistics", async () => {
+  await follow("Processes");
+  await follow("compras");
+  await sees(".tile", `${(await json("process", "stats", "compras", "--env", "demo")).requests}Requests`);
+  await sees("td", "Aprovar compra");
+  await page.locator("main img").waitFor();
+  await inBothThemes("process");
+});
+
+test("a dataset is run, downloaded and edited, and the edit is undone", async () => {
+  const source = () => fluig("dataset", "get", "ds_produtos", "--env", "demo");
+  const original = await source();
+  await follow("Datasets");
+  await page.locator("tr", { hasText: "ds_produtos" }).getByRole("link", { name: "Run" }).click();
+  await sees(".count", "of 750");
+  await inBothThemes("dataset");
+  assert.equal((await download(() => press("XLSX"))).content.subarray(0, 2).toString(), "PK");
+  await follow("Script");
+  assert.deepEqual(await download(() => press("JS")), { name: "ds_produtos.js", content: Buffer.from(original) });
+  await box("Code").fill(original.replace("i <= 750", "i <= 5"));
+  await inBothThemes("script");
+  await press("Review…");
+  await press("Apply");
+  await sees(".done", "Done on demo");
+  assert.notEqual(await source(), original);
+  await follow("Recent writes");
+  await inBothThemes("writes");
+  await page.locator("tr", { hasText: "ds_produtos" }).getByRole("link", { name: "Undo" }).click();
+  await press("Apply");
+  await sees(".done", "Done on demo");
+  assert.equal(await source(), original);
+});
+
+test("folders are browsed, and the log is read", async () => {
+  await follow("Documents");
+  await follow("Financeiro");
+  await follow("Contratos");
+  await sees("td", "contrato-001.txt");
+  await inBothThemes("documents");
+  await fluig("dataset", "save", "ds_noisy", "--env", "demo", "--code", 'function createDataset() { log.error("sem saldo"); return DatasetBuilder.newDataset(); }');
+  await fluig("dataset", "run", "ds_noisy", "--env", "demo");
+  await follow("Log");
+  await sees(".entry", /ERROR.*sem saldo/);
+  await inBothThemes("log");
+});
+
+test("the keyboard alone finds, runs, copies and reviews", async () => {
+  await go("demo/processes");
+  await page.keyboard.type("/group members");
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
-  await page.keyboard.type("colleague\n");
-  await sees("#result", "Choose an environment first");
-  await page.keyboard.type("demo");
-  await page.keyboard.press("/");
-  await page.keyboard.press("Enter");
-  await page.keyboard.type("colleague\n");
+  await page.locator("[data-name=code] input:focus").waitFor();
+  await page.keyboard.type("Compras\n");
   await sees("td", "Ana Conceição Souza");
-  await sees("#where", "not a real server");
-  await sees("#command", "colleague --env demo");
-  await page.locator("#copy").press("Enter");
-  await sees("#copy", "Copied");
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "fluig dataset run colleague --env demo");
-  await shot("dataset");
-  await page.getByRole("button", { name: "JSON", exact: true }).press("Enter");
-  await sees("pre", '"login": "demo"');
-});
+  await page.keyboard.press("Shift+Tab");
+  await page.keyboard.press("Enter");
+  await sees(".command", "Copied");
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "fluig group members Compras --env demo");
 
-test("a request shows why beside its diagram", async () => {
-  await pick("request list");
-  await page.locator("#search").fill("request");
-  await page.getByRole("button", { name: "104", exact: true }).click();
-  await sees(".verdict", "is inactive");
-  const [verdict, diagram] = [await page.locator(".verdict").boundingBox(), await page.locator(".request img").boundingBox()];
-  assert.ok(diagram.x >= verdict.x + verdict.width && diagram.height > 100);
-  await shot("request");
-  await page.emulateMedia({ colorScheme: "dark" });
-  await shot("request-dark");
-  await page.emulateMedia({ colorScheme: "light" });
+  await page.locator("#env").selectOption("prod");
+  await sees("#where", "PRODUCTION");
+  await page.keyboard.press("Control+k");
+  await page.keyboard.type("user deactivate\n");
+  await page.locator("[data-name=login] input:focus").waitFor();
+  const isActive = async () => (await json("user", "list", "--env", "prod")).items.some((user) => user.login === "cecilia.davila");
+  await page.keyboard.type("cecilia.davila\n");
+  await page.locator("dialog input:focus").waitFor();
+  await page.keyboard.type("teste\n");
+  await page.keyboard.press("Escape");
+  await sees(".outcome", "Nothing was changed");
+  assert.ok(await isActive());
+  await box("Login").press("Control+Enter");
+  await page.locator("dialog input:focus").waitFor();
+  await page.keyboard.type("prod\n");
+  await sees(".done", "Done on prod");
+  assert.ok(!(await isActive()));
 });
 
 test("server text and SVG run no script", async () => {
-  const markup = `<img src=x onerror=alert(1)><script>alert(2)</script>`;
-  fluig("dataset", "save", "ds_markup", "--env", "demo", "--code", `function createDataset() {
+  const markup = "<img src=x onerror=alert(1)><script>alert(2)</script>";
+  await fluig("dataset", "save", "ds_markup", "--env", "demo", "--code", `function createDataset() {
     var d = DatasetBuilder.newDataset(); d.addColumn("${markup}"); d.addRow(["${markup}"]); return d; }`);
-  await pick("dataset run", "ds_markup");
+  await go("demo/dataset/ds_markup");
+  await press("Run");
   await sees("td", markup);
-  await pick("dataset run", markup);
+  await go(`demo/dataset/${encodeURIComponent(markup)}`);
+  await press("Run");
   await sees(".error", "NOT_FOUND");
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90" onload="alert(3)"><script>alert(4)</script></svg>`;
-  fluig("call", "fluig_process_diagram_set", "--env", "demo", "--yes", "--input", JSON.stringify({ processId: "compras", processVersion: 2, svg }));
-  await pick("fluig_process_diagram_get", "compras");
-  await page.locator("#result img").waitFor();
-  assert.match(decodeURIComponent(await page.locator("#result img").getAttribute("src")), /alert\(3\)/);
+  const svg = '<svg xmlns="http://www.w3.org/2000/svg" width="90" height="90" onload="alert(3)"><script>alert(4)</script></svg>';
+  await fluig("call", "fluig_process_diagram_set", "--env", "demo", "--yes", "--input", JSON.stringify({ processId: "compras", processVersion: 2, svg }));
+  await go("fluig process diagram compras --env demo");
+  await press("Run");
+  assert.match(decodeURIComponent(await page.locator("main img").getAttribute("src")), /alert\(3\)/);
 });
 
-test("a production write needs its dry run and the environment's name", async () => {
-  const code = "function createDataset() {\n\treturn DatasetFactory.getDataset('group', null, null, null);\n}\n";
-  const saved = () => fluig("dataset", "get", "ds_produtos", "--env", "prod") === code;
-  await page.locator("#env").selectOption("prod");
-  await sees("#where", "PRODUCTION");
-  await pick("dataset save", "ds_produtos", code);
-  await sees("#plan", "Would update dataset ds_produtos");
-  await shot("production");
-  await page.keyboard.type("teste\n");
-  await page.keyboard.press("Escape");
-  await sees("#result", "Nothing was changed");
-  assert.ok(!saved());
-  await page.locator("#run").press("Enter");
-  await page.locator("#typed:focus").waitFor();
-  await page.keyboard.type("prod\n");
-  await sees("#result", "Done on prod");
-  assert.ok(saved());
-});
+test("a Brazilian browser gets every text of the page in Portuguese", async () => {
+  const folder = join(import.meta.dirname, "../../internal/console/page");
+  const code = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".js")).map((name) => readFileSync(join(folder, name), "utf8")).join("");
+  const texts = [...code.matchAll(/\bt\("([^"]*)"/g)].map(([, text]) => text);
+  const slots = (text) => text?.match(/\{\d\}/g)?.sort().join() ?? (text && "");
+  assert.ok(texts.length > 200);
+  assert.deepEqual(texts.filter((text) => slots(portuguese[text]) !== slots(text)), []);
 
-test("every operation has a form, and nothing went wrong on the way", async () => {
-  await page.locator("#search").fill("");
-  const opened = await page.evaluate(() => [...document.querySelectorAll("#operations button")].filter((entry) => {
-    entry.click();
-    for (const add of document.querySelectorAll(".add")) add.click();
-    return entry.textContent.startsWith(document.querySelector("#title").textContent);
-  }).length);
-  assert.ok(opened > 120, `${opened} forms`);
-  assert.deepEqual(mishaps, []);
+  const brazilian = driver(await newPage({ locale: "pt-BR", storageState: await page.context().storageState() }));
+  await brazilian.page.goto(`${origin}/#/demo/request/109`);
+  await brazilian.sees("h2", "Anexos");
+  await brazilian.shot("portuguese");
+  await brazilian.follow("Cancelar a solicitação…");
+  await brazilian.press("Revisar…");
+  await brazilian.sees(".problem", "Preencha o campo Motivo.");
 });

@@ -100,6 +100,21 @@ var _ = define(op.Spec{
 	return formFields{in.ID, len(names), names}, err
 })
 
+type formLabels struct {
+	Items []form.Label `json:"items"`
+}
+
+var _ = define(op.Spec{
+	Tool: "fluig_form_labels", Command: "form labels", Toolset: "form", Exposure: op.Extra,
+	Summary: "List a form's fields with their labels, in the page's order",
+	Notes:   "They are read from the form's HTML, so a label that a script sets is missing.",
+	Example: "fluig form labels 21 --env demo",
+	List:    "items", Columns: []string{"field", "label", "table", "options"},
+}, func(ctx context.Context, c *op.Call, in formRef) (formLabels, error) {
+	labels, err := form.New(c.Client).Labels(ctx, in.ID)
+	return formLabels{labels}, err
+})
+
 type formFileInput struct {
 	formRef
 	Name    string `json:"fileName" arg:"name" help:"One of the form's files"`

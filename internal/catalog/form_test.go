@@ -16,6 +16,7 @@ var _ = cases(map[string]opCase{
 	"fluig_form_events":      {Args: op.Args{"documentId": 21}},
 	"fluig_form_files":       {Args: op.Args{"documentId": 21}},
 	"fluig_form_fields":      {Args: op.Args{"documentId": 21}},
+	"fluig_form_labels":      {Args: op.Args{"documentId": 21}},
 	"fluig_form_file":        {Args: op.Args{"documentId": 22, "version": 1000, "fileName": "fornecedores.html"}},
 	"fluig_form_file/binary": {Args: op.Args{"documentId": 21, "fileName": "logo.png"}},
 	"fluig_form_full":        {Args: op.Args{"documentId": 21, "version": 1000}, Setup: inAnyOrder},

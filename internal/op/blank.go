@@ -28,7 +28,7 @@ func tidy(fields []Field, args Args, writes bool) Args {
 			continue
 		}
 		value = f.reshape(value, writes)
-		if f.Required || f.keepsBlank(value) || (writes && f.widens()) || !f.isFiller(value) {
+		if f.Required || f.isKeptBlank(value) || (writes && f.widens()) || !f.isFiller(value) {
 			out[name] = value
 		}
 	}
@@ -61,8 +61,11 @@ func (f Field) reshape(value any, writes bool) any {
 	return shaped
 }
 
-// keepsBlank is true only for the blank of the field's own type: "" is not an empty list.
-func (f Field) keepsBlank(value any) bool {
+// KeepsBlank reports that an empty value is a value, and not the same as leaving the argument out.
+func (f Field) KeepsBlank() bool { return f.blank == blankIsValue }
+
+// isKeptBlank is true only for the blank of the field's own type: "" is not an empty list.
+func (f Field) isKeptBlank(value any) bool {
 	items, isList := value.([]any)
 	if f.Kind == List {
 		return f.blank == blankIsValue && isList && (len(items) == 0 || f.Item.Kind == String)

@@ -37,6 +37,7 @@ type Field struct {
 	requiredOfAgents bool // though the command line need not
 	Arg, Flag, File  string
 	ShellOnly        bool
+	TellsAbsent      bool // false or 0 is not the same as no value
 	Enum, Aliases    []string
 	Words            []string
 	On               string
@@ -108,10 +109,11 @@ func fieldsOf(t reflect.Type) []Field {
 }
 
 func shapeOf(t reflect.Type) Field {
-	if t.Kind() == reflect.Pointer {
+	isPointer := t.Kind() == reflect.Pointer
+	if isPointer {
 		t = t.Elem()
 	}
-	f := Field{goType: t}
+	f := Field{goType: t, TellsAbsent: isPointer}
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[ID]():
 		f.Kind = Identifier

@@ -19,7 +19,7 @@ import (
 // Channel names the frontend that a call came through.
 type Channel string
 
-// The channels. Only CLI has the arguments and the unlimited results of the command line.
+// The channels. Only CLI and Console have the arguments and the unlimited results of the command line.
 const (
 	CLI     Channel = "cli"
 	CLITool Channel = "cli-call"
@@ -86,7 +86,7 @@ type pass struct {
 }
 
 func (r *Runner) run(ctx context.Context, req *Request) error {
-	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI, Files: cmp.Or(req.Files, r.Files), runner: r, req: req, advice: &advice{}}}
+	p := &pass{Request: req, call: Call{Shell: req.Channel == CLI || req.Channel == Console, Files: cmp.Or(req.Files, r.Files), runner: r, req: req, advice: &advice{}}}
 	for _, guard := range []func() error{p.validate, p.environment, p.allowWrite, p.sandbox, p.wholeText, p.auditable} {
 		if err := guard(); err != nil {
 			return err

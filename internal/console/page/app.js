@@ -1,129 +1,82 @@
 // @ts-check
-import * as api from "./api.js";
-import { byId, el } from "./dom.js";
-import { fields } from "./form.js";
-import { markChosen, startMenu } from "./menu.js";
-import { showRequest } from "./request.js";
-import { notice, remarks, show } from "./result.js";
-import { review } from "./review.js";
+// Shows the view that the address names. Each view has its own elements, so a late answer cannot land in another.
+import { address, current } from "./address.js";
+import { byId, div, el, fill, heading, link, notice } from "./dom.js";
+import { drawMenu, startMenu } from "./menu.js";
+import { offer, operationOf } from "./session.js";
+import { language, t } from "./text.js";
+import { dataset, datasets } from "./views/datasets.js";
+import { documents } from "./views/documents.js";
+import { log } from "./views/log.js";
+import { command, operation } from "./views/operation.js";
+import { process, processes } from "./views/processes.js";
+import { request } from "./views/request.js";
+import { requests } from "./views/requests.js";
+import { triage } from "./views/triage.js";
+import { writes } from "./views/writes.js";
 
-const whyTool = "fluig_request_why";
+/** @type {Map<string, (view: import("./address.js").View) => import("./dom.js").Child[]>} */
+const views = new Map(Object.entries({ triage, requests, request, processes, process, datasets, dataset, documents, log, writes, operation, command }));
 
-const { envs, operations } = await api.open().catch((/** @type {Error} */ cause) => {
-  byId("welcome").replaceChildren(notice("error", cause.message));
-  return { envs: [], operations: [] };
-});
 /** @type {HTMLSelectElement} */
 const envChoice = byId("env");
-/** @type {HTMLFormElement} */
-const form = byId("form");
-/** @type {HTMLButtonElement} */
-const runButton = byId("run");
-const output = byId("result");
+const main = byId("view");
+let leave = new AbortController();
 
-/** @type {{operation: api.Operation, read: () => api.Data} | undefined} */
-let chosen;
+/** @type {(env: import("./api.js").Environment) => string} */
+const nameOf = ({ name, production }) => (production ? `${name} (${t("PRODUCTION")})` : name);
 
-const currentEnv = () => envs.find(({ name }) => name === envChoice.value);
+/** @type {(env: string) => string} */
+function sameViewOn(env) {
+  const { name, subject, query } = current();
+  return address(name, subject, query, env);
+}
 
-/** @returns {api.Data} */
-const currentArgs = () => ({ ...chosen?.read(), ...(chosen?.operation.schema.properties?.env && envChoice.value && { env: envChoice.value }) });
-
-function showEnv() {
-  const env = currentEnv();
-  const kind = env?.production ? "PRODUCTION" : env?.standIn ? "Stand-in with fictional data, not a real server" : "";
+/** @param {import("./api.js").Environment} [env] */
+function showEnv(env) {
+  const kind = env?.production ? t("PRODUCTION") : env?.standIn && t("Stand-in with fictional data, not a real server");
+  envChoice.value = env?.name ?? "";
   document.body.classList.toggle("production", Boolean(env?.production));
-  document.title = [env?.production && kind, env?.name, "fluig console"].filter(Boolean).join(" · ");
-  byId("where").textContent = env?.problem ?? [kind, !env?.standIn && env?.host, env?.readOnly && "read-only"].filter(Boolean).join(" · ");
-  output.replaceChildren(); // one environment's data never stands under another's name
-  showCommand();
+  fill(byId("where"), env?.problem ?? [kind, !env?.standIn && env?.host, env?.readOnly && t("read-only")].filter(Boolean).join(" · "));
 }
 
-let latestCommand = 0;
+const chooseEnv = () => [
+  heading(t("Choose an environment")),
+  div("card", div("row", ...offer.envs.map((env) => Object.assign(link(sameViewOn(env.name), nameOf(env)), { className: "button" })))),
+];
 
-async function showCommand() {
-  if (!chosen) return;
-  const mine = ++latestCommand;
-  let text;
+/** @type {(view: import("./address.js").View) => import("./dom.js").Child[]} */
+function draw(view) {
+  if (offer.problem) return [notice("error", offer.problem)];
+  const needsNoEnv = view.name === "command" || (view.name === "operation" && !operationOf(view.subject)?.takesEnv);
+  if (!view.env && !needsNoEnv) return chooseEnv();
   try {
-    text = await api.command(chosen.operation.tool, currentArgs());
+    return views.get(view.name)?.(view) ?? [notice("error", t("There is no such page."))];
   } catch (cause) {
-    text = `# ${/** @type {Error} */ (cause).message}`;
+    return [notice("error", t("There is no such page."), /** @type {Error} */ (cause).message)];
   }
-  if (mine !== latestCommand) return;
-  byId("command").textContent = text;
-  byId("copy").textContent = "Copy";
 }
 
-/** @type {(operation: api.Operation, values?: api.Data) => void} */
-function choose(operation, values) {
-  const { nodes, read } = fields(operation.schema, operation.labels, operation.long, values);
-  chosen = { operation, read };
-  markChosen(operation);
-  byId("welcome").hidden = true;
-  form.hidden = false;
-  byId("title").textContent = operation.command;
-  byId("about").textContent = `${operation.summary}. ${operation.notes}`;
-  byId("fields").replaceChildren(...nodes);
-  runButton.textContent = operation.writes ? "Review…" : "Run";
-  output.replaceChildren();
-  /** @type {HTMLElement} */ (form.querySelector("input, select, textarea, button")).focus();
-  showCommand();
+function show() {
+  leave.abort();
+  leave = new AbortController();
+  const view = { ...current(), signal: leave.signal };
+  const filterInUse = document.activeElement?.closest(".filters") && document.activeElement.id;
+  showEnv(view.env);
+  drawMenu();
+  fill(main, ...draw(view));
+  document.title = [view.env?.production && t("PRODUCTION"), main.querySelector("h1")?.textContent, view.env?.name, "fluig console"].filter(Boolean).join(" · ");
+  scrollTo(0, 0);
+  if (document.activeElement === envChoice) return;
+  const firstBox = view.name === "operation" && main.querySelector("form :is(input, select, textarea, button)");
+  /** @type {HTMLElement | null} */ ((filterInUse && byId(filterInUse)) || firstBox || main.querySelector("h1"))?.focus({ preventScroll: true });
 }
 
-/** @param {string} id */
-function openRequest(id) {
-  choose(/** @type {api.Operation} */ (operations.find(({ tool }) => tool === whyTool)), { processInstanceId: id });
-  form.requestSubmit();
-}
-
-/** @type {(operation: api.Operation, args: api.Data, env?: api.Environment) => Promise<HTMLElement[]>} */
-async function perform(operation, args, env) {
-  let outcome = await api.run(operation.tool, operation.writes ? { ...args, dryRun: true } : args);
-  if (env && outcome.result?.dryRun && outcome.result.action !== "none" && !outcome.error) {
-    if (env !== currentEnv() || !(await review(operation.command, env, outcome))) return [notice("warning", "Cancelled. Nothing was changed.")];
-    outcome = await api.run(operation.tool, { ...args, confirm: true });
-  }
-  const { result, text, error } = outcome;
-  if (!result) return remarks(outcome);
-  if (operation.tool === whyTool) return [...remarks(outcome), showRequest(result, text ?? "", await api.run("fluig_request_diagram", args))];
-  const done = operation.writes && !error ? [notice("done", result.dryRun ? "There was nothing to change." : `Done on ${env?.name}.`)] : [];
-  return [...done, ...remarks(outcome), show(operation, result, text, openRequest)];
-}
-
-form.onsubmit = async (event) => {
-  event.preventDefault();
-  if (!chosen || form.ariaBusy) return;
-  const { operation } = chosen;
-  const env = currentEnv();
-  if (!env && operation.schema.required?.includes("env")) {
-    output.replaceChildren(notice("warning", "Choose an environment first."));
-    envChoice.focus();
-    return;
-  }
-  // The choice is frozen meanwhile, so that the answer appears under the name it came from.
-  form.ariaBusy = "true";
-  envChoice.disabled = byId("operations").inert = true;
-  output.replaceChildren(el("p", { className: "working" }, "Working…"));
-  try {
-    output.replaceChildren(...(await perform(operation, currentArgs(), env)));
-  } catch (cause) {
-    output.replaceChildren(notice("error", /** @type {Error} */ (cause).message));
-  }
-  form.ariaBusy = null;
-  envChoice.disabled = byId("operations").inert = false;
-};
-form.oninput = showCommand;
-form.onkeydown = (event) => {
-  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  form.requestSubmit();
-};
-byId("copy").onclick = async () => {
-  await navigator.clipboard.writeText(byId("command").textContent ?? "");
-  byId("copy").textContent = "Copied";
-};
-
-envChoice.append(...envs.map(({ name, production }) => el("option", { value: name }, production ? `${name} (PRODUCTION)` : name)));
-envChoice.onchange = showEnv;
-startMenu(operations, choose);
+document.documentElement.lang = language;
+byId("env-caption").textContent = t("Environment");
+envChoice.append(el("option", { value: "", disabled: true }, t("Choose…")), ...offer.envs.map((env) => el("option", { value: env.name }, nameOf(env))));
+envChoice.onchange = () => { location.hash = sameViewOn(envChoice.value); };
+if (!location.hash) history.replaceState(null, "", address("triage"));
+addEventListener("hashchange", () => (location.hash.startsWith("#token=") ? location.reload() : show()));
+startMenu();
+show();

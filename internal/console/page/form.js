@@ -1,96 +1,106 @@
 // @ts-check
-import { parse } from "./api.js";
-import { el } from "./dom.js";
+// The boxes of an operation, and the errors that point at them.
+import { control } from "./controls.js";
+import { div, el, fill } from "./dom.js";
+import { inWords, t } from "./text.js";
 
 /**
- * @typedef {import("./api.js").Schema} Schema
+ * @typedef {import("./api.js").Field} Field
  * @typedef {import("./api.js").Data} Data
- * @typedef {{node: HTMLElement, read: () => unknown}} Control read gives undefined while it is left empty.
+ * @typedef {import("./api.js").Failure} Failure
  */
+
+const boxesShown = 6;
+let lastId = 0;
+
+/** @type {(field: Field) => string} */
+function captionOf(field) {
+  if (field.name === "passwordFile") return t("Password");
+  return field.download ? t("Download as") : inWords(field.word);
+}
+
+/** @type {(field: Field, value: unknown) => ReturnType<typeof control> & {field: Field, box: HTMLElement, problem: HTMLElement}} */
+function boxOf(field, value) {
+  const input = control(field, value);
+  const id = `box-${++lastId}`;
+  const first = input.node.matches("input, select, textarea") ? input.node : input.node.querySelector(".stack > input, .stack > textarea");
+  const caption = el("label", { className: "caption", id: `${id}-caption`, htmlFor: id }, captionOf(field),
+    field.required && el("span", { className: "required", title: t("Required"), ariaHidden: "true" }, " *"));
+  const problem = el("span", { className: "problem" });
+  const isWide = Boolean(field.fileFlag || field.members || field.item?.members) || field.kind === "pairs";
+  const box = div(`field ${isWide ? "wide" : ""} ${input.node.matches("[type=checkbox]") ? "switch" : ""}`, caption, input.node,
+    el("small", { id: `${id}-help` }, problem, field.name === "passwordFile" ? "" : field.help));
+  box.dataset.name = field.name;
+  if (first) first.id = id;
+  else Object.assign(box, { role: "group", ariaLabel: captionOf(field) });
+  (first ?? box).setAttribute("aria-describedby", `${id}-help`);
+  return { ...input, field, box, problem };
+}
 
 /**
- * The form of an operation: a control for each argument in labels.
- * @param {Schema} schema
- * @param {Record<string, string>} labels
- * @param {string[]} long Arguments that take many lines.
+ * @param {Field[]} fields
  * @param {Data} values
- * @returns {{nodes: HTMLElement[], read: () => Data}}
  */
-export function fields(schema, labels, long = [], values = {}) {
-  const members = Object.entries(schema.properties ?? {}).filter(([name]) => name in labels).map(([name, property]) => {
-    const input = control(property, long.includes(name), values[name]);
-    const compound = !input.node.matches("input, select, textarea");
-    const caption = el(compound ? "legend" : "span", { className: "caption" }, labels[name].replaceAll("-", " "),
-      schema.required?.includes(name) && el("span", { className: "required", title: "Required" }, " *"));
-    const node = el(compound ? "fieldset" : "label", { className: compound || input.node.matches("textarea") ? "field wide" : "field" },
-      caption, input.node, el("small", {}, property.description));
-    return { name, node, read: input.read };
-  });
+export function buildForm(fields, values) {
+  const boxes = fields.map((field) => boxOf(field, values[field.name]));
+  const rare = boxes.filter(({ field }, at) => fields.length > boxesShown + 1 && at >= boxesShown && !field.required && !(field.name in values));
+  const more = el("details", {}, el("summary", {}, t("More options")), div("fields", ...rare.map(({ box }) => box)));
+  const node = div("boxes", div("fields", ...boxes.filter((box) => !rare.includes(box)).map(({ box }) => box)), rare.length > 0 && more);
+
+  /** @type {(name: string, message: string) => void} */
+  function mark(name, message) {
+    const at = boxes.find(({ field }) => field.name === name);
+    if (!at) return;
+    more.open ||= rare.includes(at);
+    fill(at.problem, message);
+    const input = /** @type {HTMLElement} */ (at.box.querySelector("input:not([hidden]), select, textarea, button"));
+    input.ariaInvalid = "true";
+    input.focus({ preventScroll: true });
+    at.box.scrollIntoView({ block: "center" });
+  }
+
   return {
-    nodes: members.map(({ node }) => node),
-    read: () => Object.fromEntries(members.map(({ name, read }) => [name, read()]).filter(([, value]) => value !== undefined)),
+    node,
+    files: () => boxes.flatMap((box) => box.files?.() ?? []),
+
+    /** Gives what the boxes hold, and the first reason not to send it. */
+    read() {
+      /** @type {{values: Data, fault?: {name: string, message: string}}} */
+      const state = { values: {} };
+      for (const { field, read } of boxes) {
+        try {
+          const value = read();
+          if (value !== undefined) state.values[field.name] = value;
+          else if (field.required) throw new Error(t("{0} is required.", captionOf(field)));
+        } catch (cause) {
+          state.fault ??= { name: field.name, message: /** @type {Error} */ (cause).message };
+        }
+      }
+      return state;
+    },
+
+    mark,
+    unmark() {
+      for (const { problem } of boxes) fill(problem);
+      for (const input of node.querySelectorAll("[aria-invalid]")) input.ariaInvalid = null;
+    },
+
+    /**
+     * Words a failure with the captions of this form, and finds the box that it is about.
+     * @type {(failure: Failure) => {failure: Failure, name?: string}}
+     */
+    explain({ code, message, hint = "" }) {
+      /** @type {string | undefined} */
+      let name;
+      /** @type {(text: string) => string} */
+      const rename = (text) => text.replace(/\bfluig [a-z].*?(?=[.;](?:\s|$)|$)|(?<![\w"-])(?:--[a-z-]+|[A-Z][A-Z-]+)(?![\w"-])/g, (word) => {
+        const field = fields.find((f) => f.word === word || `--${f.fileFlag}` === word);
+        name ??= field?.name;
+        return field ? `“${captionOf(field)}”` : word;
+      });
+      // Any other message may quote the server, whose words are not ours to change.
+      const own = code === "INVALID_INPUT" ? rename(message).replace(/^“(.*)” is required$/, (_, caption) => t("{0} is required.", caption)) : message;
+      return { failure: { code, message: own, hint: rename(hint) }, name };
+    },
   };
-}
-
-/** @type {(schema: Schema, long?: boolean, value?: unknown) => Control} */
-function control(schema, long = false, value = "") {
-  if (schema.type === "boolean") return choice(["yes", "no"], schema.default ? "yes" : "", (text) => text === "yes");
-  if (schema.enum) return choice(schema.enum, schema.default, String);
-  if (schema.items) return list(schema.items);
-  if (schema.properties) return group(schema);
-  if (schema.type === "object") return pairs();
-  // Numbers stay text, so that the server sees the digits that were typed.
-  const node = el(long ? "textarea" : "input", { value: String(value), placeholder: String(schema.default ?? ""), spellcheck: false });
-  return { node, read: () => node.value || undefined };
-}
-
-/** @type {(options: string[], usual: unknown, convert: (text: string) => unknown) => Control} */
-function choice(options, usual, convert) {
-  const node = el("select", {}, el("option", { value: "" }, usual ? `(${usual})` : ""), ...options.map((option) => el("option", {}, option)));
-  return { node, read: () => (node.value ? convert(node.value) : undefined) };
-}
-
-/** @type {(schema: Schema) => Control} */
-function group(schema) {
-  const { nodes, read } = fields(schema, Object.fromEntries(Object.keys(schema.properties ?? {}).map((name) => [name, name])));
-  return { node: el("div", { className: "fields" }, ...nodes), read: () => (Object.keys(read()).length ? read() : undefined) };
-}
-
-/** @type {(itemSchema: Schema) => Control} */
-function list(itemSchema) {
-  /** @type {Set<Control>} */
-  const items = new Set();
-  const add = el("button", { type: "button", className: "add" }, "Add");
-  add.onclick = () => {
-    const item = control(itemSchema);
-    const remove = el("button", { type: "button", ariaLabel: "Remove" }, "✕");
-    const row = el("div", { className: "item" }, item.node, remove);
-    remove.onclick = () => {
-      items.delete(item);
-      row.remove();
-      add.focus();
-      add.dispatchEvent(new Event("input", { bubbles: true }));
-    };
-    items.add(item);
-    add.before(row);
-    /** @type {HTMLElement} */ (row.querySelector("input, select, textarea")).focus();
-  };
-  const read = () => [...items].map((item) => item.read()).filter((value) => value !== undefined);
-  return { node: el("div", {}, add), read: () => (read().length ? read() : undefined) };
-}
-
-/** @returns {Control} */
-function pairs() {
-  const node = el("textarea", { rows: 3, spellcheck: false, placeholder: "name=value, one a line, or a JSON object" });
-  const read = () => {
-    if (node.value.trim().startsWith("{")) return parse(node.value);
-    const entries = node.value.split("\n").filter((line) => line.trim()).map((line) => {
-      const [name, ...value] = line.split("=");
-      if (!value.length) throw new Error(`"${line}" is not name=value`);
-      return [name.trim(), value.join("=")];
-    });
-    if (new Set(entries.map(([name]) => name)).size < entries.length) throw new Error("A name is given twice");
-    return entries.length ? Object.fromEntries(entries) : undefined;
-  };
-  return { node, read };
 }

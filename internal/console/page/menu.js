@@ -1,55 +1,71 @@
 // @ts-check
-import { byId, el } from "./dom.js";
+// The menu: the working views, the search, and every operation in its group.
+import { address, current, runsOnClick } from "./address.js";
+import { byId, el, fill } from "./dom.js";
+import { grouped, places, search } from "./search.js";
+import { t } from "./text.js";
 
-/** @typedef {import("./api.js").Operation} Operation */
+/** @type {HTMLInputElement} */
+const box = byId("search");
+const [list, toggle] = [byId("entries"), byId("menu")];
 
-/**
- * Lists the operations under a search box. Arrow keys walk the list, which is one tab stop.
- * @param {Operation[]} operations
- * @param {(operation: Operation) => void} choose
- */
-export function startMenu(operations, choose) {
-  /** @type {HTMLInputElement} */
-  const search = byId("search");
-  const list = byId("operations");
-  const entries = () => [...list.querySelectorAll("button")];
+/** @type {Record<string, string>} */
+const parents = { request: "requests", process: "processes", dataset: "datasets" };
 
-  search.oninput = () => {
-    const query = search.value.toLowerCase().trim();
-    /** @type {(text: string) => boolean} */
-    const matches = (text) => query.split(/\s+/).every((word) => text.toLowerCase().includes(word));
-    const found = new Set([
-      ...operations.filter((o) => o.command === query),
-      ...operations.filter((o) => matches(o.command)),
-      ...operations.filter((o) => matches(`${o.command} ${o.summary} ${o.tool}`)),
-    ]);
-    list.replaceChildren(...[...found].map((o) => el("button", { value: o.tool, tabIndex: -1, onclick: () => choose(o) },
-      el("span", {}, o.command, o.writes && el("em", {}, "writes")), el("small", {}, o.summary))));
-    if (!found.size) list.append(el("p", {}, "No operation matches."));
+/** @type {(entry: import("./search.js").Entry) => HTMLAnchorElement} */
+const linkOf = ({ href, title, note, writes }) =>
+  el("a", { href, title: note ?? "" }, el("span", {}, title, writes && el("em", {}, t("writes"))), note && el("small", {}, note));
+
+/** @param {boolean} open On a narrow screen the menu covers the page until something is chosen. */
+function setOpen(open) {
+  toggle.ariaExpanded = String(open);
+  document.body.classList.toggle("menu-open", open);
+}
+
+export function drawMenu() {
+  const { name, subject, env } = current();
+  if (box.value.trim()) {
+    const found = search(box.value);
+    fill(list, ...found.map(linkOf), !found.length && el("p", { className: "faint" }, t("Nothing matches.")));
+    return;
+  }
+  const views = places.map(([place, title]) => {
+    const anchor = Object.assign(linkOf({ href: address(place), title }), { ariaCurrent: place === (parents[name] ?? name) ? "page" : null });
+    return place === "log" && !env?.production ? runsOnClick(anchor) : anchor;
+  });
+  fill(list, ...views, el("h2", {}, t("All operations")), ...grouped().filter(([, entries]) => entries.length).map(([title, entries]) =>
+    el("details", { open: name === "operation" && entries.some((entry) => entry.title === subject) }, el("summary", {}, title),
+      ...entries.map((entry) => Object.assign(linkOf(entry), { ariaCurrent: name === "operation" && entry.title === subject ? "page" : null })))));
+}
+
+export function startMenu() {
+  box.placeholder = box.ariaLabel = t("Search, or a request number");
+  toggle.textContent = t("Menu");
+  toggle.onclick = () => setOpen(toggle.ariaExpanded !== "true");
+  box.oninput = drawMenu;
+  list.onclick = (event) => {
+    const anchor = /** @type {Element} */ (event.target).closest("a");
+    if (!anchor || event.ctrlKey || event.metaKey) return;
+    box.value = "";
+    setOpen(false);
+    if (anchor.hash === location.hash) setTimeout(() => dispatchEvent(new Event("hashchange")));
   };
-  search.dispatchEvent(new Event("input"));
-
-  search.onkeydown = list.onkeydown = (event) => {
-    const stops = [search, ...entries()];
+  box.onkeydown = list.onkeydown = (event) => {
+    const stops = /** @type {HTMLElement[]} */ ([box, ...list.querySelectorAll("a, summary")]).filter((stop) => stop.checkVisibility());
     const at = stops.findIndex((stop) => stop === event.target);
     if (event.key === "ArrowDown") stops[at + 1]?.focus();
     else if (event.key === "ArrowUp") stops[at - 1]?.focus();
-    else if (event.key === "Enter" && at === 0) entries()[0]?.click();
+    else if (event.key === "Enter" && at === 0 && box.value.trim()) stops[1]?.click();
+    else if (event.key === "Escape" && toggle.checkVisibility()) toggle.click(), toggle.focus();
     else return;
     event.preventDefault();
   };
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || document.activeElement?.matches("input, textarea")) return;
+    const isTyping = document.activeElement?.matches("input:not([type=checkbox]), textarea");
+    if (!((event.key === "/" && !isTyping) || (event.key === "k" && (event.ctrlKey || event.metaKey)))) return;
     event.preventDefault();
-    search.focus();
-    search.select();
+    setOpen(toggle.checkVisibility());
+    box.focus();
+    box.select();
   });
-}
-
-/** @param {Operation} operation */
-export function markChosen(operation) {
-  for (const entry of byId("operations").querySelectorAll("button")) {
-    entry.ariaCurrent = entry.value === operation.tool ? "true" : null;
-    if (entry.ariaCurrent) entry.scrollIntoView({ block: "nearest" });
-  }
 }

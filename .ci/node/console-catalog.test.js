@@ -1,0 +1,148 @@
+// Takes every operation through its form, with the values of its documented example.
+import assert from "node:assert/strict";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { fluig, openConsole, shell } from "./browser.js";
+import { home } from "./start.js";
+
+cpSync(join(import.meta.dirname, "../../examples/project"), home, { recursive: true });
+const { page, go } = await openConsole("--env", "demo");
+const operations = await page.evaluate(async () => (await import("./session.js")).offer.operations);
+
+// The first command of an example that is this operation's, and the commands that prepare it.
+function exampleOf({ command, example }) {
+  const lines = example.split(/\n(?=fluig |printf )/);
+  const at = lines.findIndex((line) => `${line} `.startsWith(`fluig ${command} `));
+  assert.ok(at >= 0, `${command} has no example`);
+  return { before: lines.slice(0, at), line: lines[at] };
+}
+
+// Opens a command's form, and gives its file boxes the files that the command names.
+async function fillIn(operation, line) {
+  await go(line);
+  const presets = JSON.parse(new URLSearchParams(page.url().split("?")[1]).get("with") ?? "{}");
+  for (const { name, upload, fileFlag } of operation.fields) {
+    const input = page.locator(`[data-name=${name}] input`);
+    const [, textFile] = (fileFlag && new RegExp(`--${fileFlag} (\\S+)`).exec(line)) ?? [];
+    if (name === "passwordFile") await input.fill("a long first password");
+    else if (upload && presets[name]) await input.setInputFiles([presets[name]].flat().map((path) => join(home, path)));
+    else if (textFile) {
+      await input.setInputFiles(join(home, textFile));
+      await page.waitForFunction((name) => document.querySelector(`[data-name=${name}] textarea`).value, name);
+    }
+  }
+}
+
+// These steps run inside the page, as a round trip for each click would take minutes in all.
+await page.evaluate(() => {
+  window.until = (condition) => new Promise((resolve) => {
+    const observer = new MutationObserver(() => check());
+    const check = () => condition() && (observer.disconnect(), resolve());
+    observer.observe(document.body, { subtree: true, childList: true, attributes: true });
+    check();
+  });
+  window.all = (selector) => [...document.querySelectorAll(selector)];
+  window.named = (name) => all("button").find((button) => button.textContent === name && !button.hidden);
+  window.idle = () => until(() => !document.querySelector("[aria-busy]"));
+});
+
+const runAndRead = () => page.evaluate(async () => {
+  named("Run").click();
+  await idle();
+  const shown = { command: all("form .command code")[0].textContent, error: all(".error, .problem:not(:empty)")[0]?.textContent, pages: [], cells: [] };
+  if (!named("JSON")) return shown;
+  for (;;) {
+    named("Table")?.click();
+    if (named("Table")) shown.cells.push(...all(".page tbody tr").map((row) => [...row.cells].map((cell) => cell.querySelector("time")?.dateTime ?? (cell.querySelector("pre") ?? cell).textContent)));
+    named("JSON").click();
+    shown.pages.push(JSON.parse(all(".page pre")[0].textContent));
+    const count = all(".count")[0]?.textContent;
+    if (named("Next")?.ariaDisabled !== "false") return shown;
+    named("Next").click();
+    await until(() => all(".count")[0].textContent !== count);
+  }
+});
+
+// What differs between two runs: times taken, the server's own gauges, and where a file was put.
+const steady = (value) => JSON.parse(JSON.stringify(value ?? null, (name, member) => {
+  if (/^(ms|millis|milliseconds|.*(Ms|Millis)|lateMinutes|oldestOpenSeconds|.*OpenSeconds|generatedAt|until|time)$/.test(name)) return "varies";
+  return typeof member === "string" ? member.replace(`${home}/`, "") : member;
+}));
+
+async function compare(operation, line) {
+  await fillIn(operation, line);
+  const shown = await runAndRead();
+  assert.ok(shown.pages.length, `${line}: ${shown.error}`);
+  const printed = JSON.parse(await shell(`${shown.command} --format json`).catch((failed) => (shown.error ? failed.stdout : Promise.reject(failed))));
+  const rowsOf = (result) => (Array.isArray(result) ? result : result[operation.list]);
+  const [first, rows] = [shown.pages[0], rowsOf(printed)];
+  if (!Array.isArray(rows)) return assert.deepEqual(steady(first), steady(printed), line);
+  const joined = shown.pages.flatMap(rowsOf);
+  assert.deepEqual(steady(Array.isArray(first) ? joined : { ...first, [operation.list]: joined }), steady(printed), line);
+  assert.equal(shown.cells.length, rows.length, line);
+  const columns = printed.columns ?? operation.columns ?? [];
+  for (const [at, row] of steady(rows).entries()) {
+    for (const [place, column] of columns.entries()) {
+      const value = column.split(".").reduce((inner, name) => inner?.[name], row) ?? row[column];
+      if (["string", "number"].includes(typeof value) && value !== "varies") assert.equal(shown.cells[at][place], String(value), `${line}: ${column}`);
+    }
+  }
+  return rows.length;
+}
+
+// Runs every check, so that one run names all that fail.
+async function each(items, check) {
+  const failures = [];
+  for (const item of items) await check(item).catch((cause) => failures.push(`${item.command}: ${cause.message.slice(0, 700)}`));
+  assert.deepEqual(failures, []);
+}
+
+const setUps = {
+  undo: async () => `fluig undo ${JSON.parse(await shell("fluig dataset disable ds_produtos --yes --env demo")).undoId} --env demo`,
+};
+
+test("every write goes from its form through review", async () => {
+  const writes = operations.filter((o) => o.writes);
+  assert.ok(writes.length > 60, `${writes.length} writes`);
+  await each(writes, async (operation) => {
+    const { before, line } = exampleOf(operation);
+    await shell(["fluig demo reset", ...before].join(" && "));
+    await fillIn(operation, (await setUps[operation.command]?.()) ?? line);
+    const said = await page.evaluate(async () => {
+      named("Review…").click();
+      await until(() => named("Apply") || !document.querySelector("form[aria-busy]"));
+      if (!named("Apply")) return `no review: ${all(".problem:not(:empty), .outcome")[0].textContent}`;
+      if (!all(".plan")[0].textContent.trim()) return "an empty review";
+      named("Apply").click();
+      await idle();
+      return all(".outcome .notice")[0].textContent;
+    });
+    assert.match(said, /^Done on demo/);
+  });
+});
+
+test("every read shows what its command prints", async () => {
+  await fluig("demo", "reset");
+  const reads = operations.filter((o) => !o.writes);
+  assert.ok(reads.length > 85, `${reads.length} reads`);
+  await each(reads, async (operation) => {
+    const { before, line } = exampleOf(operation);
+    if (before.length) await shell(before.join(" && "));
+    await compare(operation, line);
+  });
+});
+
+test("so do lists of more than one page", async () => {
+  const numbers = Array.from({ length: 120 }, (_, at) => at + 1);
+  writeFileSync(join(home, "many.csv"), `valor\n${numbers.map((n) => `${n}.00`).join("\n")}\n`);
+  mkdirSync(join(home, "many"));
+  for (const n of numbers) writeFileSync(join(home, "many", `${n}.txt`), `${n}`);
+  await fluig("request", "start", "compras", "--input", "many.csv", "--yes", "--env", "prod");
+  await fluig("ged", "push", "many", "/RH", "--yes", "--env", "prod");
+  for (const line of ["request list --status open", "task list", "card list 21", "ged list /RH", "dataset run ds_produtos"]) {
+    const rows = await compare(operations.find((o) => line.startsWith(o.command)), `fluig ${line} --env prod`);
+    assert.ok(rows > 120, `${line} has ${rows} rows`);
+  }
+});
