@@ -7,4 +7,9 @@ import (
 	"github.com/go-fluig/go-fluig/cli"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() {
+	if os.Getenv("GOGC") == "" {
+		paceCollector()
+	}
+	os.Exit(cli.Main())
+}

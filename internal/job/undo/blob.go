@@ -14,6 +14,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/servertext"
 )
 
@@ -87,18 +88,44 @@ func (s *shelf) put(content io.Reader, isBackup bool) (blob, error) {
 		return s.store(content)
 	}
 	b, err := copyBlob(io.Discard, content)
-	if _, statErr := os.Stat(filepath.Join(s.dir, b.Sum)); err == nil && statErr != nil && b.Size <= servertext.MaxDiffSize && utf8.Valid(head) {
-		s.texts.Store(b.Sum, head)
+	if err == nil {
+		s.keepText(b, head)
 	}
 	return b, err
 }
 
-// hold is [shelf.put] for content that is in memory. Nil stays nil.
-func (s *shelf) hold(content []byte, isBackup bool) (blob, error) {
-	if s == nil || len(content) <= maxInline {
-		return blob{inline: content, Size: int64(len(content))}, nil
+// keepText reports whether the content is now held for a diff.
+func (s *shelf) keepText(b blob, content []byte) bool {
+	if b.Size > servertext.MaxDiffSize || !utf8.Valid(content) {
+		return false
 	}
-	return s.put(bytes.NewReader(content), isBackup)
+	if _, err := os.Stat(filepath.Join(s.dir, b.Sum)); err == nil {
+		return false
+	}
+	s.texts.LoadOrStore(b.Sum, content)
+	return true
+}
+
+// holdAll is [shelf.put] for the files of a form, which are in memory. A nil content stays nil.
+func (s *shelf) holdAll(files []form.File, isBackup bool) (held []formFile, err error) {
+	room := int64(servertext.MaxDiffText)
+	for _, file := range files {
+		b := blob{inline: file.Content, Size: int64(len(file.Content))}
+		switch {
+		case s == nil || b.Size <= maxInline:
+		case isBackup:
+			b, err = s.store(bytes.NewReader(file.Content))
+		default:
+			if b, err = copyBlob(io.Discard, bytes.NewReader(file.Content)); room >= 0 && s.keepText(b, file.Content) {
+				room -= b.Size
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		held = append(held, formFile{file.Name, b})
+	}
+	return held, nil
 }
 
 func copyBlob(w io.Writer, content io.Reader) (blob, error) {

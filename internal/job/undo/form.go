@@ -71,15 +71,8 @@ func getForm(ctx context.Context, s *server, it *item) (*formState, error) {
 			return nil, err
 		}
 	}
-	state := &formState{Info: f.Info, Main: f.Main, Events: f.Events}
-	for _, file := range f.Files {
-		content, err := it.shelf.hold(file.Content, it.backingUp)
-		if err != nil {
-			return nil, err
-		}
-		state.Files = append(state.Files, formFile{file.Name, content})
-	}
-	return state, nil
+	files, err := it.shelf.holdAll(f.Files, it.backingUp)
+	return &formState{f.Info, f.Main, files, f.Events}, err
 }
 
 func putForm(ctx context.Context, s *server, it *item, want, now *formState) (short shortfall, err error) {
