@@ -144,3 +144,21 @@ func TestHintsSpeakToTheirReader(t *testing.T) {
 		}
 	}
 }
+
+func TestListsHaveTheSameColumnsWhateverTheirRows(t *testing.T) {
+	t.Parallel()
+	w := shell.Start(t)
+	for _, list := range [][2]string{
+		{"task list", "--request 101"}, {"task list", "--assignee Pool:Group:Compras"}, {"request list", "--from 2001-01-01 --to 2001-01-02"},
+		{"user list", "--search nobody"}, {"process states compras", "--state 4"}, {"dataset status", "--search nothing"},
+	} {
+		csv := func(command string) string {
+			return w.Want(0, append(strings.Fields(command), "--env", "teste", "--format", "csv")...).Stdout
+		}
+		all := csv(list[0])
+		header, _, _ := strings.Cut(all, "\n")
+		if few := csv(list[0] + " " + list[1]); !strings.HasPrefix(few, header+"\n") || strings.Contains(all, `"[`) {
+			t.Errorf("%s printed\n%s\nand with %s\n%s", list[0], all, list[1], few)
+		}
+	}
+}

@@ -80,8 +80,20 @@ type historyReport struct {
 
 func (h historyReport) Prose(string) string {
 	var a alignedText
-	a.row("", "Since", "State", "With", "Comment")
-	a.history(h.Items)
+	a.row("Since", "State", "With")
+	for _, step := range h.Items {
+		holders := []bpm.User{{}}
+		if len(step.Assignees) > 0 {
+			holders = step.Assignees
+		}
+		a.row(workflowClock(step.Start), step.State.String(), holders[0].String())
+		for _, next := range holders[1:] {
+			a.row("", "", "> "+next.String())
+		}
+		if step.Comment != "" {
+			a.row("", "", `"`+step.Comment+`"`)
+		}
+	}
 	return a.String()
 }
 

@@ -25,7 +25,7 @@ var (
 func (n teamNoun) defineAll() []*op.Op {
 	return []*op.Op{
 		define(n.spec("list", "List the NOUNs", "", op.Spec{List: "items", Columns: []string{"code", "description"}}), n.list),
-		define(n.spec("members", "List a NOUN's users, deactivated ones included", " "+n.example, op.Spec{List: "items", Columns: userColumns()}), n.members),
+		define(n.spec("members", "List a NOUN's users, deactivated ones included", " "+n.example, op.Spec{List: "items", Columns: userColumns(), Spare: []string{"email"}}), n.members),
 		define(n.spec("create", "Create a NOUN", ` auditoria --description "Auditoria interna"`,
 			op.Spec{Writes: op.ConfirmInProduction, Additive: true}), n.create),
 		define(n.spec("update", "Change a NOUN's description", " "+n.example+" --description Suprimentos", op.Spec{Writes: op.ConfirmInProduction}), n.update),

@@ -27,7 +27,7 @@ var _ = define(op.Spec{
 	Summary: "List or search users, with login and user code",
 	Notes:   "Processes and filters know a user by code, which often differs from the login.",
 	Example: "fluig user list --env demo\nfluig user list --role gestor --env demo",
-	List:    "items", Columns: userColumns(),
+	List:    "items", Columns: userColumns(), Spare: []string{"email"},
 }, func(ctx context.Context, c *op.Call, in userListInput) (*userList, error) {
 	opts := admin.UserListOptions{Pattern: in.Search, Code: in.Code, Role: in.Role, Inactive: in.Inactive}
 	return listOf(ctx, c, in.Limit, func(ctx context.Context) iter.Seq2[admin.User, error] { return admin.New(c.Client).Users(ctx, opts) })

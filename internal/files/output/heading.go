@@ -32,10 +32,10 @@ var headings = [][2]string{
 	{"state.sequence", "No."}, {"state.stateName", "Step"}, {"sequence", "No."}, {"stateName", "Step"}, {"movementSequence", "Move"},
 	{"startDate", "Started"}, {"endDate", "Ended"}, {"deadlineDate", "Deadline"}, {"stepDeadline", "Deadline"}, {"slaStatus", "SLA"},
 	{"deadline.seconds", "Deadline (s)"}, {"bpmnType", "Type"}, {"categoryId", "Category"}, {"formId", "Form"},
-	{"datasetId", "Dataset"}, {"datasetDescription", "Description"}, {"serverOffline", "Synced"}, {"updateTime", "Updated"}, {"userName", "User"},
+	{"datasetId", "Dataset"}, {"datasetDescription", "Description"}, {"serverOffline", "Synced"}, {"updateTime", "Updated"}, {"userName", "User"}, {"authorName", "Author"},
 	{"jobLastExecution", "Last run"}, {"jobNextExecution", "Next run"}, {"lastExecution", "Last run"}, {"nextExecution", "Next run"},
 	{"documentId", "Document"}, {"documentName", "Name"}, {"attachmentSequence", "No."}, {"mainForm", "Is form"},
-	{"eventId", "Event"}, {"mechanismId", "Mechanism"}, {"jobId", "Job"}, {"jobType", "Type"}, {"undoId", "Entry"},
+	{"eventId", "Event"}, {"mechanismId", "Mechanism"}, {"jobId", "Job"}, {"jobType", "Type"}, {"jobTypeInt", "Type no."}, {"undoId", "Entry"},
 	{"fullName", "Name"}, {"mail", "E-mail"}, {"email", "E-mail"}, {"applicationContext", "Context"},
 }
 

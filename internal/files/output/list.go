@@ -108,8 +108,12 @@ func rowType(v reflect.Value, name string) reflect.Type {
 		if encodesItself(v.Type()) {
 			return nil
 		}
-		if v.Len() > 0 && concrete(v.Index(0)).IsValid() {
-			return concrete(v.Index(0)).Type()
+		if v.Len() > 0 && concrete(v.Index(0)).IsValid() && v.CanInterface() {
+			first := concrete(v.Index(0))
+			if wrapper, ok := first.Interface().(Wrapper); ok {
+				return reflect.TypeOf(wrapper.Wrapped())
+			}
+			return first.Type()
 		}
 		return v.Type().Elem()
 	case reflect.Map:

@@ -60,7 +60,7 @@ func TestWrite(t *testing.T) {
 		{"rows for Excel", rows, Options{Format: CSV, Delimiter: ';', BOM: true}, "\uFEFFid;name\n9007199254740993;\"São \"\"P\"\"; x\"\n-1.50;\n"},
 		{"rows as a table", rows, Options{Terminal: true}, "id                name\n9007199254740993  São \"P\"; x\n-1.50\n"},
 		{"narrow table", rows, Options{Terminal: true, Width: 28}, "id                name\n9007199254740993  São \"P\"; x\n-1.50\n"},
-		{"a header is cut before a value", stream([]string{"processInstanceId", "name"}, nil, `[1,"Pedido de férias anuais"]`), Options{Terminal: true, Width: 34}, "processI…  name\n1          Pedido de férias anuais\n"},
+		{"a header is cut before a value", stream([]string{"processInstanceId", "name"}, nil, `[1,"Pedido de férias anuais"]`), Options{Terminal: true, Width: 37}, "processInst…  name\n1             Pedido de férias anuais\n"},
 		{"rows through jq", rows, Options{JQ: ".values[0].id, .values[0].name, .warnings"}, "9007199254740993\nSão \"P\"; x\n[\"<w>\"]\n"},
 		{"jq halts", rows, Options{JQ: ".total, halt, 1"}, "2\n"},
 		{"no rows as JSON", stream([]string{"a"}, nil), Options{}, `{"columns":["a"],"values":[],"total":0}` + "\n"},

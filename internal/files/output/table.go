@@ -16,8 +16,8 @@ const (
 	gap        = "  "
 
 	nameRoom      = 22 // a spare column is left out before a text gets less than this
-	narrowest     = 12 // any column is left out before a text gets less than this
-	shortestTitle = 8
+	narrowest     = 16 // any column is left out before a text gets less than this
+	shortestTitle = 12
 	longestWord   = 48 // a longer value may be cut even if it has no space
 )
 

@@ -120,7 +120,7 @@ func stepSchema(key string) *schema {
 		with("lane", "Its lane", ref("text")).
 		with("next", "Where it leads", ref("links"))
 	for _, t := range filter(stepTypes, func(t *stepType) bool { return t.key == key }) {
-		s.withFields(t.fields, t.lists()...)
+		s.withFields(t.fields(), t.lists()...)
 		switch {
 		case t.decides():
 			s.with("when", "The branches, in order of evaluation", oneOrMany(object().withFields(branchFields).withFields(linkFields).withXML().

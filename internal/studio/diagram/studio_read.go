@@ -195,11 +195,11 @@ var stepAttrs = map[class][]string{
 
 func (r *studioReader) step(e *element, s *Step) {
 	t := s.typ
-	r.checkAttrs(e, t.fields, t.lists(), append([]string{"type", "incoming", "outgoing"}, stepAttrs[t.class]...)...)
+	r.checkAttrs(e, t.fields(), t.lists(), append([]string{"type", "incoming", "outgoing"}, stepAttrs[t.class]...)...)
 	if t == noteType {
 		return
 	}
-	s.settings, s.lists = r.settings(e, e, t.fields[:len(stateFields)]), r.lists(e, t.lists())
+	s.settings, s.lists = r.settings(e, e, t.fields()[:len(stateFields)]), r.lists(e, t.lists())
 	switch {
 	case t.class == classGateway:
 		r.branches(e, s)

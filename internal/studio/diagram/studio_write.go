@@ -153,7 +153,7 @@ func (w *studioWriter) step(s *Step) attrs {
 	case s.jump != nil:
 		a = append(a, "linkId", s.jump.studioID())
 	}
-	return w.attrs(a, owner, slices.Concat(t.fields.in(""), t.fields.in(inService)), s.settings, s.lists, t.lists())
+	return w.attrs(a, owner, slices.Concat(t.fields().in(""), t.fields().in(inService)), s.settings, s.lists, t.lists())
 }
 
 func wrapIn(name, inner string) string { return "<" + name + ">" + inner + "</" + name + ">" }

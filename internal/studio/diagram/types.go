@@ -1,5 +1,7 @@
 package diagram
 
+import "sync"
+
 // class groups the types of step that have the same fields in the XML.
 type class int
 
@@ -43,11 +45,11 @@ type stepType struct {
 	key, variant string   // in YAML: the key that holds the step's name, and the value of "type"
 	prefix       string   // of the id in a diagram; empty where no real file shows what Studio writes
 	differs      settings // from the defaults of its class
-	fields       table
+	fields       func() table
 }
 
 var (
-	noteType  = &stepType{class: classNote, key: "note", prefix: "annotationtask"}
+	noteType  = &stepType{class: classNote, key: "note", prefix: "annotationtask", fields: func() table { return nil }}
 	stepTypes = withFields([]*stepType{
 		{code: 10, class: classStart, key: "start", prefix: "startevent"},
 		{code: codeTimerStart, class: classStart, key: "start", variant: "timer", prefix: "starttimer", differs: settings{
@@ -92,7 +94,7 @@ var (
 
 func withFields(types []*stepType) []*stepType {
 	for _, t := range types {
-		t.fields = fieldsOf(t)
+		t.fields = sync.OnceValue(func() table { return fieldsOf(t) }) // not at the start of every command
 	}
 	return types
 }

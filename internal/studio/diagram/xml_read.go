@@ -160,13 +160,13 @@ func (r *definitionReader) states(def *processxml.Definition) {
 		if r.steps[s.Number] != nil {
 			r.fail(w.line, "two states have the number %d", s.Number)
 		}
-		s.settings = s.typ.fields[len(stateFields):].usual(0)
-		maps.Copy(s.settings, w.with(s.typ.fields[:len(stateFields)], true))
+		s.settings = s.typ.fields()[len(stateFields):].usual(0)
+		maps.Copy(s.settings, w.with(s.typ.fields()[:len(stateFields)], true))
 		// Studio and a server fill these in differently, to no effect.
 		if s.typ.class == classEnd {
 			s.settings["stateType"] = "6"
 		}
-		if f, _ := s.typ.fields.field("selectColleague"); f.key == "" {
+		if f, _ := s.typ.fields().field("selectColleague"); f.key == "" {
 			if s.settings[f.xml] = f.studio; f.studio == absent {
 				delete(s.settings, f.xml)
 			}
@@ -260,14 +260,14 @@ func (r *definitionReader) items() {
 	}
 	for _, w := range r.rows[inService] {
 		if s := r.steps[r.int(w, "sequence")]; s != nil {
-			maps.Copy(s.settings, w.with(s.typ.fields.in(inService), false))
+			maps.Copy(s.settings, w.with(s.typ.fields().in(inService), false))
 		}
 	}
 	for _, w := range r.rows[inTrigger] {
 		if s := r.steps[r.int(w, "stateSequence")]; s != nil {
-			maps.Copy(s.settings, w.with(s.typ.fields.in(inTrigger), false))
+			maps.Copy(s.settings, w.with(s.typ.fields().in(inTrigger), false))
 			mail, _ := xmltree.Parse([]byte(w.settings["value"])) // only a mail task has XML here
-			for _, f := range s.typ.fields.in(inMail) {
+			for _, f := range s.typ.fields().in(inMail) {
 				s.settings[f.xml] = mail.Value(f.xml)
 			}
 		}

@@ -163,14 +163,14 @@ func (w *definitionWriter) stateRows() {
 		w.element("ProcessState", func() {
 			w.key("processStatePK", 1, func() { w.int("sequence", s.Number) })
 			w.text("stateName", s.Name)
-			w.fields(s.typ.fields[:len(stateFields)], s.settings)
+			w.fields(s.typ.fields()[:len(stateFields)], s.settings)
 			w.position(s.box.x, s.box.y)
 			w.int("openInstances", 0)
 			w.line("<destinationStates/>")
 			if s.typ.class == classEvent {
 				w.int("parentSequence", numberOf(s.host))
 			}
-			w.unknownFields(s.typ.fields, s.settings)
+			w.unknownFields(s.typ.fields(), s.settings)
 		})
 	}
 }

@@ -62,7 +62,7 @@ func (w *definitionWriter) triggerRows() {
 			default:
 				w.int("type", 2)
 			}
-			w.fields(s.typ.fields.in(inTrigger), s.settings)
+			w.fields(s.typ.fields().in(inTrigger), s.settings)
 		})
 	}
 }

@@ -191,7 +191,7 @@ func (r *yamlReader) step(n *node) *Step {
 
 // usual gives the values that YAML leaves out of a step.
 func (p *Process) usual(s *Step) settings {
-	usual := s.typ.fields.usual(0)
+	usual := s.typ.fields().usual(0)
 	maps.Copy(usual, p.derived(s))
 	if s.typ.code == codeService {
 		if usual["executionType"] = "2"; len(p.errorEvents(s)) > 0 {
@@ -214,8 +214,8 @@ func usualBranch(position int, hasRules bool) settings {
 func (r *yamlReader) stepDetails(n *node, lanesDeclared bool) {
 	s := r.byKey[n.key]
 	t := s.typ
-	found := r.entries(n, t.key+" "+s.Key, t.ownKeys(), t.fields.keys(), listKeys(t.lists()))
-	s.settings, s.lists = r.settings(found, t.fields, r.p.usual(s)), r.lists(found, t.lists())
+	found := r.entries(n, t.key+" "+s.Key, t.ownKeys(), t.fields().keys(), listKeys(t.lists()))
+	s.settings, s.lists = r.settings(found, t.fields(), r.p.usual(s)), r.lists(found, t.lists())
 	if lane := found["lane"]; !lane.isEmpty() {
 		s.lane = r.lane(lane, lanesDeclared)
 	}

@@ -105,7 +105,7 @@ func (w *yamlWriter) isOnError(s *Step) bool {
 		return false
 	}
 	differences := &node{kind: mapNode}
-	w.setAll(differences, s.typ.fields, s.settings, w.usual(s))
+	w.setAll(differences, s.typ.fields(), s.settings, w.usual(s))
 	return len(differences.items) == 0
 }
 
@@ -123,7 +123,7 @@ func (w *yamlWriter) step(s *Step) *node {
 	} else if l := w.laneAround(s); l != nil {
 		n.add("lane", textNode(l.key))
 	}
-	w.setAll(n, s.typ.fields, s.settings, w.usual(s))
+	w.setAll(n, s.typ.fields(), s.settings, w.usual(s))
 	for _, kind := range s.typ.lists() {
 		n.set(kind.key, w.items(kind.fields, s.lists[kind]))
 	}
