@@ -93,6 +93,9 @@ func (p *printer) setDelimiter(delimiter string) error {
 	return nil
 }
 
+// ownFormats are the formats of single commands that the name of a file can choose.
+var ownFormats = map[string]string{".html": "html", ".htm": "html", ".prom": "prometheus"}
+
 func (p *printer) setFormat(format string, spec op.Spec) (err error) {
 	filtered := p.opts.JQ != "" || p.opts.JQEach != ""
 	switch isOwn := slices.Contains(spec.Formats, format); {
@@ -114,6 +117,8 @@ func (p *printer) setFormat(format string, spec op.Spec) (err error) {
 		}
 	case p.opts.Terminal:
 		p.plain, p.prose = true, cmp.Or(spec.DefaultFormat, "text")
+	case slices.Contains(spec.Formats, ownFormats[strings.ToLower(filepath.Ext(p.file))]):
+		p.prose = ownFormats[strings.ToLower(filepath.Ext(p.file))]
 	case p.file != "" && op.FormatOfFile(p.file) != output.JSON, strings.EqualFold(filepath.Ext(p.file), ".json"):
 		p.opts.Format = op.FormatOfFile(p.file)
 	default:
@@ -164,7 +169,7 @@ func (p *printer) write(w io.Writer, result any) error {
 	if !ok {
 		return output.Write(w, result, p.opts)
 	}
-	if p.opts.Terminal {
+	if p.opts.Terminal && text != "" {
 		text = output.Clean(strings.TrimSuffix(text, "\n")) + "\n"
 	}
 	_, err := io.WriteString(w, text)

@@ -43,13 +43,42 @@ type Script struct {
 //
 // The warnings say what could not be cleaned up; see [Service.Sweep].
 func (s *Service) RunScript(ctx context.Context, script Script, out any) (warnings []string, err error) {
-	input, inputErr := json.Marshal(script.Input)
-	constants, constantsErr := json.Marshal(script.Constants)
-	if err := cmp.Or(inputErr, constantsErr); err != nil {
-		return nil, fluig.Errorf(fluig.ErrInvalid, "cannot encode the values: %w", err)
+	input, err := encodeInput(script.Input)
+	if err != nil {
+		return nil, err
 	}
-	if len(input) > maxScriptInput {
+	return s.withScratch(ctx, script, func(d scratch) error { return d.run(ctx, input, script.Writes, out) })
+}
+
+// WithScript is [Service.RunScript] for a script that runs many times, on one scratch dataset.
+// Until it returns, use may call run with an input in place of script.Input.
+func (s *Service) WithScript(ctx context.Context, script Script, use func(run func(ctx context.Context, input, out any) error) error) (warnings []string, err error) {
+	return s.withScratch(ctx, script, func(d scratch) error {
+		return use(func(ctx context.Context, value, out any) error {
+			input, err := encodeInput(value)
+			if err != nil {
+				return err
+			}
+			return d.run(ctx, input, script.Writes, out)
+		})
+	})
+}
+
+func encodeInput(value any) ([]byte, error) {
+	input, err := json.Marshal(value)
+	switch {
+	case err != nil:
+		return nil, fluig.Errorf(fluig.ErrInvalid, "cannot encode the values: %w", err)
+	case len(input) > maxScriptInput:
 		return nil, fluig.Errorf(fluig.ErrInvalid, "the values are over %d MiB, too much to send through a dataset", maxScriptInput>>20)
+	}
+	return input, nil
+}
+
+func (s *Service) withScratch(ctx context.Context, script Script, use func(scratch) error) (warnings []string, err error) {
+	constants, err := json.Marshal(script.Constants)
+	if err != nil {
+		return nil, fluig.Errorf(fluig.ErrInvalid, "cannot encode the values: %w", err)
 	}
 	if err := s.client.Propose(ctx, script.Change); err != nil {
 		return nil, err
@@ -62,7 +91,7 @@ func (s *Service) RunScript(ctx context.Context, script Script, out any) (warnin
 	source := fmt.Sprintf("var NONCE = %q;\nvar CONSTANTS = %s;\n\n%s\n%s", d.nonce, ascii(string(constants)), scratchScript, script.Source)
 	switch err = d.write(ctx, createRequest(company, Info{ID: d.id, Description: scratchDescription, Source: source})); {
 	case err == nil:
-		err = d.run(ctx, input, script.Writes, out)
+		err = use(d)
 	case neverRan(err) || fluig.CodeOf(err) == fluig.ErrRefused:
 		return nil, notSaved(err)
 	default:

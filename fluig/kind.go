@@ -8,6 +8,7 @@ type ChangeKind = string
 const (
 	KindDataset         ChangeKind = "dataset"
 	KindScratchDatasets ChangeKind = "scratch datasets" // temporary ones that earlier calls left
+	KindDatasetCopy     ChangeKind = "dataset copy"     // the rows that the server keeps of a synchronised one
 	KindSQL             ChangeKind = "sql"              // ID is the data source
 )
 
@@ -40,6 +41,7 @@ const (
 	KindMechanism   ChangeKind = "mechanism"
 	KindWidget      ChangeKind = "widget" // or layout
 	KindJob         ChangeKind = "job"
+	KindServerLog   ChangeKind = "server log" // a read that needs a temporary dataset
 	KindUser        ChangeKind = "user"
 	KindGroup       ChangeKind = "group"
 	KindRole        ChangeKind = "role"

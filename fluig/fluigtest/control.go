@@ -83,11 +83,14 @@ func (s *Server) RunJobs() {
 
 // AddRequests adds n copies of the sample request 109 to the process "compras",
 // each with a card of its own, for tests and benchmarks that need volume.
-func (s *Server) AddRequests(n int) error {
+func (s *Server) AddRequests(n int) error { return s.CopyRequest(109, n) }
+
+// CopyRequest adds n copies of a request that has a form, with its history and dates.
+func (s *Server) CopyRequest(number, n int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	requests := &s.company.State.BPM
-	sample, err := requests.Request(109)
+	sample, err := requests.Request(number)
 	if err != nil {
 		return err
 	}

@@ -95,11 +95,12 @@ func (s *Server) transact(f func()) error {
 			return err
 		case content != nil:
 			c.State, c.Sessions = content.State, content.Sessions
+			c.ServerLog = content.Log
 		}
 		f()
 		if !c.Dirty {
 			return nil
 		}
-		return s.disk.Save(store.Content{State: c.State, Sessions: c.Sessions})
+		return s.disk.Save(store.Content{State: c.State, Sessions: c.Sessions, Log: c.ServerLog})
 	})
 }

@@ -88,7 +88,7 @@ var _ = define(op.Spec{
 var _ = define(op.Spec{
 	Tool: "fluig_job_run", Command: "job run", Toolset: "admin", Writes: op.ConfirmInProduction,
 	Summary: "Ask the scheduler to run a job now",
-	Notes:   "The server does not say when the run ends. For a synchronisation, watch the dataset's lastRemoteSync.",
+	Notes:   "The server does not say when the run ends. To wait for a synchronisation, sync the dataset instead.",
 	Example: "fluig job run job-1 --env demo",
 }, func(ctx context.Context, c *op.Call, in jobRef) (jobReceipt, error) {
 	job, err := admin.New(c.Client).RunJob(ctx, in.ID)

@@ -56,7 +56,7 @@ func TestEveryWriteIsUndoneOrListedAsIrreversible(t *testing.T) {
 // leavesNothing names the writes whose only change is a scratch dataset, which they remove.
 var leavesNothing = map[string]bool{
 	"fluig_db_query": true, "fluig_db_sweep": true, "fluig_rm_db_query": true, "fluig_rm_dataserver_schema": true, "fluig_service_list": true,
-	"fluig_process_error_log": true,
+	"fluig_process_error_log": true, "fluig_log": true,
 }
 
 // cannotGoBack names the cases that Fluig gives no way back from, though their kind has one.

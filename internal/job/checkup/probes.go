@@ -65,6 +65,8 @@ var leftOut = map[string]string{
 	"fluig_code_search":   "it reads the whole server",
 	"fluig_ged_pull":      "it copies a whole folder",
 	"fluig_triage":        "it reads every open request",
+	"fluig_process_stats": "it reads every request of a process",
+	"fluig_service_test":  "it calls another system",
 	"fluig_request_wait":  "it waits",
 	"fluig_smoke":         "it is this sweep",
 }

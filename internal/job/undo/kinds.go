@@ -42,6 +42,8 @@ const (
 var kinds = map[fluig.ChangeKind]rule{
 	fluig.KindDataset:         {handler: datasets, actions: map[string]string{"convert": "Fluig cannot turn a custom dataset back into a generated one"}},
 	fluig.KindScratchDatasets: {reason: nothingToUndo},
+	fluig.KindDatasetCopy:     {reason: "the server does not keep the rows that a synchronisation replaced"},
+	fluig.KindServerLog:       {reason: nothingToUndo},
 	fluig.KindSQL:             {reason: nothingToUndo, actions: map[string]string{"execute": "what an SQL statement changed is unknown"}},
 
 	fluig.KindDocument: {handler: documents, serverChoosesID: true, prepare: withContent},

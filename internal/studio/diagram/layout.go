@@ -17,6 +17,16 @@ const (
 
 func roundUp(n int) int { return (n + grid - 1) / grid * grid }
 
+// IsCrowded reports steps that cover each other, as when the positions were not meant for Studio's sizes.
+func (p *Process) IsCrowded() bool {
+	for i, a := range p.Steps {
+		if slices.ContainsFunc(p.Steps[:i], func(b *Step) bool { return a.host == nil && b.host == nil && a.box.overlap(b.box) > 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Arrange forgets every position and lays the process out anew. Steps stay in their lanes.
 func (p *Process) Arrange() {
 	top := func(l *lane) int {

@@ -16,12 +16,13 @@ func (s *Company) ScheduleJob(j store.Job) {
 	s.State.Admin.Jobs = append(s.State.Admin.Jobs, &j)
 }
 
-// seedAdmin adds a nightly job for ds_fornecedores, the global events afterCreateUser and
+// seedAdmin adds the log, a nightly job for ds_fornecedores, the global events afterCreateUser and
 // afterDeactivateUser, the mechanism mec_gestor, the widget avisos, and Ana as Márcia's substitute in January 2026.
 func (s *Company) seedAdmin() {
 	if s.Config.Empty {
 		return
 	}
+	s.ServerLog = []byte(seededLog)
 	s.ScheduleJob(store.Job{Description: "Sincronizar fornecedores", Expression: "0 0 2 * * ?", Dataset: "ds_fornecedores", Type: DatasetSyncJob})
 	admin := &s.State.Admin
 	admin.Events = []store.GlobalEvent{

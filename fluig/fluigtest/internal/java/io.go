@@ -220,6 +220,39 @@ func (f file) GetAbsolutePath() string { return f.path }
 func (f file) GetAbsoluteFile() file   { return f }
 func (f file) GetParentFile() file     { return file{f.vm, slashpath.Dir(f.path)} }
 
+// Where the server keeps its log.
+const (
+	LogFolder = "/fluig/appserver/standalone/log"
+	LogName   = "server.log"
+)
+
+// List returns null for any folder but that of the log.
+func (f file) List() any {
+	if f.path != LogFolder {
+		return nil
+	}
+	return &array{class: "[Ljava.lang.String;", items: []any{"audit.log", LogName}}
+}
+
+// NewRandomAccessFile returns a java.io.RandomAccessFile that reads data.
+func NewRandomAccessFile(data []byte) Object {
+	at := 0
+	return NewObject("java.io.RandomAccessFile", Members{
+		"length": func() int { return len(data) },
+		"seek":   func(position int) { at = position },
+		"close":  Ignore,
+		"readFully": func(into any) {
+			target, _ := into.(*array)
+			if target == nil || at < 0 || at+len(target.items) > len(data) {
+				Raise("java.io.EOFException", "")
+			}
+			for i := range target.items {
+				target.items[i], at = int(int8(data[at])), at+1
+			}
+		},
+	})
+}
+
 var _ = define("java.nio.charset.StandardCharsets java.nio.charset.Charset", func(string) *Class {
 	named := func(name string) Enum { charset(name); return Enum{"java.nio.charset.Charset", name} }
 	return &Class{Static: Members{"UTF_8": named("UTF-8"), "ISO_8859_1": named("ISO-8859-1"), "US_ASCII": named("US-ASCII"), "forName": named}}

@@ -130,7 +130,8 @@ var _ = define("java.lang.System", func(string) *Class {
 		"getProperties": func() any { return newMap("java.util.Properties") },
 		"setProperty":   Ignore,
 		"getProperty": func(name string) any {
-			return map[string]any{"line.separator": "\n", "file.separator": "/", "java.io.tmpdir": "/tmp", "os.name": "Linux"}[name]
+			return map[string]any{"line.separator": "\n", "file.separator": "/", "java.io.tmpdir": "/tmp", "os.name": "Linux",
+				"jboss.server.log.dir": LogFolder, "jboss.node.name": "stand-in"}[name]
 		},
 	}}
 })

@@ -27,6 +27,10 @@ type Host interface {
 	SaveDocument(doc Document) (Document, error)
 	DeleteDocument(id int)
 	EditCard(id int, values map[string]string) error
+
+	Log(level, text string)
+	// LogFile returns server.log.
+	LogFile() []byte
 }
 
 // User is an account.

@@ -20,9 +20,7 @@ func (r *Runtime) logger(name, methods string) java.Object {
 
 func (r *Runtime) log(method string, values []goja.Value) {
 	const maxLength = 64 << 10
-	if r.env.Hooks.Log == nil {
-		return
-	}
+
 	words := make([]string, len(values))
 	for i, value := range values {
 		if _, isObject := value.(*goja.Object); isObject && method == "dir" {
@@ -36,5 +34,17 @@ func (r *Runtime) log(method string, values []goja.Value) {
 		text = strings.ToValidUTF8(text[:maxLength], "") + "…"
 	}
 	level := strings.ToUpper(strings.Replace(method, "log", "info", 1))
-	r.env.Hooks.Log(LogLine{level, text, r.position(r.vm.CaptureCallStack(3, nil))})
+	if r.env.Host.Log(level, text); r.env.Hooks.Log != nil {
+		r.env.Hooks.Log(LogLine{level, text, r.position(r.vm.CaptureCallStack(3, nil))})
+	}
+}
+
+// randomAccessFileClass reads server.log, the only file that the stand-in has.
+func randomAccessFileClass(r *Runtime) *java.Class {
+	return &java.Class{New: func(path any, _ string) java.Object {
+		if java.Text(path) != java.LogFolder+"/"+java.LogName {
+			java.Raise("java.io.FileNotFoundException", java.Text(path)+" (No such file or directory)")
+		}
+		return java.NewRandomAccessFile(r.env.Host.LogFile())
+	}}
 }

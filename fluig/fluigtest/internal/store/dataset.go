@@ -20,6 +20,13 @@ type DatasetState struct {
 	Custom   map[string]*CustomDataset
 	Disabled map[string]bool // of any type
 	History  []DatasetVersion
+	Syncs    map[string]Sync `json:",omitempty"`
+}
+
+// Sync is how the last synchronisation of a dataset went.
+type Sync struct {
+	At    int64 // of the last one that worked, in epoch milliseconds
+	Error string
 }
 
 // CustomDataset is the published version of a scripted dataset.

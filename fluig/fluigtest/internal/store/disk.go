@@ -31,6 +31,7 @@ type storeHeader struct {
 type Content struct {
 	State    *State
 	Sessions Sessions
+	Log      []byte `json:",omitempty"`
 }
 
 func (st *Disk) path() string { return filepath.Join(st.Dir, "state.jsonl") }

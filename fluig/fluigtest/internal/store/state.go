@@ -48,11 +48,14 @@ type State struct {
 	BPM       workflow.Store
 	GED       *GED
 	Admin     adminState
+	// ServerLog grows on reads too, so it is stored beside the state.
+	ServerLog []byte `json:"-"`
 }
 
 // Fork returns a copy in which requests can run. Definitions and scripts are shared, so they must not change.
 func (s *State) Fork() *State {
 	fork := *s
+	fork.ServerLog = nil
 	fork.LastIDs, fork.RM = maps.Clone(s.LastIDs), RMState{}
 	for table, rows := range s.RM {
 		fork.RM[table] = kit.Map(rows, maps.Clone)

@@ -11,13 +11,8 @@ import (
 	"github.com/go-fluig/go-fluig/internal/studio/diagram"
 )
 
-// The process and its states.
-const (
-	Process = "orders"
-	Service = 2
-	Repair  = 3
-	Confirm = 4
-)
+// Process is the id of the process.
+const Process = "orders"
 
 const definition = `id: orders
 name: Orders
@@ -38,16 +33,22 @@ const script = `function servicetask2(attempt, message) {
 // Install releases the process. Its service task fails until [SetERP] says otherwise.
 func Install(t testing.TB, k *testkit.Kit) {
 	t.Helper()
-	model, err := diagram.Read("orders.process.yaml", []byte(definition))
+	Release(t, k, definition, processxml.Event{ID: "servicetask2", Code: script})
+	SetERP(k, false)
+}
+
+// Release creates a process from its YAML.
+func Release(t testing.TB, k *testkit.Kit, yaml string, scripts ...processxml.Event) {
+	t.Helper()
+	model, err := diagram.Read("test.process.yaml", []byte(yaml))
 	testkit.NoError(t, err)
-	model.Scripts = []processxml.Event{{ID: "servicetask2", Code: script}}
+	model.Scripts = scripts
 	xml, err := model.Encode(diagram.XML)
 	testkit.NoError(t, err)
 	def, err := processxml.Parse(xml)
 	testkit.NoError(t, err)
 	_, err = bpm.New(k.Client).Import(t.Context(), def, bpm.PublishOptions{Release: true, Create: true})
 	testkit.NoError(t, err)
-	SetERP(k, false)
 }
 
 // SetERP decides whether the service task succeeds.

@@ -31,6 +31,7 @@ func installPanel(s *web.Router) {
 	s.Write("DELETE"+jobs+"deleteJob/{$}", panel(deleteJobs))
 	s.Write("POST"+jobs+"runJob", panel(runJob))
 	s.Read("GET /ecm/api/rest/ecm/ecmservices/findByType", panel(listServices))
+	s.Read("GET /api/public/2.0/authorize/client/test", panel(testService))
 	s.Read("GET"+events+"getEventList", panel(listGlobalEvents))
 	s.Write("POST"+events+"saveEventList", panel(saveGlobalEvents))
 	s.Write("DELETE"+events+"deleteGlobalEvent", panel(func(c *web.Call) {
@@ -136,6 +137,7 @@ func runJob(c *web.Call) {
 	}
 	if found, ok := findJob(c, ref); found != nil {
 		found.LastRun = c.Now()
+		c.Synchronise(found.Dataset)
 		c.Content("OK")
 	} else if ok {
 		c.LegacyFail(http.StatusOK, "Tarefa não encontrada.")

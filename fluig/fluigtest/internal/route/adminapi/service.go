@@ -18,6 +18,16 @@ func listServices(c *web.Call) {
 	c.Content(kit.Map(services[:min(max(c.QueryInt("limit", 0), 0), len(services))], serviceView))
 }
 
+// testService answers 200 whatever happened. The stand-in calls nobody.
+func testService(c *web.Call) {
+	name := c.Query.Get("serviceCode")
+	if slices.ContainsFunc(company.Services(), func(s company.Service) bool { return s.Name == name && s.Type == "REST" }) {
+		c.Content(kit.Object{"httpStatusResult": 200, "result": `{"status":"ok"}`})
+		return
+	}
+	c.Content(kit.Object{"httpStatusResult": 0, "result": "java.lang.NullPointerException\n\tat com.fluig.authorize.client.Test.call(Test.java)"})
+}
+
 func serviceView(s company.Service) kit.Object {
 	details := kit.Object{
 		"companyId": store.CompanyID, "dataServiceName": s.Name, "dataServiceDescription": s.Description, "dataServiceURL": s.URL,

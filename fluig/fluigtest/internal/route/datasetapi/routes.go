@@ -53,6 +53,10 @@ func Install(s *web.Router) {
 	s.Write("PUT "+v1+"datasets/disable/{id}", onDataset(disableDataset))
 	s.Write("POST "+v2+"datasets/convert/{id}", onDataset(convertDataset))
 	s.Write("PATCH "+v2+"datasets/synchronize/{id}", onDataset(synchroniseDataset))
+	s.Write("POST /api/public/ecm/dataset/{id}/synchronize", onDataset(func(c *web.Call, d company.DatasetEntry) {
+		c.Synchronise(d.ID)
+		c.Content(true)
+	}))
 
 	installDatasetHistory(s)
 	installDatasetRuns(s)
@@ -94,12 +98,13 @@ func listDatasets(c *web.Call) {
 }
 
 func datasetInfo(c *web.Call, d company.DatasetEntry, draft bool) kit.Object {
+	sync := c.State.Datasets.Syncs[d.ID]
 	info := kit.Object{
 		"datasetId": d.ID, "datasetDescription": d.Description, "datasetImpl": "", "datasetBuilder": d.Builder(),
 		"type": d.Kind, "internal": d.Kind == tabular.DatasetBuiltin, "custom": d.Kind == tabular.DatasetCustom, "generated": d.Kind == tabular.DatasetGenerated,
 		"active": !c.State.Datasets.Disabled[d.ID], "draft": draft, "serverOffline": d.Synchronised(), "mobileCache": false,
-		"updateInterval": 0, "lastReset": 0, "lastRemoteSync": 0, "jobLastExecution": "-", "jobNextExecution": "-",
-		"syncStatusSuccess": false, "syncStatusWarning": false, "syncStatusError": false, "syncDetails": "",
+		"updateInterval": 0, "lastReset": 0, "lastRemoteSync": sync.At, "jobLastExecution": "-", "jobNextExecution": "-",
+		"syncStatusSuccess": sync.At > 0 && sync.Error == "", "syncStatusWarning": false, "syncStatusError": sync.Error != "", "syncDetails": sync.Error,
 		"_expandables": []string{"datasetImpl", "dependency"},
 	}
 	if slices.Contains(c.Query["expand"], "datasetImpl") && c.IsAdmin(c.User) {
