@@ -25,8 +25,9 @@ func (in triageInput) wants(cause bpm.Cause) bool {
 
 type triageRow struct {
 	bpm.Trouble
-	Text string `json:"advice"`
-	Next string `json:"next"`
+	Text      string `json:"advice"`
+	Next      string `json:"next"`
+	Otherwise string `json:"otherwise"` // another way out, with its command
 }
 
 // triageItem adds the next step as a call, for agents and the console.
@@ -82,7 +83,7 @@ func triage(ctx context.Context, c *op.Call, in triageInput) (triageReport, erro
 			continue
 		}
 		actions := actionsFor(c, trouble.Advice)
-		item := triageItem{triageRow: triageRow{trouble, actions[0].Text, actions[0].call}, others: actions[1:]}
+		item := triageItem{triageRow: triageRow{trouble, actions[0].Text, actions[0].call, adviceText(actions[1:], "; ")}, others: actions[1:]}
 		if !c.Shell {
 			item.Tool, item.Arguments = actions[0].Tool, actions[0].Arguments
 		}
