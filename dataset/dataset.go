@@ -3,6 +3,12 @@
 // [Service.Run] streams rows, and [Scan] reads them into structs. The other
 // methods list, read, save, restore, switch and delete datasets. Every write
 // is sent once and then read back.
+//
+// Some calls are alike:
+//
+//   - [Service.Run] gives a dataset's rows, [Service.Read] its script, and [Service.Get] only its settings.
+//   - [Service.QuerySQL] and [Service.RunScript] save a scratch dataset, so they count as writes. Prefer Run where a dataset exists.
+//   - [Service.SetActive] can be reversed. [Service.Delete] and [Service.Convert] cannot.
 package dataset
 
 import (

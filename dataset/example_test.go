@@ -6,6 +6,7 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
@@ -95,4 +96,27 @@ func ExampleParseFilter() {
 	}
 	fmt.Printf("%+v\n", filter)
 	// Output: {Field:due Op:between Value:2026-01-01 To:2026-01-31}
+}
+
+func ExampleService_QuerySQL() {
+	client, stop := standIn()
+	defer stop()
+
+	table, err := dataset.New(client).QuerySQL(context.Background(), dataset.SQL{
+		Text: "SELECT EMAIL FROM FDN_USERTENANT WHERE LOGIN = ?", Args: []any{"ana.souza"},
+	})
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(table.Rows[0].Text("EMAIL"))
+	// Output: ana.souza@ipe.example
+}
+
+func ExampleService_Read() {
+	client, stop := standIn()
+	defer stop()
+
+	products, err := dataset.New(client).Read(context.Background(), "ds_produtos")
+	fmt.Println(strings.Contains(products.Source, "function createDataset"), err)
+	// Output: true <nil>
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -42,6 +43,11 @@ func Scan[T any](r *Result) iter.Seq2[T, error] {
 // unless its tag is "-". Fields may be strings, booleans, numbers, types with
 // an UnmarshalText method, or pointers to these. Fluig often sends numbers and
 // booleans as strings, so those are converted; null and "" are the zero value.
+//
+// What people type in a form is converted too. A number may be 1.234,56 or R$ 5,00. A [time.Time]
+// or [fluig.Time] may be 31/12/2026 or 2026-12-31, with or without a time, on the São Paulo clock.
+// Text such as 1.234 has a decimal point, unless the tag ends in ",br", as in `dataset:"valor,br"`.
+// Without that, 1,234 is an error, and so is a column in which [Scan] meets both 1.234 and 5,50.
 func (r Row) Scan(dst any) error {
 	target := reflect.ValueOf(dst)
 	if target.Kind() != reflect.Pointer || target.IsNil() {
@@ -59,6 +65,7 @@ type bindings []binding
 type binding struct {
 	field  reflect.StructField
 	column int
+	style  *numberStyle
 }
 
 func bind(t reflect.Type, columns []string) (bindings, error) {
@@ -67,7 +74,8 @@ func bind(t reflect.Type, columns []string) (bindings, error) {
 	}
 	bound := bindings{}
 	for _, field := range reflect.VisibleFields(t) {
-		name := cmp.Or(field.Tag.Get("dataset"), field.Name)
+		name, brazilian := strings.CutSuffix(field.Tag.Get("dataset"), ",br")
+		name = cmp.Or(name, field.Name)
 		if !field.IsExported() || field.Anonymous || name == "-" {
 			continue
 		}
@@ -76,7 +84,7 @@ func bind(t reflect.Type, columns []string) (bindings, error) {
 			return nil, fluig.Errorf(fluig.ErrInvalid, "field %s has no column %q among %s", field.Name, name, quoteAll(columns)).
 				WithHint("name its column with a `dataset:\"...\"` tag, or skip it with `dataset:\"-\"`")
 		}
-		bound = append(bound, binding{field, column})
+		bound = append(bound, binding{field, column, &numberStyle{brazilian: brazilian}})
 	}
 	return bound, nil
 }
@@ -85,7 +93,7 @@ func (all bindings) fill(target reflect.Value, cells []jsontext.Value) error {
 	for _, b := range all {
 		field, err := target.FieldByIndexErr(b.field.Index)
 		if err == nil {
-			err = setCell(field, cells[b.column])
+			err = setCell(field, cells[b.column], b.style)
 		}
 		if err != nil {
 			return fluig.Errorf(fluig.ErrInvalid, "field %s (%s) cannot hold %.80s: %w", b.field.Name, b.field.Type, string(cells[b.column]), err)
@@ -94,7 +102,7 @@ func (all bindings) fill(target reflect.Value, cells []jsontext.Value) error {
 	return nil
 }
 
-func setCell(field reflect.Value, cell jsontext.Value) error {
+func setCell(field reflect.Value, cell jsontext.Value, style *numberStyle) (err error) {
 	field.SetZero()
 	text, kind := cellText(cell), field.Kind()
 	if kind == reflect.Pointer {
@@ -108,14 +116,33 @@ func setCell(field reflect.Value, cell jsontext.Value) error {
 		field = field.Elem()
 	}
 	if custom, ok := field.Addr().Interface().(encoding.TextUnmarshaler); ok {
-		return custom.UnmarshalText([]byte(text))
+		return setText(custom, text)
 	}
 	if kind == reflect.String {
 		field.SetString(text)
 		return nil
 	}
-	err := setNumber(field, strings.TrimSpace(text))
+	if text = strings.TrimSpace(text); cell.Kind() == '"' && kind != reflect.Bool {
+		if text, err = style.plain(text); err != nil {
+			return err
+		}
+	}
+	err = setNumber(field, text)
 	return cmp.Or(errors.Unwrap(err), err) // strconv's own message repeats the value
+}
+
+func setText(field encoding.TextUnmarshaler, text string) error {
+	err := field.UnmarshalText([]byte(text))
+	if err == nil {
+		return nil
+	}
+	local, isDate := localTime(text)
+	if date, ok := field.(*time.Time); ok && isDate {
+		*date, err = local, nil
+	} else if date, ok := field.(*fluig.Time); ok && isDate {
+		date.Time, err = local, nil
+	}
+	return err
 }
 
 func setNumber(field reflect.Value, text string) error {

@@ -1,9 +1,11 @@
 package dataset_test
 
 import (
+	"fmt"
 	"net/http"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/go-fluig/go-fluig/dataset"
 	"github.com/go-fluig/go-fluig/fluig"
@@ -60,5 +62,31 @@ func TestScanRefuses(t *testing.T) {
 	}
 	if _, found := rows[0].Value("c"); found {
 		t.Error("found a column that is not there")
+	}
+}
+
+func TestScanBrazilianValues(t *testing.T) {
+	type item struct {
+		Valor float64
+		Total int `dataset:"qtd,br"`
+		Dia   time.Time
+		Hora  *fluig.Time
+	}
+	scan := func(rows string) ([]item, error) {
+		f := newFixture(t)
+		f.reply(searchRoute, http.StatusOK, `{"columns":["valor","qtd","dia","hora"],"values":[`+rows+`]}`)
+		return fluig.Collect(dataset.Scan[item](f.Run(t.Context(), "ds", dataset.Query{})))
+	}
+	got, err := scan(`{"valor":"1.234,56","qtd":"1.000","dia":"31/12/2026","hora":"01/02/2026 08:30"},{"valor":"-R$ 0,50","qtd":1200,"dia":"2026-01-02"}`)
+	testkit.NoError(t, err)
+	const want = "1234.56 1000 2026-12-31T00:00:00-03:00 2026-02-01T08:30:00-03:00 -0.5 1200 2026-01-02T00:00:00-03:00"
+	if text := fmt.Sprintf("%v %v %s %s %v %v %s", got[0].Valor, got[0].Total, got[0].Dia.Format(time.RFC3339), got[0].Hora.Format(time.RFC3339),
+		got[1].Valor, got[1].Total, got[1].Dia.Format(time.RFC3339)); text != want {
+		t.Errorf("got %s", text)
+	}
+	for _, rows := range []string{`{"valor":"1,234"}`, `{"valor":"1.234"},{"valor":"5,50"}`, `{"valor":"5,50"},{"valor":"1.234"}`,
+		`{"valor":"1,234.56"}`, `{"qtd":"1,5"}`, `{"qtd":"1.5"}`, `{"dia":"12/31/2026"}`} {
+		_, err := scan(rows)
+		testkit.WantError(t, err, fluig.ErrInvalid, "cannot hold")
 	}
 }

@@ -2,6 +2,9 @@
 // retries, paging and errors. The packages dataset, bpm, ged, ged/form, rm and
 // fluig/admin build their services on a [Client].
 //
+// [FromEnv] makes a client for a named environment, and [New] from a [Config]. For a route that no
+// service covers, [Client.JSON] decodes the answer, [Client.Bytes] returns it, and [Client.Do] streams it.
+//
 // Three rules hold for every call:
 //
 //   - A refused password is sent once, even across processes. See [ErrLoginBlocked].

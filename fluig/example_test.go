@@ -38,3 +38,12 @@ func Example() {
 	// not sent again
 	// user code 00001
 }
+
+func ExampleFromEnv() {
+	// It reads FLUIG_HOST and the like, or what `fluig env add teste` saved.
+	client, err := fluig.FromEnv("teste")
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(client.Ping(context.Background()))
+}

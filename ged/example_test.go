@@ -7,6 +7,7 @@ import (
 	"log"
 	"net/http/httptest"
 	"os"
+	"strings"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest"
@@ -48,4 +49,40 @@ func ExampleFS() {
 
 	fmt.Println(fs.Glob(ged.FS(context.Background(), client, ged.RootID), "Financeiro/*.png"))
 	// Output: [Financeiro/logo.png] <nil>
+}
+
+func ExampleService_Upload() {
+	client, stop := standIn()
+	defer stop()
+
+	ctx, documents := context.Background(), ged.New(client)
+	folder, err := documents.Mkdir(ctx, ged.RootID, "Atas")
+	if err != nil {
+		log.Panic(err)
+	}
+	content := strings.NewReader("Ata da reunião.")
+	document, err := documents.Upload(ctx, folder.ID, "ata.txt", content, content.Size(), ged.TransferOptions{})
+	fmt.Println(document.Name, err)
+	// Output: ata.txt <nil>
+}
+
+func ExampleService_List() {
+	client, stop := standIn()
+	defer stop()
+
+	ctx, documents := context.Background(), ged.New(client)
+	folder, err := documents.Resolve(ctx, "/Financeiro")
+	if err != nil {
+		log.Panic(err)
+	}
+	for document, err := range documents.List(ctx, folder) {
+		if err != nil {
+			log.Panic(err)
+		}
+		fmt.Println(document.Name)
+	}
+	// Output:
+	// Contratos
+	// Política de compras.txt
+	// logo.png
 }

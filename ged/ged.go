@@ -1,5 +1,13 @@
 // Package ged lists, transfers and organises the folders and files of Fluig's
 // document manager (GED). Forms and their cards are in package form.
+//
+// Some calls are alike:
+//
+//   - [Service.List] gives one folder, [Service.Walk] all that is below it, and [Service.Page] one page. [FS] suits code that takes an [io/fs.FS].
+//   - [Service.Resolve] turns a path into an id, and [Service.Path] does the opposite.
+//   - [Service.Get] takes one request. [Service.Describe] takes more, and knows the exact kind.
+//   - [Service.Download] copies a file to a writer. Use [Service.Open] for a reader, and [Service.DownloadAs] to learn the name first.
+//   - [Service.Upload] makes a new document, and [Service.Replace] gives an existing one new content.
 package ged
 
 import (

@@ -37,3 +37,22 @@ func ExampleService_Query() {
 	// 1 Ana Conceição Souza
 	// 3 Cecília D'Ávila
 }
+
+func ExampleService_ReadView() {
+	server := httptest.NewServer(fluigtest.New())
+	defer server.Close()
+	client, err := fluig.New(fluig.Config{
+		Host: server.URL, User: "demo", Password: "demo",
+		RM: fluig.RMConfig{Host: server.URL, User: "demo", Password: "demo"},
+	}, fluig.WithMemoryState())
+	if err != nil {
+		log.Panic(err)
+	}
+
+	tables, err := rm.New(client).ReadView(context.Background(), rm.DataServer{Name: "FinCFODataBR"}, "CODCFO='000101'")
+	if err != nil {
+		log.Panic(err)
+	}
+	fmt.Println(tables[0].Name, tables[0].Rows[0]["CODETD"])
+	// Output: FCFO SP
+}

@@ -5,6 +5,10 @@
 // bridge dataset, and [Service.Schema] and [Service.SaveRecord] through a
 // scratch dataset. SQL always goes through a scratch dataset.
 //
+// To read, prefer [Service.Query] for a stored sentence, [Service.ReadView] for a list of records and
+// [Service.ReadRecord] for one with its child rows. To write, prefer [Service.SaveRecord].
+// [Service.QuerySQL] and [Service.ExecSQL] bypass RM's rules and permissions.
+//
 // RM reports many errors as text inside a successful answer. They are errors here.
 package rm
 

@@ -2,6 +2,10 @@
 // assignment mechanisms, replacements, users, groups, roles and health. It can
 // also call a REST route that no package covers.
 //
+// [Service.Status] is the summary of [Service.Monitors] and [Service.Statistics]. [Service.Users] lists
+// users, and [Service.User] adds one user's groups and roles. Prefer any other method to [Service.Call],
+// which reads nothing back.
+//
 // Most of it needs an administrator.
 package admin
 

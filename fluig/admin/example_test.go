@@ -44,3 +44,16 @@ func ExampleCheckCron() {
 	// <nil>
 	// "30 2 * * *" is not a Quartz cron expression: it has 5 fields, as in Unix cron, and Quartz starts with the seconds
 }
+
+func ExampleService_User() {
+	server := httptest.NewServer(fluigtest.New())
+	defer server.Close()
+	client, err := fluig.New(fluig.Config{Host: server.URL, User: fluigtest.Login, Password: fluigtest.Password}, fluig.WithMemoryState())
+	if err != nil {
+		log.Panic(err)
+	}
+
+	user, err := admin.New(client).User(context.Background(), "ana.souza")
+	fmt.Println(user.Code, user.FullName, err)
+	// Output: 00042 Ana Conceição Souza <nil>
+}

@@ -54,3 +54,47 @@ func ExampleService_UpdateCard() {
 	// Papel A4 10
 	// Caneta azul 60
 }
+
+func ExampleService_Cards() {
+	client, stop := standIn()
+	defer stop()
+
+	ctx, forms := context.Background(), form.New(client)
+	suppliers, err := forms.Find(ctx, "ds_cadastro_fornecedores")
+	if err != nil {
+		log.Panic(err)
+	}
+	for card, err := range forms.Cards(ctx, suppliers.ID, form.CardListOptions{Filter: "codigo eq '001'"}) {
+		if err != nil {
+			log.Panic(err)
+		}
+		fmt.Println(card.ID, card.Values["nome"])
+	}
+	// Output: 23 Papelaria Exemplo
+}
+
+func ExampleService_CreateCard() {
+	client, stop := standIn()
+	defer stop()
+
+	cells := form.WithRows(map[string]string{"valor": "15,00"}, form.ChildRow{"produto": "Caneta"}, form.ChildRow{"produto": "Papel"})
+	card, err := form.New(client).CreateCard(context.Background(), 21, cells)
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, row := range card.Rows {
+		fmt.Println(row.Number, row.Values["produto"])
+	}
+	// Output:
+	// 1 Caneta
+	// 2 Papel
+}
+
+func ExampleService_Read() {
+	client, stop := standIn()
+	defer stop()
+
+	purchase, err := form.New(client).Read(context.Background(), 21)
+	fmt.Println(purchase.Title, purchase.Main, err)
+	// Output: Solicitação de compra compras.html <nil>
+}

@@ -1,4 +1,14 @@
 // Package form reads and saves Fluig's forms, their cards (records) and the cards' child rows.
+//
+// Some calls are alike:
+//
+//   - [Service.Get] gives a form's settings by id, and [Service.Find] by its dataset. [Service.Outline] adds
+//     the file names and events, and [Service.Read] the files' content.
+//   - [Service.Save] changes some parts and keeps the rest. [Service.Replace] removes what it is not given.
+//   - [Service.Create] publishes a form from files, and [Service.Import] from a ZIP.
+//   - For a form's fields use [Service.Labels] or [Service.Layout]. [Service.Fields] may leave out those of child tables.
+//   - [Service.Cards] lists cards without their child rows, and [Service.Card] reads one with them.
+//   - [WithRows] sends child rows with a card or a request. [Service.AddRow] adds one to a card that exists.
 package form
 
 import (

@@ -23,6 +23,7 @@ type Rules struct {
 	names   []string
 	layout  Layout // nil if the page cannot be read
 	choices map[string]*choices
+	page    []byte
 }
 
 // Unchecked returns a service whose card writes skip [Service.CheckCells].
@@ -46,7 +47,7 @@ func (s *Service) rules(ctx context.Context, id int, enough func(*Rules) bool) (
 		return nil, err
 	}
 	if layout, hasForm := parseLayout(page); hasForm {
-		r.layout, r.names, r.choices = layout, slices.Sorted(maps.Keys(layout)), parseChoices(page)
+		r.page, r.layout, r.names, r.choices = page, layout, slices.Sorted(maps.Keys(layout)), parseChoices(page)
 	}
 	if r.layout != nil && enough(r) {
 		return r, nil
@@ -77,6 +78,15 @@ func (r *Rules) Names() []string {
 		return nil
 	}
 	return slices.Clone(r.names)
+}
+
+// Labels is [Service.Labels] without another request. It is empty if the form's page could not be read.
+func (r *Rules) Labels() []Label {
+	if r == nil {
+		return nil
+	}
+	labels, _ := parseLabels(r.page) // a page that does not parse has none
+	return labels
 }
 
 // foldName drops what people vary in a field's name.
