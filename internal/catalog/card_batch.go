@@ -47,6 +47,26 @@ func createCards(ctx context.Context, c *op.Call, in cardCreateInput) (any, erro
 	}, in.batchInput)
 }
 
+// exportedVersion is the column in which an export gives each card's version.
+const exportedVersion = "cardVersion"
+
+// compareWithExport reports a row of an export that the card already matches, and refuses one that would undo a newer version.
+func compareWithExport(ctx context.Context, forms *form.Service, formID int, item *batch.Item) (unedited bool, err error) {
+	var version int
+	if err := numberOption(item, exportedVersion, &version); err != nil || version == 0 {
+		return false, err
+	}
+	card, err := forms.Card(ctx, formID, item.Target)
+	if err != nil {
+		return false, err
+	}
+	if unedited = batch.Holds(card, item.Fields); !unedited && card.Version != version {
+		return false, fluig.Errorf(fluig.ErrConflict, "card %d has changed since it was exported, from version %d to %d; export it again, or overwrite it with --ignore-column %s",
+			card.ID, version, card.Version, exportedVersion)
+	}
+	return unedited, nil
+}
+
 func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, error) {
 	if !in.IsBatch() {
 		return updateCard(ctx, c, in)
@@ -54,14 +74,17 @@ func updateCards(ctx context.Context, c *op.Call, in cardUpdateInput) (any, erro
 	formID := int(in.FormID)
 	return runBatch(ctx, c, batch.Job{
 		Command: "card update", Subject: strconv.Itoa(formID), Arguments: []any{in.Values, in.ClearBlank}, Kind: batch.CardUpdates(c.Client, formID),
-		IDColumns: []string{"cardId", "card"}, Fields: in.Values, Unchecked: in.Unchecked, ClearBlank: in.ClearBlank,
+		IDColumns: []string{"cardId", "card"}, Options: []string{exportedVersion}, Fields: in.Values, Unchecked: in.Unchecked, ClearBlank: in.ClearBlank,
 		Check: func(item *batch.Item) error {
 			if len(item.Fields) == 0 {
 				return errors.New("it has no value to write; --clear-blank makes blank cells empty their fields")
 			}
-			return nil
+			return numberOption(item, exportedVersion, new(int))
 		},
 		Send: func(ctx context.Context, client *fluig.Client, item *batch.Item) (int, []string, error) {
+			if unedited, err := compareWithExport(ctx, form.New(client), formID, item); unedited || err != nil {
+				return item.Target, nil, err
+			}
 			card, err := form.New(client).Unchecked().UpdateCard(ctx, formID, item.Target, item.Fields)
 			return item.Target, card.Warnings, err
 		},

@@ -54,7 +54,7 @@ func (in manyRequests) check(blanks blankCells) error {
 	if len(ways) != 1 {
 		return fluig.Errorf(fluig.ErrInvalid, "give one of: a request number, --input FILE, or filters such as --process")
 	}
-	if in.given() && (in.Sheet != "" || in.Locale != "" || len(in.Ignore) > 0 || blanks.ClearBlank) {
+	if in.given() && (in.Sheet != "" || in.Locale != "" || in.GroupBy != "" || len(in.Ignore)+len(in.Map)+len(in.ChildRows)+len(in.AcceptRows) > 0 || blanks.ClearBlank) {
 		return fluig.Errorf(fluig.ErrInvalid, "a flag for input files is given, but the requests come from filters")
 	}
 	if in.IsBatch() {

@@ -1,12 +1,13 @@
 package table
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-func readLines(name, text string) (t Table, err error) {
+func readLines(name, text string, keepNested bool) (t Table, err error) {
 	seen, number := map[string]bool{}, 0
 	for line := range strings.Lines(text) {
 		if number++; IsBlank(line) {
@@ -30,11 +31,19 @@ func readLines(name, text string) (t Table, err error) {
 			if len(row.Cells) == MaxColumns {
 				return t, tooWide(name, number)
 			}
-			switch token, _ = decoder.ReadToken(); token.Kind() {
+			switch decoder.PeekKind() {
 			case '{', '[':
-				return t, invalid("%s, row %d: %q is an object or an array", name, number, column).WithHint("give a cell of child row N as field___N")
+				if !keepNested {
+					return t, invalid("%s, row %d: %q is an object or an array", name, number, column).WithHint("give a cell of child row N as field___N")
+				}
+				value, _ := decoder.ReadValue()
+				if row.Cells[column], blank = string(value), false; !slices.Contains(t.Nested, column) {
+					t.Nested = append(t.Nested, column)
+				}
 			case 'n':
+				_ = decoder.SkipValue()
 			default:
+				token, _ = decoder.ReadToken()
 				row.Cells[column] = token.String() // a number keeps its spelling
 				blank = blank && IsBlank(row.Cells[column])
 			}

@@ -33,6 +33,9 @@ type Options struct {
 	English bool
 	// Known, if set, recognises a column's name, which tells the header from a title.
 	Known func(name string) bool
+	// FirstSheet reads the first of several sheets with data, and KeepNested takes an object or
+	// an array as a cell. Without them these are errors. The [Table] says where they applied.
+	FirstSheet, KeepNested bool
 }
 
 // Table is a file's content.
@@ -42,6 +45,10 @@ type Table struct {
 	Rows      []Row
 	Delimiter rune // of a CSV file
 	Warnings  []string
+
+	Sheet       string   // of a workbook
+	OtherSheets []string // those with data that were not read
+	Nested      []string // the columns in which some cell is JSON text
 }
 
 // Row is one that is not blank.
@@ -79,8 +86,11 @@ func Read(name string, data []byte, opts Options) (Table, error) {
 	if rest, isArray := strings.CutPrefix(start, "["); isArray && strings.HasPrefix(strings.TrimSpace(rest), "{") {
 		return Table{}, invalid("%s is a JSON array", name).WithHint("give one object a line, as --format jsonl prints them")
 	}
+	if lines, isList := listAsLines(start); isList {
+		return readLines(name, lines, opts.KeepNested)
+	}
 	if strings.HasPrefix(start, "{") || start != "" && strings.HasSuffix(strings.ToLower(name), ".jsonl") {
-		return readLines(name, text)
+		return readLines(name, text, opts.KeepNested)
 	}
 	return readCSV(name, text, opts)
 }

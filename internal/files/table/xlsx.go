@@ -40,10 +40,12 @@ func readWorkbook(name string, data []byte, opts Options) (Table, error) {
 		if err != nil {
 			return Table{}, err
 		}
-		if len(found) > 0 {
-			records, hidden, used = found, foundHidden, append(used, sheet.Name)
+		if len(found) == 0 {
+			continue
 		}
-		if len(used) > 1 {
+		if used = append(used, sheet.Name); len(used) == 1 {
+			records, hidden = found, foundHidden
+		} else if !opts.FirstSheet {
 			return Table{}, invalid("%s has several sheets with data", name).WithHint("choose one with --sheet: %s", book.sheetNames())
 		}
 	}
@@ -51,6 +53,9 @@ func readWorkbook(name string, data []byte, opts Options) (Table, error) {
 		return Table{}, invalid("%s has no sheet %q with data", name, opts.Sheet).WithHint("its sheets are: %s", book.sheetNames())
 	}
 	t, err := fromRecords(name, records, opts.Known)
+	if len(used) > 0 {
+		t.Sheet, t.OtherSheets = used[0], used[1:]
+	}
 	if hidden > 0 {
 		t.Warnings = append(t.Warnings, fmt.Sprintf("%s: hidden or filtered rows count like any other, and there are %d", name, hidden))
 	}

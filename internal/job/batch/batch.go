@@ -4,6 +4,7 @@ package batch
 
 import (
 	"context"
+	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/files/output"
@@ -14,11 +15,15 @@ import (
 
 // Options are the choices that every batch takes.
 type Options struct {
-	Input       string   // a file with a row for each item; "-" is standard input
-	Sheet       string   // of a workbook
-	Locale      string   // "en-US", or else a workbook is displayed as in Brazil
-	Ignore      []string // columns to leave out
-	Name        string   // a new name starts anew, and a used one resumes
+	Input       string            // a file with a row for each item; "-" is standard input
+	Sheet       string            // of a workbook
+	Locale      string            // "en-US", or else a workbook is displayed as in Brazil
+	Ignore      []string          // columns to leave out
+	Map         map[string]string // what a column is, where its header does not say
+	GroupBy     string            // the column whose value joins lines into one item, each line being a child row
+	ChildRows   []string          // files of child rows
+	AcceptRows  []int             // rows that are items, though they look like totals or units
+	Name        string            // a new name starts anew, and a used one resumes
 	Concurrency int
 	Rate        float64 // most items a second; 0 is no limit
 	Failed      string  // a file for the rows that failed
@@ -75,7 +80,7 @@ type Job struct {
 	Arguments any
 
 	IDColumns  []string          // names for the column of Item.Target; none if the job creates things
-	Options    []string          // columns, each with a leading _, that override an argument for their row
+	Options    []string          // columns, with a leading _ if they could be fields, that override an argument for their row
 	Fields     map[string]string // for the rows that leave them blank
 	ClearBlank bool              // a blank cell empties its field
 	NoFields   bool
@@ -130,6 +135,12 @@ type batch struct {
 	name     string
 	run      runRecord
 	warnings []string
+
+	hasChildLines bool     // lines of child rows were merged into the table
+	linkColumns   []string // those that only tied such lines to their item
+	// lines are those of the file behind each grouped row, by its number.
+	lines       map[int][]table.Row
+	lineColumns []string
 }
 
 // Run plans the batch, asks for confirmation and sends what is left to send.
@@ -158,12 +169,13 @@ func Run(ctx context.Context, host Host, job Job, opts Options) (*Report, error)
 	}
 	unsaved := b.writeFailed(len(todo) > 0)
 	report := b.report(len(todo))
+	report.Sent = len(slices.DeleteFunc(todo, func(item *Item) bool { return item.status() == Pending }))
 	return report, report.failure(stopped, unsaved)
 }
 
 // Count returns the number of rows in the input, or 0 if it has none or cannot be read. It sends no request.
 func (o Options) Count(host Host) int {
-	if o.Input == "" {
+	if o.Input == "" || o.GroupBy != "" {
 		return 0
 	}
 	t, _ := o.read(host, nil) // the run itself reports a bad file
@@ -175,7 +187,8 @@ func (o Options) read(host Host, known func(string) bool) (table.Table, error) {
 	if err != nil {
 		return table.Table{}, err
 	}
-	return table.Read(o.source(), data, table.Options{Encoding: host.Encoding, Sheet: o.Sheet, English: o.Locale == "en-US", Known: known})
+	return table.Read(o.source(), data, table.Options{Encoding: host.Encoding, Sheet: o.Sheet, English: o.Locale == "en-US", Known: known,
+		FirstSheet: true, KeepNested: true})
 }
 
 // source names where the rows come from.

@@ -33,8 +33,8 @@ func (k onCards) locate(_ context.Context, items []*Item, _ func(*Item, error)) 
 
 func (k onCards) undoKey(id int) string { return fmt.Sprintf("%d/%d", k.formID, id) }
 
-// holds reports whether a card has the given cells, whose names a database may have in another case.
-func holds(card form.Card, cells map[string]string) bool {
+// Holds reports whether a card has the given cells, whose names a database may have in another case.
+func Holds(card form.Card, cells map[string]string) bool {
 	stored := map[string]string{}
 	for name, value := range card.Cells() {
 		stored[strings.ToLower(name)] = value
@@ -77,7 +77,7 @@ func (k *creations) find(ctx context.Context, item *Item, mark []int) (finding, 
 		case err != nil:
 			return finding{}, err
 		case card.ID <= after:
-		case holds(card, main):
+		case Holds(card, main):
 			found.same = append(found.same, card.ID)
 		default:
 			found.other = append(found.other, card.ID)
@@ -122,9 +122,9 @@ func (k updates) find(ctx context.Context, item *Item, mark []int) (finding, err
 	switch {
 	case err != nil:
 		return finding{}, err
-	case holds(card, item.Fields) && len(mark) == 2 && len(card.Rows) < mark[1]:
+	case Holds(card, item.Fields) && len(mark) == 2 && len(card.Rows) < mark[1]:
 		return finding{same: []int{card.ID}, incomplete: map[int]string{card.ID: fmt.Sprintf("card %d was written, but has lost child rows", card.ID)}}, nil
-	case holds(card, item.Fields):
+	case Holds(card, item.Fields):
 		return finding{same: []int{card.ID}}, nil
 	case slices.Equal(mark, []int{card.Version, len(card.Rows)}):
 		return finding{}, nil

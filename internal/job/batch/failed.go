@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-fluig/go-fluig/internal/base/hint"
 	"github.com/go-fluig/go-fluig/internal/files/output"
+	"github.com/go-fluig/go-fluig/internal/files/table"
 )
 
 func (b *batch) checkFailedFile() error {
@@ -41,24 +42,38 @@ func (b *batch) writeFailed(sent bool) error {
 	if opts.Format == output.CSV {
 		opts.Delimiter, opts.BOM = cmp.Or(b.table.Delimiter, ';'), true
 	}
-	columns := slices.DeleteFunc(slices.Clone(b.table.Columns), func(name string) bool { return strings.EqualFold(name, errorColumn) })
+	columns := b.table.Columns
+	if b.lines != nil {
+		columns = b.lineColumns
+	}
+	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return strings.EqualFold(name, errorColumn) })
 	return b.host.Files.Write(b.opts.Failed, func(w io.Writer) error {
 		rows, err := output.NewRowWriter(w, append(slices.Clip(columns), errorColumn), opts)
 		if err != nil {
 			return err
 		}
 		for _, item := range failed {
-			row := make([]jsontext.Value, len(columns), len(columns)+1)
-			for i, column := range columns {
-				if cell, given := item.cells[column]; given {
-					row[i] = output.Text(cell)
-				}
+			lines := b.lines[item.Row]
+			if lines == nil {
+				lines = []table.Row{{Cells: item.cells}}
 			}
-			if err := rows.WriteRow(append(row, output.Text(item.entry.Message))); err != nil {
-				rows.Abort()
-				return err
+			for _, line := range lines {
+				if err := rows.WriteRow(append(cellsIn(columns, line.Cells), output.Text(item.entry.Message))); err != nil {
+					rows.Abort()
+					return err
+				}
 			}
 		}
 		return rows.Close()
 	})
+}
+
+func cellsIn(columns []string, cells map[string]string) []jsontext.Value {
+	row := make([]jsontext.Value, len(columns), len(columns)+1)
+	for i, column := range columns {
+		if cell, given := cells[column]; given {
+			row[i] = output.Text(cell)
+		}
+	}
+	return row
 }

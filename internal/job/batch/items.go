@@ -11,6 +11,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/base/servertext"
 	"github.com/go-fluig/go-fluig/internal/files/table"
 )
 
@@ -26,14 +27,6 @@ func Number(cell string) (int, error) {
 		return 0, fmt.Errorf("%.40q is not a positive number in plain digits", cell)
 	}
 	return int(n), nil
-}
-
-// option returns the one of Job.Options that a column names, if any. The _ is needed only where it could be a form field.
-func (j Job) option(column string) string {
-	if i := slices.IndexFunc(j.Options, alike(column)); i >= 0 && (j.NoFields || strings.HasPrefix(column, "_")) {
-		return j.Options[i]
-	}
-	return ""
 }
 
 // problems gathers all that is wrong with the input, so that one edit can fix it.
@@ -55,42 +48,6 @@ func (p problems) err(source string) *fluig.Error {
 	return invalid("nothing was sent, because %s has %s:\n  %s", source, plural(len(p), "problem"), strings.Join(shown, "\n  "))
 }
 
-// columns sorts a table's columns by what they hold.
-type columns struct {
-	id      string
-	options map[string]string // column by option
-	fields  []string
-}
-
-func (b *batch) sortColumns(bad *problems) (c columns) {
-	c.options = map[string]string{}
-	names := slices.DeleteFunc(slices.Clone(b.table.Columns), func(name string) bool {
-		return strings.EqualFold(name, errorColumn) || slices.ContainsFunc(b.opts.Ignore, alike(name))
-	})
-	for _, id := range b.IDColumns {
-		if i := slices.IndexFunc(names, alike(id)); i >= 0 && c.id == "" {
-			c.id = names[i]
-			names = slices.Delete(names, i, i+1)
-		}
-	}
-	if c.id == "" && !b.creates() {
-		bad.addf(b.table.HeaderRow, "there is no column named %s", strings.Join(b.IDColumns[:2], " or "))
-	}
-	for _, name := range names {
-		switch option := b.option(name); {
-		case option != "" && c.options[option] != "":
-			bad.addf(b.table.HeaderRow, "columns %q and %q are both %s", c.options[option], name, option)
-		case option != "":
-			c.options[option] = name
-		case b.NoFields:
-			bad.addf(b.table.HeaderRow, "column %q is unknown", name)
-		default:
-			c.fields = append(c.fields, name)
-		}
-	}
-	return c
-}
-
 // makeItems checks every row, and turns it into an item.
 func (b *batch) makeItems(ctx context.Context) error {
 	var bad problems
@@ -98,8 +55,12 @@ func (b *batch) makeItems(ctx context.Context) error {
 	if len(bad) > 0 {
 		return bad.err(b.opts.source()).WithHint("%s", b.columnHint())
 	}
+	listed := map[string]bool{}
 	for _, row := range b.table.Rows {
-		b.items = append(b.items, b.makeItem(row, c, &bad))
+		item := b.makeItem(row, c, &bad)
+		if !c.listing || !listed[item.key] { // a list of tasks can have a request twice
+			b.items, listed[item.key] = append(b.items, item), true
+		}
 	}
 	targeted := slices.DeleteFunc(slices.Clone(b.items), func(item *Item) bool { return item.Target == 0 && !b.creates() })
 	if err := b.Kind.locate(ctx, targeted, func(item *Item, err error) { bad.addf(item.Row, "%v", err) }); err != nil {
@@ -174,9 +135,12 @@ func (b *batch) fillFields(ctx context.Context, columns []string, bad, badValues
 		}
 		taken := map[string]string{}
 		for _, column := range columns {
-			field, err := fields.spell(column)
+			field, err := fields.spell(b.meaning(column))
 			used := slices.ContainsFunc(byForm[id], func(item *Item) bool { return !table.IsBlank(item.cells[column]) })
 			switch {
+			case err != nil && servertext.IsAnonymizationColumn(column): // an export has them
+			case err != nil && fields.childTable(b.meaning(column)) != "":
+				bad.addf(b.firstRow(column), "column %q %v; for a child row on each line, add %s", column, err, hint.Arg("group-by COLUMN"))
 			case err != nil && (used || len(byForm) == 1):
 				bad.addf(b.firstRow(column), "column %q %v", column, err)
 			case err != nil: // it is for the rows of another form
@@ -215,27 +179,4 @@ func (b *batch) fillField(items []*Item, column, field string) {
 			item.Fields[field] = ""
 		}
 	}
-}
-
-// firstRow returns the row that first names a column.
-func (b *batch) firstRow(column string) int {
-	for _, row := range b.table.Rows {
-		if _, given := row.Cells[column]; given && b.table.HeaderRow == 0 {
-			return row.Number
-		}
-	}
-	return b.table.HeaderRow
-}
-
-func (b *batch) columnHint() hint.Text {
-	names := slices.Concat(b.IDColumns[:min(len(b.IDColumns), 1)], b.Options)
-	for _, id := range slices.Sorted(maps.Keys(b.layouts)) {
-		if l := b.layouts[id]; l != nil {
-			names = append(names, l.rules.Names()...)
-		}
-	}
-	if len(b.layouts) == 0 && !b.NoFields {
-		names = append(names, "the form's fields")
-	}
-	return hint.Format("leave a column out with %s; the columns may be: %s", hint.Arg("ignore-column NAME"), strings.Join(names, ", "))
 }

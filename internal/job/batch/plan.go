@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/base/state"
 	"github.com/go-fluig/go-fluig/internal/files/table"
 	"github.com/go-fluig/go-fluig/internal/job/undo"
 )
@@ -56,14 +57,22 @@ func (b *batch) readFile(ctx context.Context) error {
 		return err
 	}
 	b.table, err = b.opts.read(b.host, func(name string) bool {
-		field, _ := fields.spell(name)
-		return b.option(name) != "" || slices.ContainsFunc(b.IDColumns, alike(name)) || (fields != nil && field != "")
+		field, _ := fields.spell(b.meaning(name))
+		return b.option(name) != "" || b.isID(name) || (fields != nil && field != "") || b.opts.GroupBy != "" && fields.childTable(b.meaning(name)) != ""
 	})
-	if err == nil && len(b.table.Rows) == 0 {
-		err = invalid("%s has a header and no rows", b.opts.source())
+	switch {
+	case err != nil:
+		return err
+	case len(b.table.Rows) == 0 && b.table.HeaderRow > 0:
+		return invalid("%s has a header and no rows", b.opts.source())
+	case len(b.table.Rows) == 0:
+		return invalid("%s has no rows", b.opts.source())
 	}
 	b.warnings = append(b.warnings, b.table.Warnings...)
-	return err
+	if err := b.refuseTotals(); err != nil {
+		return err
+	}
+	return b.mergeChildRows(fields)
 }
 
 // readSelection asks the server only once for a batch, because its moves change what the filter matches.
@@ -105,10 +114,18 @@ func (b *batch) defaultName(dir string) string {
 	path := b.host.Files.Abs(b.opts.Input)
 	if _, err := os.Stat(journalPath(dir, nameOf(path))); err != nil { // an older journal may be named after a path with links
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
+			path = state.Spelling(resolved)
 		}
 	}
 	return nameOf(path)
+}
+
+// arguments are those whose change gives a failed row another try.
+func (b *batch) arguments() string {
+	if len(b.opts.Map) == 0 {
+		return digest(b.Arguments)
+	}
+	return digest(b.Arguments, b.opts.Map)
 }
 
 func journalPath(dir, name string) string { return filepath.Join(dir, "batch-"+name+journalSuffix) }
@@ -123,7 +140,7 @@ func (b *batch) openJournal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: digest(b.Arguments), User: me.Code, Unsent: b.opts.MarkUnsent}
+	b.run = runRecord{Time: time.Now().UTC(), Command: strings.TrimSpace(b.Command + " " + b.Subject), Source: b.opts.source(), Arguments: b.arguments(), User: me.Code, Unsent: b.opts.MarkUnsent}
 	scope := digest(strings.ToLower(strings.TrimRight(client.Config().Host, "/")), company, b.Command, b.Subject)
 	dir := filepath.Join(b.host.Journals, scope)
 	if b.name == "" {

@@ -6,21 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/ged/form"
 	"github.com/go-fluig/go-fluig/internal/base/hint"
+	"github.com/go-fluig/go-fluig/internal/files/output"
 )
 
 const sampleSize = 3
 
 // Report is the result of a batch, or its plan.
 type Report struct {
-	OK       bool           `json:"ok"` // every item is done
+	OK       *bool          `json:"ok,omitempty"` // every item is done; a plan with items to send does not have it
 	Batch    string         `json:"batch"`
 	Total    int            `json:"total"`
 	Counts   map[Status]int `json:"counts"`
 	Earlier  int            `json:"doneEarlier"`
+	Sent     int            `json:"sent"` // by this run
 	Sample   []Sample       `json:"sample,omitempty"`
 	Items    []Result       `json:"items"`
 	Journal  string         `json:"journal"`
@@ -28,6 +34,7 @@ type Report struct {
 
 	command string
 	planned bool
+	columns []string // of the input
 }
 
 // Result is where one item stands.
@@ -38,6 +45,8 @@ type Result struct {
 	Earlier bool       `json:"earlier"`      // an earlier run gave this result
 	Code    fluig.Code `json:"code,omitempty"`
 	Message string     `json:"message,omitempty"`
+
+	cells map[string]string
 }
 
 // Sample is the dry run of one item.
@@ -49,7 +58,9 @@ type Sample struct {
 
 func (b *batch) preview(ctx context.Context, todo []*Item) (*Report, error) {
 	report := b.report(len(todo))
-	report.planned = true
+	if report.planned = true; !report.finished() {
+		report.OK = nil
+	}
 	for _, item := range todo[:min(len(todo), sampleSize)] {
 		plan, err := b.host.Preview(b.host.Client, func(client *fluig.Client) error {
 			_, _, err := b.Send(ctx, client, item)
@@ -71,10 +82,16 @@ func (b *batch) report(todo int) *Report {
 	r := &Report{Batch: b.name, Total: len(b.items), Items: []Result{}, Journal: b.journal.path, command: b.run.Command,
 		Counts: map[Status]int{Done: 0, Failed: 0, Partial: 0, Unknown: 0, Pending: 0}}
 	r.Warnings = append(r.Warnings, b.warnings...)
+	if b.opts.Input != "" {
+		r.columns = slices.DeleteFunc(slices.Clone(b.table.Columns), func(column string) bool {
+			_, childRow := form.SplitCell(column)
+			return strings.EqualFold(column, errorColumn) || slices.Contains(b.table.Nested, column) || b.hasChildLines && childRow > 0
+		})
+	}
 	var warned []int
 	for _, item := range b.items {
 		e := cmp.Or(item.entry, &entry{Status: Pending})
-		result := Result{Row: item.Row, Status: e.Status, ID: cmp.Or(e.ID, item.Target), Earlier: item.earlier, Code: e.Code, Message: e.Message}
+		result := Result{Row: item.Row, Status: e.Status, ID: cmp.Or(e.ID, item.Target), Earlier: item.earlier, Code: e.Code, Message: e.Message, cells: item.cells}
 		if e.Status == Unknown {
 			result.Code = fluig.ErrUnknownOutcome
 		}
@@ -89,14 +106,14 @@ func (b *batch) report(todo int) *Report {
 		}
 		r.Items = append(r.Items, result)
 	}
-	r.OK = r.Counts[Done] == r.Total
+	r.OK = new(r.finished())
 	if len(warned) > 0 {
 		r.Warnings = append(r.Warnings, "see the message of these rows, which were done with a warning: "+listed(warned))
 	}
 	switch {
 	case r.Total == 0:
 		r.Warnings = append(r.Warnings, "no open request matches the filters")
-	case todo == 0 && r.OK:
+	case todo == 0 && r.finished():
 		r.Warnings = append(r.Warnings, fmt.Sprintf("this batch is finished, so there was nothing to send; to start anew, add %s with a new name", hint.Arg("batch")))
 	case r.Earlier > 0:
 		r.Warnings = append(r.Warnings, fmt.Sprintf("skipped %s that an earlier run did; to start anew instead, add %s with a new name", plural(r.Earlier, "row"), hint.Arg("batch")))
@@ -113,7 +130,12 @@ func joined(texts ...string) (text string) {
 	return text
 }
 
+func (r *Report) finished() bool { return r.Counts[Done] == r.Total }
+
 func (r *Report) summary() string {
+	if r.Total > 0 && r.Earlier == r.Total {
+		return fmt.Sprintf("nothing was sent: an earlier run did %d of %[1]d", r.Total)
+	}
 	text := fmt.Sprintf("%d of %d done", r.Counts[Done], r.Total)
 	for _, status := range []Status{Failed, Partial, Unknown, Pending} {
 		if r.Counts[status] > 0 {
@@ -125,7 +147,7 @@ func (r *Report) summary() string {
 
 // failure is nil if every item is done. stopped is why the run ended early, and unsaved why there is no file of failed rows.
 func (r *Report) failure(stopped, unsaved error) error {
-	if r.OK && unsaved == nil {
+	if r.finished() && unsaved == nil {
 		return nil
 	}
 	code, message, hints := fluig.ErrPartial, r.summary(), []any{}
@@ -158,8 +180,35 @@ func (r *Report) failure(stopped, unsaved error) error {
 	return failure
 }
 
-// Flat gives one row for each item.
-func (r *Report) Flat() any { return r.Items }
+// Flat gives one row for each item: its result, and then the columns of the input.
+func (r *Report) Flat() any {
+	if len(r.columns) == 0 {
+		return r.Items
+	}
+	names := []string{"row", "status", "id", "earlier", "code", "message"}
+	for _, column := range r.columns {
+		for slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, column) }) {
+			column = "input." + column
+		}
+		names = append(names, column)
+	}
+	rows := make([]jsontext.Value, len(r.Items))
+	for i, item := range r.Items {
+		own := []jsontext.Value{jsontext.Value(strconv.Itoa(item.Row)), output.Text(string(item.Status)), nil,
+			jsontext.Value(strconv.FormatBool(item.Earlier)), output.Text(string(item.Code)), output.Text(item.Message)}
+		if item.ID != 0 {
+			own[2] = jsontext.Value(strconv.Itoa(item.ID))
+		}
+		for at, cell := range append(own, cellsIn(r.columns, item.cells)...) {
+			if cell == nil {
+				cell = jsontext.Value("null")
+			}
+			rows[i] = fmt.Appendf(rows[i], ",%s:%s", output.Text(names[at]), cell)
+		}
+		rows[i] = fmt.Appendf(nil, "{%s}", rows[i][1:])
+	}
+	return rows
+}
 
 // Prose leaves out the items that were done before, and those that only wait for their turn.
 func (r *Report) Prose(string) string {
