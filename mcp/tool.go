@@ -17,7 +17,8 @@ func toolOf(o *op.Op, envs []string) *sdk.Tool {
 	if !annotations.ReadOnlyHint {
 		annotations.DestructiveHint = new(!o.Additive)
 	}
-	return &sdk.Tool{Name: o.Tool, Description: strings.TrimSpace(o.Summary + ". " + o.Notes), InputSchema: o.Schema(envs), Annotations: annotations}
+	notes, _, _ := strings.Cut(o.Notes, "In the shell,") // the rest is about flags
+	return &sdk.Tool{Name: o.Tool, Description: strings.TrimSpace(o.Summary + ". " + notes), InputSchema: o.Schema(envs), Annotations: annotations}
 }
 
 // offerTools lists the tools itself, and gives the SDK each one only when it is

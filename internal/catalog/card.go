@@ -17,7 +17,7 @@ import (
 )
 
 type cardFormRef struct {
-	FormID op.ID `json:"documentId" arg:"form" help:"Form's document id"`
+	FormID op.ID `json:"documentId" arg:"form" help:"Form's id or dataset"`
 }
 
 type cardRef struct {
@@ -118,7 +118,7 @@ func flatCard(head any, values map[string]string) op.Extended {
 var _ = define(op.Spec{
 	Tool: "fluig_card_list", Command: "card list", Toolset: "form", Exposure: op.Core,
 	Summary: "List a form's cards (records)",
-	Notes:   "Child rows are not in it. In the filter, ge and le work only as a pair.",
+	Notes:   "Child rows are not in it. The filter has eq, not =, and values in single quotes; ge and le work only as a pair.",
 	Example: "fluig card list 22 --env demo\nfluig card list 22 --filter \"cidade eq 'Recife'\" --field nome --format csv --env demo",
 	List:    "items",
 }, func(ctx context.Context, c *op.Call, in cardListInput) (*cardList, error) {

@@ -159,7 +159,7 @@ func fieldsOfList(list []any) (op.Args, error) {
 var _ = define(op.Spec{
 	Tool: "fluig_card_save", Command: "card save", Toolset: "form", Writes: op.ConfirmAlways,
 	Summary: "Create, update or delete a card or one of its child rows",
-	Notes:   "An update keeps the other fields and the child rows. Deleting a row removes that number from every child table. The form's validateForm may refuse a write.",
+	Notes:   "The actions criar, atualizar and apagar create, update and delete a card, and those with Linha one child row. An update keeps the other fields and the child rows. Deleting a row removes that number from every child table. The form's validateForm may refuse a write.",
 	Example: `fluig card save 21 26 --action add-row --field produto=Grampos --field quantidade=5 --env demo --yes
 fluig card save 21 26 --action delete-row --row 3 --env demo --yes`,
 }, func(ctx context.Context, c *op.Call, in cardSaveInput) (receipt cardReceipt, err error) {

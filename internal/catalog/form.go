@@ -13,7 +13,7 @@ import (
 )
 
 type formRef struct {
-	ID int `json:"documentId" arg:"form" min:"1" help:"Form's document id"`
+	ID int `json:"documentId" arg:"form" min:"1" help:"Form's id or dataset"`
 }
 
 type formListInput struct {

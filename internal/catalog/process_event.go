@@ -37,7 +37,7 @@ func (e processEvents) within(budget int) processEvents {
 var _ = define(op.Spec{
 	Tool: "fluig_process_events_xml", Command: "process events", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Show the scripts of a process version",
-	Notes:   "A running request uses the scripts of its own version.",
+	Notes:   "A running request uses the scripts of its own version. validateForm is in the form's events.",
 	Example: "fluig process events compras --env demo",
 	List:    "events", Columns: []string{"eventId", "code"},
 }, func(ctx context.Context, c *op.Call, in processExportInput) (any, error) {
@@ -67,6 +67,7 @@ type processEventInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_event_get", Command: "process event", Toolset: "bpm",
 	Summary: "Show one script of a process version",
+	Notes:   "validateForm and displayFields belong to the form: see fluig_form_events.",
 	Example: "fluig process event compras beforeTaskSave --env demo",
 }, func(ctx context.Context, c *op.Call, in processEventInput) (op.Text, error) {
 	service := bpm.New(c.Client)

@@ -18,7 +18,7 @@ type publishInput struct {
 	XMLPath   string `json:"xmlPath,omitempty" flag:"file" path:"read" help:"An export, or Studio's NAME.ecm30.xml"`
 	SVGPath   string `json:"svgPath,omitempty" flag:"svg" path:"read" help:"Diagram file, if the XML holds none"`
 	New       bool   `json:"isNew,omitempty" flag:"new" help:"Create the process"`
-	FormID    int    `json:"formId,omitempty" flag:"form" min:"1" help:"Form to bind, by its id on this server"`
+	FormID    int    `json:"formId,omitempty" flag:"form" min:"1" help:"Form to bind: its dataset, or its id on this server"`
 	Force     bool   `json:"force,omitempty" help:"Do not check the scripts, form and subprocesses"`
 }
 

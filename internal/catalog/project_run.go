@@ -38,7 +38,7 @@ func (r testResult) Prose(format string) string {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_test", Command: "test", Toolset: "project", Env: op.EnvToWrite, Writes: op.ConfirmAlways, OwnDryRun: true,
+	Tool: "fluig_project_test", Command: "test", Toolset: "project", Env: op.EnvToWrite, Writes: op.ConfirmAlways, OwnDryRun: true, WritesFiles: true,
 	Summary: "Run a project's tests, or explore its processes, offline",
 	Notes: "It runs tests/**/*.test.js on the built-in engine; tests/testing.d.ts has their API. Leave env out: with it, the tests that use no stub " +
 		"open real requests on that server, which must not be production.",

@@ -89,7 +89,7 @@ var _ = define(op.Spec{
 var _ = define(op.Spec{
 	Tool: "fluig_request_get", Command: "request get", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Show a request: status, current steps and main fields",
-	Notes:   "Child rows come only with the request's card.",
+	Notes:   "Child rows come only from fluig_process_card_get.",
 	Example: "fluig request get 107 --env demo", Formats: []string{"text"},
 }, func(ctx context.Context, c *op.Call, in oneRequest) (requestReport, error) {
 	r, err := bpm.New(c.Client).Request(ctx, in.ID)

@@ -55,7 +55,7 @@ type startInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_start", Command: "request start", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Start a request and return its number",
-	Notes:   "The form's events see only the fields sent, without the defaults in its HTML. After OUTCOME_UNKNOWN, list your requests before starting another.",
+	Notes:   "A wrong field is refused, with the list of fields. The form's events see only those sent, without the defaults in its HTML. After OUTCOME_UNKNOWN, list your requests before starting another.",
 	Example: "fluig request start compras --field valor=120,00 --field produto___1=Caneta --env demo\n" +
 		"fluig request start \"Pedido de férias\" --assignee 00107 --env demo\n" +
 		`printf 'valor;centro_custo\n120,00;1.01\n85,50;2.03\n' | fluig request start compras --input - --yes --env demo`,
@@ -83,7 +83,7 @@ type moveInput struct {
 var _ = define(op.Spec{
 	Tool: "fluig_process_move", Command: "request move", Toolset: "bpm", Exposure: op.Core,
 	Summary: "Complete a task; fields not named keep their values",
-	Notes:   "Give only the fields that change. Another person's task is moved as their substitute. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request first.",
+	Notes:   "It moves the request on; fluig_request_transfer only changes who holds it. A pool's task needs take. Another person's task is moved as their substitute. Naming the state it must be in makes a repeat harmless. After OUTCOME_UNKNOWN, read the request first.",
 	Example: "fluig request move 108 --field aprovado=sim --comment \"De acordo\" --env demo\n" +
 		"fluig request move 107 --from-state 10 --take --env demo\n" +
 		"fluig request move --process compras --state 5 --take --field aprovado=sim --dry-run --env demo",

@@ -68,7 +68,7 @@ type taskCountResult struct {
 var _ = define(op.Spec{
 	Tool: "fluig_task_count", Command: "task count", Toolset: "bpm",
 	Summary: "Count open tasks: on time, near the deadline, expired",
-	Notes:   "It pages through the list, because Fluig's own count route has hung servers.",
+	Notes:   "It counts tasks, not requests. It pages through the list, because Fluig's own count route has hung servers.",
 	Example: "fluig task count --process compras --env demo",
 }, func(ctx context.Context, c *op.Call, in taskCountInput) (taskCountResult, error) {
 	opts, resolved, err := in.options()

@@ -14,6 +14,9 @@ import (
 )
 
 func (p *pass) execute(ctx context.Context) (any, error) {
+	if err := p.findForms(ctx); err != nil {
+		return nil, err
+	}
 	if p.call.DryRun {
 		return p.dryRun(ctx)
 	}
@@ -32,6 +35,9 @@ func (p *pass) execute(ctx context.Context) (any, error) {
 
 // preview runs the handler on a client that cannot write.
 func (p *pass) preview(ctx context.Context) (result any, err error) {
+	if err := p.findForms(ctx); err != nil {
+		return nil, err
+	}
 	call := p.call
 	call.DryRun = true
 	if p.client != nil {

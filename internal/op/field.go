@@ -159,6 +159,9 @@ func kebab(name string) string {
 func fieldNamed(fields []Field, name string) (Field, bool) {
 	i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name || slices.Contains(f.Aliases, name) })
 	if i < 0 {
+		i = slices.IndexFunc(fields, func(f Field) bool { return f.commonName() == name })
+	}
+	if i < 0 {
 		return Field{}, false
 	}
 	return fields[i], true

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-fluig/go-fluig/fluig"
@@ -151,6 +152,9 @@ func (f Field) convertString(value any, label string) (any, error) {
 func (f Field) convertNumber(value any, label string) (any, error) {
 	text, _ := scalarText(value)
 	text = strings.TrimSpace(text)
+	if first, _ := utf8.DecodeRuneInString(text); f.isForm() && (unicode.IsLetter(first) || first == '_') {
+		return formDataset(text), nil
+	}
 	number, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return nil, invalid("%s must be a number, not %q", label, text)
@@ -176,6 +180,9 @@ func (f Field) convertNumber(value any, label string) (any, error) {
 }
 
 func (f Field) convertList(value any, label string) (any, error) {
+	if _, isOne := scalarText(value); isOne && (strings.HasSuffix(f.Name, "Id") || f.Name == "processVersion") { // other tools take one under that name
+		value = []any{value}
+	}
 	items, ok := value.([]any)
 	if !ok {
 		return nil, invalid("%s must be an array", label)
