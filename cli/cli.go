@@ -50,6 +50,7 @@ func Run(ctx context.Context, args []string, sys System) int {
 		a.offerEnvironments(op.Demo)
 		return 0
 	}
+	args = withoutHelpWords(args)
 	root := a.root(args)
 	err := checkWords(root, args)
 	if err == nil {

@@ -35,7 +35,7 @@ func (a *app) envCommands() []*urfave.Command {
 		Description: withExamples("It sends nothing, and does not open the keyring.", "fluig env list"),
 		Flags:       append(outputFlags(), textFlag(settingFlagsCategory, "env-file", "Load variables from `FILE`")),
 		Action: func(_ context.Context, cmd *urfave.Command) error {
-			spec := op.Spec{List: "environments", Columns: []string{"name", "host", "user", "production", "credential", "source"}}
+			spec := op.Spec{List: "items", Columns: []string{"name", "host", "user", "production", "credential", "source"}}
 			return a.show(cmd, spec, func() (any, error) { return a.listEnvironments(cmd) })
 		},
 	}, {
@@ -55,7 +55,7 @@ type environment struct {
 }
 
 type environmentList struct {
-	Environments []environment `json:"environments"`
+	Environments []environment `json:"items"`
 	Warnings     []string      `json:"warnings,omitempty"`
 }
 

@@ -112,7 +112,11 @@ func (a *app) addEnvironment(ctx context.Context, cmd *urfave.Command) (any, err
 	if variables.NamesHost(name, a.getenv) {
 		a.notef("warning: a variable names the host of %s, and wins over what was saved; unset it", name)
 	}
-	return environment{name, saved.Host, saved.User, saved.Production, config.Credential(), "saved"}, nil
+	credential := config.Credential()
+	if saved.Keyring == variables.KeyringPassword {
+		credential = "saved password"
+	}
+	return environment{name, saved.Host, saved.User, saved.Production, credential, "saved"}, nil
 }
 
 // trialConfig takes from the variables only how to reach the server and where the state is.

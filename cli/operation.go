@@ -7,6 +7,8 @@ import (
 
 	urfave "github.com/urfave/cli/v3"
 
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
+	"github.com/go-fluig/go-fluig/internal/catalog"
 	"github.com/go-fluig/go-fluig/internal/op"
 )
 
@@ -22,8 +24,23 @@ func (a *app) bindOperation(cmd *urfave.Command, o *op.Op) {
 	}
 	addFlags(cmd, append(outputFlags(o.Formats...), callFlags()...)...)
 	cmd.UsageText = strings.Join(append([]string{"fluig", o.Command}, append(synopsis, "[flags]")...), " ")
-	cmd.Description = withExamples(strings.TrimSpace(o.Notes+"\n\n"+strings.Join(arguments, "\n")), o.Example)
+	cmd.Description = withExamples(strings.TrimSpace(withCommandNames(o.Notes)+"\n\n"+strings.Join(arguments, "\n")), o.Example)
 	cmd.Action = func(ctx context.Context, cmd *urfave.Command) error { return a.runOperation(ctx, cmd, o) }
+}
+
+var toolName = lazy.Regexp(`fluig_[a-z_]+`)
+
+// withCommandNames names by its command each tool that the notes mention.
+func withCommandNames(notes string) string {
+	if !strings.Contains(notes, "fluig_") {
+		return notes
+	}
+	return toolName().ReplaceAllStringFunc(notes, func(name string) string {
+		if o := catalog.Tool(name); o != nil {
+			return "`fluig " + o.Command + "`"
+		}
+		return name
+	})
 }
 
 func argumentSynopsis(f op.Field) string {

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 
@@ -105,8 +106,9 @@ func listCommands(_ context.Context, cmd *urfave.Command) error {
 	if name := cmd.Args().First(); name != "" {
 		return unknownCommand(cmd, name)
 	}
-	if cmd == cmd.Root() {
-		return urfave.ShowRootCommandHelp(cmd)
+	if noun := strings.TrimSpace(strings.TrimPrefix(cmd.FullName(), "fluig")); sections(noun) != nil {
+		_, err := io.WriteString(cmd.Root().Writer, groupedHelp(cmd, noun))
+		return err
 	}
 	return urfave.ShowSubcommandHelp(cmd)
 }
