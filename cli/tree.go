@@ -33,7 +33,7 @@ func (a *app) root(args []string) *urfave.Command {
 		path := strings.Fields(o.Command)
 		cmd := descend(root, path...)
 		cmd.Usage = o.Summary
-		if slices.Contains(args, path[0]) || slices.Contains(args, "completion") {
+		if slices.Contains(args, path[0]) && slices.Contains(args, path[len(path)-1]) || slices.Contains(args, "completion") {
 			a.bindOperation(cmd, o)
 		}
 	}

@@ -96,7 +96,14 @@ func (a *account) build(ctx context.Context, req Request, s *session, password s
 		if !ok {
 			closer = io.NopCloser(stream)
 		}
-		hr.Body, hr.GetBody, hr.ContentLength = &sentBody{ReadCloser: closer}, nil, req.StreamSize
+		size := req.StreamSize
+		if req.PasswordBody != nil {
+			closer = readCloser{io.MultiReader(bytes.NewReader(req.Body), stream), closer}
+		}
+		if req.PasswordBody != nil && size > 0 {
+			size += int64(len(req.Body))
+		}
+		hr.Body, hr.GetBody, hr.ContentLength = &sentBody{ReadCloser: closer}, nil, size
 	}
 	hr.Header.Set("User-Agent", "go-fluig")
 	for name, values := range a.config.Header {

@@ -55,7 +55,7 @@ type Request struct {
 	Stream     func() (io.Reader, error)
 	StreamSize int64
 	// PasswordBody builds a body that holds the password, as SOAP calls do.
-	// The lockout rule applies to such a request.
+	// The lockout rule applies to such a request. With Stream, it builds the start of the body.
 	PasswordBody func(login, password string) []byte
 
 	// FileName marks a download of that stored file, which may itself be a web page.

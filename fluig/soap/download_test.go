@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"pgregory.net/rapid"
 )
@@ -29,6 +30,18 @@ func TestStreamedContentIsWhole(t *testing.T) {
 		}
 		if rest, err := base64.StdEncoding.DecodeString(answer.Rest); err != nil || !bytes.Equal(append(got.Bytes(), rest...), want) {
 			t.Fatalf("got %x and %x, %v", &got, rest, err)
+		}
+	})
+}
+
+func TestFilesAreEncodedAsTheyAreRead(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		file := rapid.SliceOfN(rapid.Byte(), 1, 40).Draw(t, "file")
+		rest, size := Service{}.envelope(Call{Operation: "put", Parts: []Part{Value("a", file), Value("b", file)}}, nil).rest()
+		text := base64.StdEncoding.EncodeToString(file)
+		want := text + "</a><b>" + text + "</b></ws:put></soapenv:Body></soapenv:Envelope>"
+		if err := iotest.TestReader(rest, []byte(want)); err != nil || size != int64(len(want)) {
+			t.Fatal(size, err)
 		}
 	})
 }

@@ -1,9 +1,6 @@
 package soap
 
 import (
-	"bytes"
-	"encoding/base64"
-	"encoding/xml"
 	"fmt"
 	"slices"
 
@@ -64,15 +61,6 @@ func Auth(parts ...Part) []Part {
 	return append([]Part{Value("username", Login), Value("password", Password), Value("companyId", Company)}, parts...)
 }
 
-// size is about how much of an envelope the part takes.
-func (p Part) size() int {
-	size := 2*len(p.name) + len("<></>") + len(p.text) + len(p.text)/4 + base64.StdEncoding.EncodedLen(len(p.data))
-	for _, child := range p.children {
-		size += child.size()
-	}
-	return size
-}
-
 // checkParts refuses text that XML cannot carry, which the encoder would silently replace.
 func checkParts(parent Part) error {
 	for i, p := range parent.children {
@@ -99,28 +87,4 @@ func (p Part) describe(child int) string {
 		return fmt.Sprintf("event %q", p.children[i].text)
 	}
 	return "<" + name + ">"
-}
-
-func (s Service) envelope(call Call, known map[SessionValue]string) []byte {
-	// A default namespace would qualify the parts: RM needs that, and Fluig must not have it.
-	operation, declaration := "ws:"+call.Operation, "xmlns:ws"
-	if s.ActionPrefix != "" {
-		operation, declaration = call.Operation, "xmlns"
-	}
-	var out bytes.Buffer
-	out.Grow(Group(operation, call.Parts...).size() + 4096)
-	fmt.Fprintf(&out, `<soapenv:Envelope xmlns:soapenv="http://schemas.xmlsoap.org/soap/envelope/"><soapenv:Body><%s %s="%s">`, operation, declaration, s.Namespace)
-	writeParts(&out, call.Parts, known)
-	fmt.Fprintf(&out, `</%s></soapenv:Body></soapenv:Envelope>`, operation)
-	return out.Bytes()
-}
-
-func writeParts(out *bytes.Buffer, parts []Part, known map[SessionValue]string) {
-	for _, p := range parts {
-		out.WriteString("<" + p.name + ">")
-		_ = xml.EscapeText(out, []byte(p.text+known[p.session])) // a Buffer does not fail
-		out.Write(base64.StdEncoding.AppendEncode(out.AvailableBuffer(), p.data))
-		writeParts(out, p.children, known)
-		out.WriteString("</" + p.name + ">")
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
@@ -74,14 +75,26 @@ func (s Service) request(ctx context.Context, c *fluig.Client, call Call) (fluig
 		return req, err
 	}
 	if s.ActionPrefix != "" {
-		req.Body = s.envelope(call, nil)
+		req.Body = s.envelope(call, nil).whole()
 		return req, nil
 	}
 	known, err := sessionValues(ctx, c, call.Parts)
+	streams := canStream(call.Parts)
+	if streams {
+		files := s.envelope(call, known)
+		_, req.StreamSize = files.rest()
+		req.Stream = func() (io.Reader, error) {
+			rest, _ := files.rest()
+			return rest, nil
+		}
+	}
 	req.PasswordBody = func(login, password string) []byte {
 		known[Password] = password
 		known[Login] = cmp.Or(login, known[Login])
-		return s.envelope(call, known)
+		if streams {
+			return s.envelope(call, known).head()
+		}
+		return s.envelope(call, known).whole()
 	}
 	return req, err
 }

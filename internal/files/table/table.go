@@ -75,6 +75,9 @@ func Read(name string, data []byte, opts Options) (Table, error) {
 	case opts.Sheet != "":
 		return Table{}, invalid("%s is not a workbook, so it has no sheet %q", name, opts.Sheet)
 	}
+	if err := checkLineLengths(name, data); err != nil {
+		return Table{}, err
+	}
 	text, err := textfile.Decode(name, data, opts.Encoding)
 	if err != nil {
 		return Table{}, err
@@ -101,6 +104,17 @@ func invalid(format string, args ...any) *fluig.Error {
 
 func tooLarge(name string, limit int, unit string) error {
 	return invalid("%s has more than %d %s", name, limit, unit).WithHint("split it into smaller files")
+}
+
+// checkLineLengths spares decoding a file with a line that is too long in any encoding.
+func checkLineLengths(name string, data []byte) error {
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; len(line) > 4*MaxRowBytes && bytes.IndexByte(line[:4*MaxRowBytes], '\r') < 0 {
+			return tooLong(name, number)
+		}
+	}
+	return nil
 }
 
 func tooLong(name string, row int) error {
