@@ -24,7 +24,7 @@ type initInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_init", Command: "init", Toolset: "project", Exposure: op.Extra, Env: op.EnvOptional,
+	Tool: "fluig_project_init", Command: "init", Toolset: "project", Exposure: op.Extra, Env: op.EnvOptional, WritesFiles: true,
 	Summary: "Make a Studio project deployable, or start a new one",
 	Notes: "It fills in what fluig.toml lacks, adds typings and a sample test, and lists what it could not decide. It replaces nothing. " +
 		"If a server already has the project's forms, give its env, which is only read.",
@@ -49,7 +49,7 @@ type newInput struct {
 }
 
 var _ = define(op.Spec{
-	Tool: "fluig_project_new", Command: "new", Toolset: "project", Exposure: op.Extra, Env: op.EnvNone,
+	Tool: "fluig_project_new", Command: "new", Toolset: "project", Exposure: op.Extra, Env: op.EnvNone, WritesFiles: true,
 	Summary: "Add a small working dataset, form, process or the like",
 	Notes:   "It writes files in a project, with a test where one makes sense, and replaces none. Nothing goes to a server.",
 	Example: "fluig new process purchase\nfluig new dataset ds_suppliers",

@@ -13,12 +13,15 @@ import (
 
 	"github.com/go-fluig/go-fluig/fluig"
 	"github.com/go-fluig/go-fluig/internal/files/textfile"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 	"github.com/go-fluig/go-fluig/internal/studio/scaffold"
 )
 
 // defaultFormFolder is the document folder in which a new project's forms are created.
 const defaultFormFolder = "/Formulários"
+
+const inheritedFile = "fluig.inherited.json"
 
 // AdoptOptions adjusts [Project.Adopt].
 type AdoptOptions struct {
@@ -94,6 +97,9 @@ func (p *Project) Adopt(ctx context.Context, server *Server, opts AdoptOptions) 
 		return Adoption{}, err
 	}
 	d.startManifest()
+	if err := d.adoptRenamedDiagrams(); err != nil {
+		return Adoption{}, err
+	}
 	d.adoptEncodings()
 	d.all = p.loadAll()
 	if err := d.adoptForms(ctx, server); err != nil {
@@ -105,6 +111,9 @@ func (p *Project) Adopt(ctx context.Context, server *Server, opts AdoptOptions) 
 	files := scaffold.Project(opts.CI)
 	if tests, _ := layout.FilesUnder(p.files, p.root, TestsDir); len(tests) > 0 {
 		delete(files, scaffold.SampleTest)
+	}
+	if err := d.noteInherited(ctx, files); err != nil {
+		return Adoption{}, err
 	}
 	d.Next = "fluig check, then fluig test --explore"
 	if len(p.listed) == 0 {
@@ -118,6 +127,63 @@ func (d *adopter) startManifest() {
 		d.manifest.Strict, d.manifest.Widgets = true, true
 		d.choose(layout.ManifestFile, "checks are strict, and a deploy includes widgets and layouts")
 	}
+}
+
+func (d *adopter) reindex() error {
+	d.artifacts, d.strays, d.ignored, d.leftOut = nil, nil, nil, nil
+	return d.indexFiles()
+}
+
+func (d *adopter) adoptRenamedDiagrams() error {
+	for _, name := range slices.Sorted(maps.Keys(d.listed)) {
+		stem, isRenamed := layout.RenamedStem(name)
+		if !isRenamed || d.hasManifest || d.ignores(name) {
+			continue
+		}
+		drawn := d.readDrawing(name)
+		if drawn.err == nil {
+			_, drawn.err = drawn.process.Built()
+		}
+		if drawn.err != nil || slices.ContainsFunc(ofKind(Process, d.artifacts), func(a *artifact) bool {
+			return a.process.files.Diagram != "" && (a.ID == drawn.process.ID || a.process.files.Stem == stem)
+		}) {
+			continue
+		}
+		if _, taken := d.manifest.Processes[drawn.process.ID]; !taken {
+			d.manifest.Processes[drawn.process.ID] = layout.ProcessSettings{Files: stem, Source: layout.SourceDiagram}
+			d.choose(Ref{Process, drawn.process.ID}.String(), "it is built from %s, a diagram whose name got an extra ending", name)
+		}
+	}
+	return d.reindex()
+}
+
+// noteInherited records the bugs that turning strict makes errors of. They were deployable a moment ago, and stay so.
+func (d *adopter) noteInherited(ctx context.Context, files map[string][]byte) error {
+	if err := d.reindex(); err != nil || d.hasManifest {
+		return err
+	}
+	all := d.loadAll()
+	strict := d.check(ctx, all, nil)
+	if len(strict.Errors()) == 0 {
+		return nil
+	}
+	d.manifest.Strict = false
+	lenient := d.check(ctx, all, nil).all
+	d.manifest.Strict = true
+	raised := slices.DeleteFunc(slices.Clone(strict.all), func(f check.Finding) bool {
+		return f.Severity != check.Error || slices.ContainsFunc(lenient, func(other check.Finding) bool { return other.String() == f.String() })
+	})
+	if others := len(strict.Errors()) - len(raised); others > 0 {
+		d.ask("fluig check", "it has %s that a deploy cannot go past", count(others, "error"))
+	}
+	if len(raised) == 0 {
+		return nil
+	}
+	data, err := check.MarshalBaseline(raised)
+	files[inheritedFile], d.manifest.Inherited = data, inheritedFile
+	d.ask("fluig check", "it finds %s that the code already had; a deploy only warns of those listed in %s. To hide them from check too, name that file as baseline in %s",
+		count(len(raised), "bug"), inheritedFile, layout.ManifestFile)
+	return err
 }
 
 // write saves fluig.toml and the files that the project lacks.

@@ -39,6 +39,24 @@ func (p *Project) indexProcesses(groups []layout.ProcessFiles) {
 	}
 }
 
+// withRenamedDiagrams adds those that fluig.toml names as a source. Others stay unused, as they may be old.
+func (p *Project) withRenamedDiagrams(groups []layout.ProcessFiles, files []string) []layout.ProcessFiles {
+	for _, name := range files {
+		stem, isRenamed := layout.RenamedStem(name)
+		for id, settings := range p.manifest.Processes {
+			if !isRenamed || settings.Source != layout.SourceDiagram || cmp.Or(settings.Files, id) != stem {
+				continue
+			}
+			if i := slices.IndexFunc(groups, func(g layout.ProcessFiles) bool { return g.Stem == stem }); i >= 0 {
+				groups[i].Diagram = cmp.Or(groups[i].Diagram, name)
+			} else {
+				groups = append(groups, layout.ProcessFiles{Stem: stem, Diagram: name})
+			}
+		}
+	}
+	return groups
+}
+
 func hasScript(files layout.ProcessFiles) bool {
 	return slices.ContainsFunc(files.Scripts, func(f layout.File) bool { return !processxml.IsTranslation(f.Name) })
 }

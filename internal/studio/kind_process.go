@@ -55,7 +55,7 @@ func (processes) index(p *Project, files []string) {
 		stems = append(stems, cmp.Or(settings.Files, id))
 	}
 	groups, unplaced := layout.Processes(files, stems...)
-	p.indexProcesses(groups)
+	p.indexProcesses(p.withRenamedDiagrams(groups, files))
 	for _, name := range unplaced {
 		p.strays = append(p.strays, warning(name, 1, ruleName, "not deployed: a process script is named PROCESS.EVENT.js"))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/go-fluig/go-fluig/fluig"
+	"github.com/go-fluig/go-fluig/internal/studio/check"
 	"github.com/go-fluig/go-fluig/internal/studio/layout"
 )
 
@@ -62,9 +63,13 @@ func (p *Plan) planAgainstTarget(ctx context.Context, project *Project, artifact
 func (p *Plan) checkProject(ctx context.Context, project *Project, artifacts []*artifact) Report {
 	report, unchanged := project.check(ctx, artifacts, p.server), p.unchangedFiles(project)
 	var unused []string
-	warnings := 0
+	warnings, inherited := 0, project.inherited()
+	fresh := inherited.New(report.shown)
 	for i, f := range report.Findings {
 		switch {
+		case f.isError() && !slices.ContainsFunc(fresh, func(other check.Finding) bool { return other.String() == report.shown[i].String() }):
+			report.Findings[i].Severity = SeverityWarning
+			p.warn("%s; it does not stop this deploy, as %s lists it", f, project.manifest.Inherited)
 		case f.isError() && unchanged[f.File] && !f.forRules().Required():
 			report.Findings[i].Severity = SeverityWarning
 			p.warn("%s; it does not stop this deploy, which leaves that file as it is", f)
@@ -82,6 +87,15 @@ func (p *Plan) checkProject(ctx context.Context, project *Project, artifacts []*
 		p.warn("fluig check has %s", count(warnings, "warning"))
 	}
 	return report
+}
+
+// inherited is nil if the project names no such file, or it cannot be read. Every error then counts.
+func (p *Project) inherited() *check.Baseline {
+	if p.manifest.Inherited == "" {
+		return nil
+	}
+	known, _ := ReadBaseline(p.files, p.pathOf(p.manifest.Inherited))
+	return known
 }
 
 func (p *Plan) unchangedFiles(project *Project) map[string]bool {

@@ -39,14 +39,8 @@ func (h *harness) measureCheck(processes, rounds int) (usage, error) {
 	if err != nil {
 		return usage{}, err
 	}
-	for name, content := range files {
-		name = filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-			return usage{}, err
-		}
-		if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
-			return usage{}, err
-		}
+	if err := writeTree(dir, files); err != nil {
+		return usage{}, err
 	}
 	results, err := compare(rounds, func() (usage, error) {
 		var out bytes.Buffer

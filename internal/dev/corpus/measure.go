@@ -133,7 +133,7 @@ func (s subject) deployTwice(ctx context.Context) error {
 
 func (s subject) build(context.Context) {
 	tree := os.DirFS(s.name)
-	names, _ := fs.Glob(tree, "workflow/diagrams/*.process") // the pattern is valid
+	names, _ := fs.Glob(tree, "workflow/diagrams/*.process*") // the pattern is valid
 	for _, name := range names {
 		data, err := fs.ReadFile(tree, name)
 		var drawn *diagram.Process
@@ -175,7 +175,7 @@ func (s subject) explore(ctx context.Context) {
 		s.add("Links", "taken", p.LinksTaken)
 		s.add("Links", "not taken", p.Links-p.LinksTaken)
 		if s.verbose && p.LinksTaken < p.Links {
-			fmt.Printf("Links\t%d of %d\t%s: %s: %.300s\n", p.Links-p.LinksTaken, p.Links, s.name, p.ID, strings.Join(append(p.Refusals, p.NotTaken[0]), " | "))
+			fmt.Printf("Links\t%d of %d\t%s: %s: %.300s\n", p.Links-p.LinksTaken, p.Links, s.name, p.ID, strings.Join(slices.Concat(p.Refusals, p.NotTaken), " | "))
 		}
 		for _, problem := range slices.Concat(p.Errors, p.Unsupported) {
 			s.note("Problems in processes", problem.Kind, fmt.Sprintf("%s:%d: %s %v", filepath.Join(s.name, problem.File), problem.Line, problem.Message, problem.Fields))

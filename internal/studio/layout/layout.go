@@ -22,6 +22,8 @@ const (
 	TextSuffix       = ".process.yaml"
 	DefinitionSuffix = ".ecm30.xml"
 	PictureSuffix    = ".processimage.svg"
+	// RenamedSuffix is that of a diagram to which a file-sharing service added an ending.
+	RenamedSuffix = ".process.xml"
 )
 
 // File is a file and the name that a server knows it by.
@@ -190,6 +192,12 @@ func Processes(files []string, otherStems ...string) (found []ProcessFiles, unpl
 		found = append(found, *processes[stem])
 	}
 	return found, unplaced
+}
+
+// RenamedStem returns the stem of a diagram that ends in [RenamedSuffix].
+func RenamedStem(name string) (string, bool) {
+	stem, ok := cutSuffix(baseName(name), RenamedSuffix)
+	return stem, ok && path.Dir(name) == DiagramsDir
 }
 
 // splitScript cuts a script's name after the longest known stem, or else at its last dot. Both sides may hold dots.

@@ -22,6 +22,7 @@ type Manifest struct {
 	FluigVersion string `toml:"fluig_version,omitempty"` // decides the script dialect when no server is asked
 	Strict       bool   `toml:"strict,omitempty"`        // every check is strict
 	Baseline     string `toml:"baseline,omitempty"`      // file of accepted findings, from the project's root
+	Inherited    string `toml:"inherited,omitempty"`     // such a file, whose errors check reports and a deploy lets pass
 	Widgets      bool   `toml:"widgets,omitempty"`       // a deploy of the whole project includes widgets and layouts
 
 	Ignore    Patterns               `toml:"ignore,omitempty"`

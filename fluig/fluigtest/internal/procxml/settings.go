@@ -124,7 +124,7 @@ func (a Assignment) Setting(names ...string) string {
 // Parts returns the mechanisms that "Associado" combines, and whether a user must satisfy all of them.
 func (a Assignment) Parts() (parts []Assignment, all bool) {
 	root, err := parseTree([]byte(a.Configuration))
-	if err != nil {
+	if err != nil || a.Mechanism != "Associado" {
 		return nil, false
 	}
 	for _, control := range root.children {

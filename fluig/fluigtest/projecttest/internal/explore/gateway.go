@@ -33,7 +33,9 @@ func (m *move) aimAtLinks(v variant, after *situation) {
 	for _, a := range passed {
 		state := model.State(a.State)
 		if event := model.ErrorEvent(a.State); event != nil && !m.isTaken(event.Sequence, nowhere) && m.isNew(fmt.Sprint("outage ", a.State)) {
-			m.urgent = append(m.urgent, variant{changes: v.changes, outage: true, noFiles: v.noFiles})
+			outage := v.with(nil)
+			outage.Outage = true
+			m.urgent = append(m.urgent, outage)
 		}
 		if len(state.Conditions) > 0 && !m.action.isWait {
 			m.solve(v, state, after.request, after.card, false)

@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -27,10 +26,6 @@ func (c *crash) isCertain() bool {
 	return c.Kind == string(script.Syntax) || strings.HasPrefix(c.Message, "ReferenceError")
 }
 
-func (c *crash) noteValues(card map[string]string) {
-	c.Fields = lastValues(c.reads, card)
-}
-
 func lastValues(reads []string, card map[string]string) map[string]string {
 	const most = 3
 	values := map[string]string{}
@@ -52,13 +47,13 @@ func (x *explorer) problemOf(e *script.Error) world.Problem {
 }
 
 func (x *explorer) noteFailure(e *script.Error) {
-	x.lastFail = x.reads
+	x.lastFail, x.lastAsked = x.reads, x.world.Invented[min(x.invented, len(x.world.Invented)):]
 	switch {
 	case e.Kind == script.Unsupported:
 		addOnce(&x.Unsupported, x.problemOf(e))
 	case e.Kind == script.Thrown || x.world.Outage:
 	default:
-		isDoubtful := x.world.Invented > x.invented
+		isDoubtful := len(x.lastAsked) > 0
 		for _, c := range x.crashes {
 			if c.at.File == e.File && c.at.Line == e.Line {
 				c.seenAgain = true
@@ -88,21 +83,24 @@ func (x *explorer) reportCrashes() {
 }
 
 // answer decides what to try after a refusal, and reports it if it is a fault of the diagram.
-func (m *move) answer(v variant, card map[string]string, err error, lastFail, lastReads []string) {
+func (m *move) answer(v variant, card map[string]string, err error, failed failure) {
 	model := m.process.Version.Model()
 	refusal, isRefusal := errors.AsType[*workflow.Refusal](err)
-	failure, isScript := errors.AsType[*script.Error](err)
+	cause, isScript := errors.AsType[*script.Error](err)
 	_, isRule := errors.AsType[workflow.BrokenRule](err)
-	text := strings.Join(strings.Fields(err.Error()), " ")
+	asked := m.world.Invented[min(m.invented, len(m.world.Invented)):]
+	if !isScript {
+		failed = failure{m.reads, m.world.Invented, err.Error()}
+	}
 	switch {
-	case isScript && failure.Kind == script.Unsupported:
-		addOnce(&m.Unsupported, m.problemOf(failure))
+	case isScript && cause.Kind == script.Unsupported:
+		addOnce(&m.Unsupported, m.problemOf(cause))
 		return
 	case isRule:
-		m.urgent, text = append(m.urgent, variant{changes: v.changes, outage: v.outage, noFiles: true}), "an attachment rule is not met"
+		failed = failure{text: "an attachment rule is not met"}
 	case isRefusal && refusal.Code == workflow.NoBranch:
 		gateway := model.State(refusal.State)
-		if reads := m.readsOf(gateway, card); m.canBeTyped(reads, card) && !v.outage && (len(reads) > 0 || m.world.Invented == m.invented) {
+		if reads := m.readsOf(gateway, card); m.canBeTyped(reads, card) && !v.Outage && len(asked) == 0 {
 			addOnce(&m.Errors, world.Problem{Kind: "no-branch", File: m.process.Path, State: refusal.State, Fields: lastValues(reads, card),
 				Message: "no condition holds in the gateway " + world.Label(model, refusal.State)})
 		}
@@ -115,29 +113,22 @@ func (m *move) answer(v variant, card map[string]string, err error, lastFail, la
 		if setting := rule.Setting("FormField", "BaseActivity"); rule.Mechanism != "" {
 			problem.Message += ", which is assigned by " + strings.TrimSpace(rule.Mechanism+" "+setting)
 		}
-		if m.world.Invented == m.invented && len(v.changes) == 0 {
+		// A script may have filled the field, or resolved the mechanism, from an invented answer.
+		field := m.values.cell(rule.Setting("FormField"))
+		if isOwn := rule.Setting("BaseActivity") != "" || rule.Setting("FormField") != "" && field == ""; isOwn || len(m.world.Invented)+len(v.changes) == 0 {
 			addOnce(&m.Errors, problem)
 		}
-		lastFail = lastReads
 	case isRefusal && refusal.Code == "BPMProcessStateNotFoundException":
 		addOnce(&m.Errors, world.Problem{Kind: "broken", File: m.process.Path, Message: "a link or a condition after " + world.Label(model, m.state) + " leads nowhere"})
-	case isScript:
-		text = strings.Join(strings.Fields(failure.Message), " ")
-	case isRefusal && !isScript:
-		text, lastFail = cmp.Or(text, refusal.Code), m.allReads
+	case isRefusal && failed.text == "":
+		failed.text = refusal.Code
 	}
-	if runes := []rune(text); len(runes) > 200 {
-		m.refusal = string(runes[:200]) + "..."
-	} else {
-		m.refusal = text
-	}
-	if m.isNew("refusal " + text) {
-		m.mutate(v, card, lastFail, nil)
-	}
+	m.getPast(v, card, failed)
 }
 
 // readsOf lists the fields that a gateway's conditions read in a card.
 func (m *move) readsOf(gateway *procxml.State, card map[string]string) []string {
+	defer func(reads []string) { m.allReads = reads }(m.allReads)
 	m.allReads = nil
 	request := &workflow.Request{ProcessID: m.process.ID, Version: m.process.Version.Number, FormID: m.process.Version.FormID}
 	watcher := m.world.Stubs.Error

@@ -1,9 +1,11 @@
 package explore
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
@@ -12,6 +14,8 @@ import (
 	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
 
+const sampleText = "A sample text that is long enough."
+
 const literal = `(?:"([^"\\]*)"|'([^'\\]*)'|(-?\d+(?:\.\d+)?))`
 
 var (
@@ -19,6 +23,8 @@ var (
 	// comparison matches what follows a value that is compared with a literal.
 	comparison = lazy.Regexp(`^[\w\s().]{0,30}?(?:[!=]==?|[<>]=?|(?:equals\w*|indexOf|contains|startsWith)\()\s*` + literal)
 	anyLiteral = lazy.Regexp(`(?:getCardValue\(\s*["'][^"']*["'])|` + literal)
+	message    = lazy.Regexp(`"([^"\\\n]*)(?:\\.[^"\\\n]*)*"|'([^'\\\n]*)(?:\\.[^'\\\n]*)*'`)
+	word       = lazy.Regexp(`\w+`)
 	caseLabel  = lazy.Regexp(`case\s+` + literal)
 	dateName   = lazy.Regexp(`^(dt|data|date)|(_dt|Data|Date|_data|_date|[vV]encimento|[pP]razo)`)
 )
@@ -28,6 +34,7 @@ type values struct {
 	controls map[string]world.Control
 	compared map[string][]string // the literals that scripts and conditions compare it with
 	assigns  map[string]bool     // it names who gets a task
+	messages map[string][]string // the fields that the code names just before each text in it
 }
 
 func keyOf(cell string) string {
@@ -36,7 +43,7 @@ func keyOf(cell string) string {
 }
 
 func newValues(project *world.Project, process *world.Process) *values {
-	v := &values{controls: map[string]world.Control{}, compared: map[string][]string{}, assigns: map[string]bool{}}
+	v := &values{controls: map[string]world.Control{}, compared: map[string][]string{}, assigns: map[string]bool{}, messages: map[string][]string{}}
 	controls := project.Controls(process.Version.FormID)
 	for _, c := range controls {
 		v.controls[keyOf(c.Name)] = c
@@ -79,9 +86,12 @@ func (v *values) compare(field, value string) {
 
 // readCode finds the literals that a field is compared with, directly or through a variable.
 func (v *values) readCode(code string, note func(field string)) {
+	variables := map[string]string{}
+	defer v.readMessages(code, variables)
 	for _, at := range fieldRead().FindAllStringSubmatchIndex(code, -1) {
 		field := code[at[4]:at[5]]
 		note(field)
+		variables[field], variables[code[max(at[2], 0):max(at[3], 0)]] = field, field
 		places := []int{at[1]}
 		for rest, name := at[1], code[max(at[2], 0):max(at[3], 0)]; name != ""; {
 			i := strings.Index(code[rest:], name)
@@ -101,6 +111,36 @@ func (v *values) readCode(code string, note func(field string)) {
 			}
 		}
 	}
+}
+
+func (v *values) readMessages(code string, variables map[string]string) {
+	const reach, most = 400, 4
+	for _, at := range message().FindAllStringSubmatchIndex(code, -1) {
+		text := code[max(at[2], at[4]):max(at[3], at[5])]
+		if len(text) < 8 || variables[text] != "" {
+			continue
+		}
+		var fields []string
+		for _, name := range slices.Backward(word().FindAllString(code[max(0, at[0]-reach):at[0]], -1)) {
+			if field := keyOf(variables[name]); field != "" && len(fields) < most && !slices.Contains(fields, field) {
+				fields = append(fields, field)
+			}
+		}
+		v.messages[text] = append(v.messages[text], fields...)
+	}
+}
+
+// near picks, of the cells that a script read, those that its code names just before a part of what it threw.
+func (v *values) near(thrown string, reads []string) (cells []string) {
+	const most = 8
+	for _, text := range slices.Sorted(maps.Keys(v.messages)) {
+		if fields := v.messages[text]; strings.Contains(thrown, text) && len(fields) <= most {
+			for _, field := range fields {
+				cells = append(cells, slices.DeleteFunc(slices.Clone(reads), func(cell string) bool { return keyOf(cell) != field })...)
+			}
+		}
+	}
+	return distinct(cells)
 }
 
 func (v *values) compareLiteral(field string, match []string) {
@@ -143,11 +183,15 @@ func (v *values) usual(cell string) string {
 	case c.Default != "":
 		return c.Default
 	case c.Type == "date":
-		return "2026-06-15"
+		return world.Epoch.Format(time.DateOnly)
+	case c.Type == "textarea":
+		return sampleText
+	case strings.Contains(key, "fone") || strings.Contains(key, "celular"):
+		return "(11) 90000-0000"
 	case c.Type == "time" || strings.HasPrefix(key, "hora"):
 		return "10:00"
 	case dateName().MatchString(c.Name):
-		return "15/06/2026"
+		return world.Epoch.Format("02/01/2006")
 	case c.Type == "email" || strings.Contains(key, "mail"):
 		return "ana@example.com"
 	}
@@ -175,7 +219,7 @@ func (v *values) others(cell string) []string {
 	if key := keyOf(cell); v.assigns[key] || v.controls[key].IsClosed() {
 		return v.known(cell)
 	}
-	return distinct(v.known(cell), []string{"", v.usual(cell), "0", "100", "20/06/2026", "2026-06-20", "1,00", "texto de exemplo"})
+	return distinct(v.known(cell), []string{"", v.usual(cell), "0", "100", "20/06/2026", "01/05/2026", "2026-06-20", "1,00", "11:00", sampleText})
 }
 
 func distinct(lists ...[]string) (all []string) {

@@ -46,8 +46,8 @@ func (r Result) test(end *situation) string {
 	name := fmt.Sprintf("%s reaches %s through %s", r.ID, world.Label(r.process.Version.Model(), path[len(path)-1]), strings.Trim(fmt.Sprint(path), "[]"))
 	lines := []string{fmt.Sprintf("test(%s, function () {", code(name))}
 	for i, a := range end.actions {
-		if i == 0 || a.outage != end.actions[i-1].outage {
-			lines = append(lines, map[bool]string{false: "\tstub.anything();", true: "\tstub.anything({outage: true});"}[a.outage])
+		if i == 0 || a.answers.code() != end.actions[i-1].answers.code() {
+			lines = append(lines, "\tstub.anything("+a.answers.code()+");")
 		}
 		switch {
 		case i == 0:
@@ -59,6 +59,13 @@ func (r Result) test(end *situation) string {
 		}
 	}
 	return strings.Join(append(lines, "\texpect(request.path()).toEqual("+strings.ReplaceAll(code(path), ",", ", ")+");", "});\n"), "\n")
+}
+
+func (a answers) code() string {
+	if !a.Outage && len(a.Empty) == 0 {
+		return ""
+	}
+	return code(a)
 }
 
 func stepCode(s world.Step) string {

@@ -24,7 +24,8 @@ type World struct {
 	Stubs script.Hooks
 	// Lenient invents an answer for a call that has no stub. With Outage, such a call fails in a service task.
 	Lenient, Outage bool
-	Invented        int // how many answers were invented
+	Invented        []string // an entry for each invented answer: the id of a dataset, or else empty
+	Empty           []string // datasets that are invented with no row
 
 	Log      []string
 	Mail     []script.Mail
@@ -76,7 +77,8 @@ func answer[C, A any](w *World, stub *func(C) (A, error), invent func(C) (A, boo
 		if !ok {
 			return result, err
 		}
-		if w.Invented++; w.Outage && w.inJob {
+		dataset, _ := any(call).(script.DatasetCall)
+		if w.Invented = append(w.Invented, dataset.ID); w.Outage && w.inJob {
 			return result, errors.New("java.net.ConnectException: Connection refused")
 		}
 		return invented, nil
@@ -101,6 +103,9 @@ func (w *World) dataset(call script.DatasetCall) (*tabular.Result, error) {
 	}
 	var own *tabular.Result
 	result, err := answer(w, &w.Stubs.Dataset, func(call script.DatasetCall) (*tabular.Result, bool) {
+		if slices.Contains(w.Empty, call.ID) {
+			return &tabular.Result{}, true
+		}
 		var invents bool
 		if own, invents = w.runLeniently(call); own != nil {
 			return new(anyRow(own.Columns)), invents
@@ -124,9 +129,9 @@ func (w *World) runLeniently(call script.DatasetCall) (result *tabular.Result, i
 	}
 	w.running[call.ID] = true
 	defer delete(w.running, call.ID)
-	before := w.Invented
+	before := len(w.Invented)
 	result, _ = w.Scripts.RunDataset(call.ID, call.Query) // the hook Error has seen a failure
-	return result, result == nil || len(result.Rows) == 0 || w.Invented > before
+	return result, result == nil || len(result.Rows) == 0 || len(w.Invented) > before
 }
 
 // User describes an account.
@@ -188,7 +193,7 @@ func (w *World) Save() Snapshot { return Snapshot{w.State, w.Shift} }
 // Restore goes back to a moment, and forgets what was logged.
 func (w *World) Restore(s Snapshot) {
 	w.State, w.Shift = s.state.Fork(), s.shift
-	w.Log, w.Mail, w.Failures, w.Stuck = nil, nil, nil, nil
+	w.Log, w.Mail, w.Failures, w.Stuck, w.Invented = nil, nil, nil, nil, nil
 }
 
 // Opened lists the numbers of all requests.

@@ -1,0 +1,1 @@
+function enableFields(form) { form.setEnabled("answer", getValue("WKNumState") == 2); }
