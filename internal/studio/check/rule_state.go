@@ -30,7 +30,7 @@ var stateMissing = &Rule{
 			for _, d := range definitions {
 				ids = append(ids, d.ID)
 			}
-			found(s.at(number), "process %s has no state %d, so this never matches; correct the number or remove it", strings.Join(ids, " or "), n)
+			found(s.at(number), "process %s has no state %d, so the state is never equal to this; correct the number or remove it", strings.Join(slices.Compact(ids), " or "), n)
 		}
 		for _, n := range s.scopes.Nodes {
 			switch node := n.Node.(type) {
