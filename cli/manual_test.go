@@ -23,12 +23,17 @@ var (
 
 // runLines runs commands in order, on a fresh demo in a copy of the sample project.
 func runLines(t *testing.T, lines []string) {
+	dir := t.TempDir()
+	testkit.NoError(t, os.CopyFS(dir, os.DirFS("../examples/project")))
+	runIn(t, dir, lines)
+}
+
+func runIn(t *testing.T, dir string, lines []string) {
 	if _, err := exec.LookPath("sh"); err != nil || testing.Short() {
 		t.Skip("it needs sh, and is not short")
 	}
 	t.Parallel()
-	dir, home := t.TempDir(), t.TempDir()
-	testkit.NoError(t, os.CopyFS(dir, os.DirFS("../examples/project")))
+	home := t.TempDir()
 	for _, line := range lines {
 		cmd := exec.CommandContext(t.Context(), "sh", "-c", line)
 		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
@@ -95,7 +100,7 @@ func TestManualCommands(t *testing.T) {
 				}
 			}
 		}
-		if len(runnable) > 0 && filepath.Base(path) != "recipes.md" { // that page has files of its own, and so its own test
+		if len(runnable) > 0 && filepath.Base(path) != "recipes.md" && !strings.Contains(path, "tutorial") { // those have files and tests of their own
 			t.Run(filepath.Base(path), func(t *testing.T) { runLines(t, runnable) })
 		}
 	}
