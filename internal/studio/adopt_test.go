@@ -51,7 +51,7 @@ func TestInitNeverGuessesAServersForm(t *testing.T) {
 	w := shell.Start(t)
 	w.Want(0, "pull", "copy", "--env", "teste")
 	testkit.NoError(t, os.CopyFS(filepath.Join(w.Dir, "p/forms/Solicitação de compra"), os.DirFS(filepath.Join(w.Dir, "copy/forms/Solicitação de compra"))))
-	w.WriteFile("p/forms/Cadastro de fornecedores/other.html", adoptedPage)
+	w.WriteFile("p/forms/Fornecedores/other.html", adoptedPage)
 	said := w.Want(0, "init", "p", "--env", "teste").Stdout
 	holds(t, said, "it is form 21 in teste")
 	holds(t, said, "in teste it may be form 22")
@@ -82,7 +82,7 @@ func TestANewProjectDeploysToTwoServers(t *testing.T) {
 		holds(t, w.Want(0, "dataset", "run", "ds_urls", "--env", env).Stdout, value)
 	}
 	entry := strings.TrimSpace(w.Want(0, "undo", "--list", "--limit", "1", "--jq", ".items[0].undoId").Stdout)
-	holds(t, w.Want(0, "undo", entry, "--save", "saved").Stdout, "ds_urls") // as the pipelines' rollback names it
+	holds(t, w.Want(0, "undo", entry, "--save", "saved").Stdout, "purchase") // found as the pipelines' rollback finds it
 }
 
 func TestTheCIExamplesAreWhatInitWrites(t *testing.T) {

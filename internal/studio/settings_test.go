@@ -96,7 +96,9 @@ func TestSecretsAreNeverShownOrPulled(t *testing.T) {
 func TestAnAgentReadsOnlyVariablesMeantForIt(t *testing.T) {
 	t.Parallel()
 	w := withValues(t)
-	diff := func() string { return w.Agent("--toolsets", "project").Call("fluig_project_diff", map[string]any{"env": "prod"}).Text }
+	diff := func() string {
+		return w.Agent("--toolsets", "project").Call("fluig_project_diff", map[string]any{"env": "prod"}).Text
+	}
 	holds(t, diff(), "ERP_TOKEN, which is not set")
 	w.Setenv("FLUIG_VAR_ERP_TOKEN", "for the agent")
 	holds(t, diff(), "https://erp.example")
@@ -199,7 +201,7 @@ func TestTranslationsAndOddScripts(t *testing.T) {
 	equal(t, fmt.Sprint(texts.Code, hasUtil), "greeting=Bom dia, João\ntrue")
 	w.wantSettled()
 	w.wantNothingToPull()
-	w.Want(0, "request", "start", "vacation", "--field", "employee=Ana", "--env", "prod", "--yes")
+	w.Want(0, "request", "start", "vacation", "--field", "employee=Ana", "--assignee", "00042", "--env", "prod", "--yes")
 	w.WriteFile(portuguese, "greeting=Jo\xe3o\n")
 	holds(t, fmt.Sprint(w.wantSteps("", "--prune").Warnings), "not deployed: "+portuguese)
 

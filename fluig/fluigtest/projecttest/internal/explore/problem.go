@@ -10,7 +10,11 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/workflow"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/projecttest/internal/world"
+	"github.com/go-fluig/go-fluig/internal/base/lazy"
 )
+
+// wrongFormat matches the crashes of text that is not in the format that a script expects, as invented text seldom is.
+var wrongFormat = lazy.Regexp(`ParseException|NumberFormatException|StringIndexOutOfBounds|ArrayIndexOutOfBounds|^SyntaxError`)
 
 // crash is a failure of a script that is no deliberate throw.
 type crash struct {
@@ -53,7 +57,7 @@ func (x *explorer) noteFailure(e *script.Error) {
 		addOnce(&x.Unsupported, x.problemOf(e))
 	case e.Kind == script.Thrown || x.world.Outage:
 	default:
-		isDoubtful := len(x.lastAsked) > 0
+		isDoubtful := len(x.lastAsked) > 0 || len(x.allReads) > 0 && wrongFormat().MatchString(e.Message)
 		for _, c := range x.crashes {
 			if c.at.File == e.File && c.at.Line == e.Line {
 				c.seenAgain = true

@@ -101,6 +101,10 @@ func (m *move) try(v variant) {
 	}
 	for _, c := range m.crashes[known:] {
 		c.Fields = lastValues(c.reads, card)
+		for cell, value := range v.changes {
+			isMadeUp := !slices.Contains(m.values.known(cell), value) || value == "" && !m.values.canBeTyped(cell, value)
+			c.isDoubtful = c.isDoubtful || isMadeUp && slices.Contains(c.reads, cell)
+		}
 		if others := m.mutations(v, card, failure{reads: c.reads}, c); !c.isCertain() {
 			m.later = slices.Concat(others[:min(len(others), 20)], m.later)
 		}
@@ -163,7 +167,11 @@ func (m *move) mutations(v variant, card map[string]string, failed failure, doub
 	reads := slices.Clone(failed.reads)
 	slices.Reverse(reads)
 	reads = distinct(reads)
-	suspects := distinct(m.values.near(failed.text, reads), reads[:min(len(reads), lastFields)])
+	var suspects []string
+	for _, group := range m.values.groupsNear(failed.text, reads) {
+		suspects = append(suspects, group[:min(len(group), 3)]...)
+	}
+	suspects = distinct(suspects, reads[:min(len(reads), lastFields)])
 	for _, cell := range suspects {
 		change(cell, m.values.known(cell))
 	}
@@ -174,6 +182,15 @@ func (m *move) mutations(v variant, card map[string]string, failed failure, doub
 		} else if id != "" {
 			other.Empty = slices.DeleteFunc(slices.Clone(v.Empty), func(empty string) bool { return empty == id })
 			all = append(all, other)
+		}
+	}
+	if !m.action.isWait && doubts == nil { // some scripts want several fields left blank together
+		for _, group := range m.values.groupsNear(failed.text, reads) {
+			blank := map[string]string{}
+			for _, cell := range group {
+				blank[cell] = ""
+			}
+			all = append(all, v.with(blank))
 		}
 	}
 	for _, cell := range suspects {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/procxml"
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/script"
@@ -24,7 +25,6 @@ var (
 	comparison = lazy.Regexp(`^[\w\s().]{0,30}?(?:[!=]==?|[<>]=?|(?:equals\w*|indexOf|contains|startsWith)\()\s*` + literal)
 	anyLiteral = lazy.Regexp(`(?:getCardValue\(\s*["'][^"']*["'])|` + literal)
 	message    = lazy.Regexp(`"([^"\\\n]*)(?:\\.[^"\\\n]*)*"|'([^'\\\n]*)(?:\\.[^'\\\n]*)*'`)
-	word       = lazy.Regexp(`\w+`)
 	caseLabel  = lazy.Regexp(`case\s+` + literal)
 	dateName   = lazy.Regexp(`^(dt|data|date)|(_dt|Data|Date|_data|_date|[vV]encimento|[pP]razo)`)
 )
@@ -114,33 +114,39 @@ func (v *values) readCode(code string, note func(field string)) {
 }
 
 func (v *values) readMessages(code string, variables map[string]string) {
-	const reach, most = 400, 4
+	const reach = 1500
 	for _, at := range message().FindAllStringSubmatchIndex(code, -1) {
 		text := code[max(at[2], at[4]):max(at[3], at[5])]
 		if len(text) < 8 || variables[text] != "" {
 			continue
 		}
+		// The fields are those of the nearest if that names any.
 		var fields []string
-		for _, name := range slices.Backward(word().FindAllString(code[max(0, at[0]-reach):at[0]], -1)) {
-			if field := keyOf(variables[name]); field != "" && len(fields) < most && !slices.Contains(fields, field) {
-				fields = append(fields, field)
+		before := code[max(0, at[0]-reach):at[0]]
+		for _, name := range slices.Backward(strings.FieldsFunc(before, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })) {
+			if name == "if" && len(fields) > 0 {
+				break
+			} else if field := variables[strings.TrimSuffix(name, "___")]; field != "" {
+				fields = append(fields, keyOf(field))
 			}
 		}
-		v.messages[text] = append(v.messages[text], fields...)
+		v.messages[text] = distinct(v.messages[text], fields)
 	}
 }
 
-// near picks, of the cells that a script read, those that its code names just before a part of what it threw.
-func (v *values) near(thrown string, reads []string) (cells []string) {
-	const most = 8
+// groupsNear gives, for each part of what a script threw, the cells that it read and that its code names just before that part.
+func (v *values) groupsNear(thrown string, reads []string) (groups [][]string) {
+	const most = 12 // a text that many fields share points at none
 	for _, text := range slices.Sorted(maps.Keys(v.messages)) {
-		if fields := v.messages[text]; strings.Contains(thrown, text) && len(fields) <= most {
+		if fields := v.messages[text]; len(fields) <= most && strings.Contains(thrown, text) {
+			var cells []string
 			for _, field := range fields {
 				cells = append(cells, slices.DeleteFunc(slices.Clone(reads), func(cell string) bool { return keyOf(cell) != field })...)
 			}
+			groups = append(groups, cells)
 		}
 	}
-	return distinct(cells)
+	return groups
 }
 
 func (v *values) compareLiteral(field string, match []string) {
@@ -184,6 +190,10 @@ func (v *values) usual(cell string) string {
 		return c.Default
 	case c.Type == "date":
 		return world.Epoch.Format(time.DateOnly)
+	case strings.Contains(key, "cnpj"): // these two are the usual examples, with valid check digits
+		return "11.222.333/0001-81"
+	case strings.Contains(key, "cpf"):
+		return "111.444.777-35"
 	case c.Type == "textarea":
 		return sampleText
 	case strings.Contains(key, "fone") || strings.Contains(key, "celular"):
@@ -219,7 +229,7 @@ func (v *values) others(cell string) []string {
 	if key := keyOf(cell); v.assigns[key] || v.controls[key].IsClosed() {
 		return v.known(cell)
 	}
-	return distinct(v.known(cell), []string{"", v.usual(cell), "0", "100", "20/06/2026", "01/05/2026", "2026-06-20", "1,00", "11:00", sampleText})
+	return distinct(v.known(cell), []string{"", v.usual(cell), "0", "100", "20/06/2026", "01/05/2026", "2026-06-20", "01/06/2026 08:00:00", "1,00", "11:00", sampleText})
 }
 
 func distinct(lists ...[]string) (all []string) {
