@@ -1,8 +1,14 @@
 package batch_test
 
 import (
+	"errors"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/go-fluig/go-fluig/internal/dev/testkit"
 )
 
 func TestChildRowsOnLinesOfTheirOwn(t *testing.T) {
@@ -80,4 +86,30 @@ func TestTotalsAndUnitsStopABatch(t *testing.T) {
 	}
 	w.WriteFile("in.csv", "centro_custo;valor\nTotal Peças Ltda;1\nb;2\nTotal;3\n;7\n")
 	w.run(start+" --accept-row 4", 0, 4, "done done done done")
+}
+
+func TestAFailedGroupIsSavedAsItsLines(t *testing.T) {
+	w := newWorld(t, "pedido;valor;_to;produto\nA;1;99;Caneta\n;;;Papel\nB;2;;Frete\n")
+	w.run(start+" --group-by pedido --failed f.csv", 6, 2, "failed done")
+	w.WriteFile("f.csv", strings.Replace(w.ReadFile("f.csv"), ";99;", ";;", 1))
+	r := w.run("request start compras --input f.csv --group-by pedido", 0, 1, "done")
+	w.wantFields(r.Items[0].ID, map[string]string{"produto___1": "Caneta", "produto___2": "Papel"})
+}
+
+func TestChildRowsOnASecondSheet(t *testing.T) {
+	w := newWorld(t, "")
+	book := excelize.NewFile()
+	sheet := func(name string, rows ...[]string) {
+		_, err := book.NewSheet(name)
+		for i, row := range rows {
+			err = errors.Join(err, book.SetSheetRow(name, "A"+itoa(i+1), &row))
+		}
+		testkit.NoError(t, errors.Join(err, book.SaveAs(filepath.Join(w.Dir, "in.xlsx"))))
+	}
+	sheet("Sheet1", []string{"Pedido", "valor"}, []string{"7", "3,00"})
+	sheet("Itens do pedido", []string{"Itens"}, []string{"Pedido", "Produto"}, []string{"7", "Cabo"}, []string{"7", "Fio"})
+	r := w.run("request start compras --input in.xlsx", 0, 1, "done")
+	w.wantFields(r.Items[0].ID, map[string]string{"valor": "3,00", "produto___1": "Cabo", "produto___2": "Fio"})
+	sheet("Abril", []string{"Pedido", "valor"}, []string{"7", "4,00"})
+	w.run("request start compras --input in.xlsx", 2, 0, "", "--sheet")
 }
