@@ -96,7 +96,7 @@ type PathStats struct {
 	Median *int    `json:"medianSeconds"`
 }
 
-// Stats measures the requests of a process. It only reads: one call for each 100 requests, of which it keeps a few numbers each.
+// Stats measures the requests of a process. It only reads: one or two calls for each 100 requests, and keeps a few numbers of each.
 //
 // Fluig API: GET /process-management/api/v2/requests and /activities; the datasets businessPeriod and holiday
 func (s *Service) Stats(ctx context.Context, processID string, opts StatsOptions) (Stats, error) {

@@ -39,7 +39,7 @@ var _ = define(op.Spec{
 	Tool: "fluig_process_stats", Command: "process stats", Toolset: "bpm",
 	Summary: "Show where a process's time goes, step by step",
 	Notes: "For each step: median and 90th percentile, pool wait apart from work, share late, rework, and the age of what is open. " +
-		"Then the commonest paths, a trend and the versions. Seconds are working time unless calendar is empty. It makes a call for each 100 requests, so give a period on a large process.",
+		"Then the commonest paths, a trend and the versions. Seconds are working time unless calendar is empty. It reads every step of every request, so give a period on a large process.",
 	Example: "fluig process stats compras --format text --env demo\nfluig process stats compras --from 2026-03-01 --by week --out compras.html --env demo",
 	List:    "items", Columns: []string{"stateSequence", "stateName", "count", "medianSeconds", "p90Seconds", "poolMedianSeconds", "lateShare", "reworkShare", "open"},
 	Formats: []string{"text", "html"},

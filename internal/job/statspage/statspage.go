@@ -116,7 +116,7 @@ type stepRow struct {
 func (r Report) HTML() string {
 	p := page{Report: r, Title: cmp.Or(r.Description, r.ProcessID), Chart: r.chart()}
 	if start := bytes.Index(r.SVG, []byte("<svg")); start >= 0 {
-		p.Picture = template.HTML(r.SVG[start:]) //nolint:gosec // package diagram drew it, and escaped every name
+		p.Picture = template.HTML(r.SVG[start:]) // package diagram drew it, and escaped every name
 		_, size, _ := strings.Cut(string(p.Picture), ` width="`)
 		_, _ = fmt.Sscanf(size, "%d", &p.LeastWidth) // without a width it only shrinks
 		p.LeastWidth = p.LeastWidth * 2 / 3
