@@ -48,7 +48,7 @@ func TestSmokeReachesEveryReadAndShowsNoData(t *testing.T) {
 				skipped = append(skipped, o.Command)
 			}
 		}
-		if want := []string{"diff", "ged pull", "grep", "process stats", "pull", "request wait", "rm get", "rm query", "rm view", "service test", "session reset", "smoke", "triage", "uses"}; !slices.Equal(skipped, want) {
+		if want := []string{"check", "diff", "ged pull", "grep", "init", "process stats", "pull", "request wait", "rm get", "rm query", "rm view", "service test", "session reset", "smoke", "triage", "uses"}; !slices.Equal(skipped, want) {
 			t.Errorf("on %s it skipped %q", generation, skipped)
 		}
 		for _, data := range []string{"compras", "Souza", "ds_", "fornecedor", "00001", "127.0.0.1", "@", "segredo"} {
