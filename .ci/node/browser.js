@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { after, afterEach } from "node:test";
 import { promisify } from "node:util";
 
@@ -10,7 +10,7 @@ import { chromium } from "playwright-core";
 
 import { command, env, home, listen } from "./start.js";
 
-const options = () => ({ env: { ...env, PATH: `${dirname(command)}:${process.env.PATH}` }, cwd: home, maxBuffer: 1 << 28 });
+const options = () => ({ env: { ...env, PATH: process.env.PATH }, cwd: home, maxBuffer: 1 << 28 });
 
 export const fluig = async (...args) => (await promisify(execFile)(command, args, options())).stdout;
 export const json = async (...args) => JSON.parse(await fluig(...args, "--format", "json"));
@@ -19,7 +19,7 @@ export const shell = async (line) => (await promisify(execFile)("sh", ["-c", `fl
 export async function openConsole(...flags) {
   const [url, browser] = await Promise.all([listen(["console", ...flags], env), chromium.launch({
     executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-    args: ["--disable-background-networking", "--disable-component-update", "--disable-quic"],
+    args: ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
   })]);
   after(() => browser.close());
   const { origin } = new URL(url);
@@ -60,14 +60,19 @@ export function driver(page) {
 
     // Goes to a view by its address, or to a form by typing its command in the search box.
     async go(where) {
-      await page.evaluate((where) => {
-        document.querySelector("main").replaceChildren();
-        if (!where.startsWith("fluig ")) return location.hash === `#/${where}` ? dispatchEvent(new Event("hashchange")) : (location.hash = `#/${where}`);
-        const search = Object.assign(document.querySelector("#search"), { value: where });
-        search.dispatchEvent(new Event("input"));
-        return search.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
-      }, where);
-      await page.waitForFunction(() => document.querySelector("main h1, main .error"));
+      await page.evaluate((where) => new Promise((shown, failed) => {
+        setTimeout(() => failed(new Error(`${where} did not open`)), 20_000);
+        const main = document.querySelector("main");
+        main.replaceChildren();
+        const observer = new MutationObserver(() => main.querySelector("h1, .error") && shown(observer.disconnect()));
+        observer.observe(main, { childList: true, subtree: true });
+        if (where.startsWith("fluig ")) {
+          const search = Object.assign(document.querySelector("#search"), { value: where });
+          search.dispatchEvent(new Event("input"));
+          search.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+        } else if (location.hash === `#/${where}`) dispatchEvent(new Event("hashchange"));
+        else location.hash = `#/${where}`;
+      }), where);
     },
 
     async download(click) {

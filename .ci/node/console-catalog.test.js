@@ -1,15 +1,17 @@
 // Takes every operation through its form, with the values of its documented example.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { fluig, openConsole, shell } from "./browser.js";
+import { fluig, json, openConsole, shell } from "./browser.js";
 import { home } from "./start.js";
 
 cpSync(join(import.meta.dirname, "../../examples/project"), home, { recursive: true });
 const { page, go } = await openConsole("--env", "demo");
 const operations = await page.evaluate(async () => (await import("./session.js")).offer.operations);
+
+const demo = (...args) => json(...args, "--env", "demo");
 
 // The first command of an example that is this operation's, and the commands that prepare it.
 function exampleOf({ command, example }) {
@@ -26,7 +28,7 @@ async function fillIn(operation, line) {
   for (const { name, upload, fileFlag } of operation.fields) {
     const input = page.locator(`[data-name=${name}] input`);
     const [, textFile] = (fileFlag && new RegExp(`--${fileFlag} (\\S+)`).exec(line)) ?? [];
-    if (name === "passwordFile") await input.fill("a long first password");
+    if (name === "passwordFile") await input.evaluate((box) => { box.value = "a long first password"; });
     else if (upload && presets[name]) await input.setInputFiles([presets[name]].flat().map((path) => join(home, path)));
     else if (textFile) {
       await input.setInputFiles(join(home, textFile));
@@ -37,7 +39,9 @@ async function fillIn(operation, line) {
 
 // These steps run inside the page, as a round trip for each click would take minutes in all.
 await page.evaluate(() => {
-  window.until = (condition) => new Promise((resolve) => {
+  document.querySelector("main").hidden = true; // drawing would take most of the time, and the other tests look at it
+  window.until = (condition) => new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`still waiting for ${condition}`)), 20_000);
     const observer = new MutationObserver(() => check());
     const check = () => condition() && (observer.disconnect(), resolve());
     observer.observe(document.body, { subtree: true, childList: true, attributes: true });
@@ -65,15 +69,20 @@ const runAndRead = () => page.evaluate(async () => {
   }
 });
 
-// What differs between two runs: times taken, the server's own gauges, and where a file was put.
+// Leaves out what differs between two runs: times, the calls that a cache saved, and where a file was put.
 const steady = (value) => JSON.parse(JSON.stringify(value ?? null, (name, member) => {
+  if (["answers", "dryRun", "planToken"].includes(name) || (name === "action" && member === "none")) return undefined;
   if (/^(ms|millis|milliseconds|.*(Ms|Millis)|lateMinutes|oldestOpenSeconds|.*OpenSeconds|generatedAt|until|time)$/.test(name)) return "varies";
   return typeof member === "string" ? member.replace(`${home}/`, "") : member;
 }));
 
 async function compare(operation, line) {
   await fillIn(operation, line);
+  const files = operation.writesFiles && readdirSync(home, { recursive: true });
   const shown = await runAndRead();
+  if (operation.writesFiles) { // the command must find the folder as the page did
+    for (const made of readdirSync(home, { recursive: true })) if (!files.includes(made) && !made.startsWith(".local")) rmSync(join(home, made), { recursive: true, force: true });
+  }
   assert.ok(shown.pages.length, `${line}: ${shown.error}`);
   const printed = JSON.parse(await shell(`${shown.command} --format json`).catch((failed) => (shown.error ? failed.stdout : Promise.reject(failed))));
   const rowsOf = (result) => (Array.isArray(result) ? result : result[operation.list]);
@@ -99,17 +108,37 @@ async function each(items, check) {
   assert.deepEqual(failures, []);
 }
 
-const setUps = {
-  undo: async () => `fluig undo ${JSON.parse(await shell("fluig dataset disable ds_produtos --yes --env demo")).undoId} --env demo`,
+const failingProcess = `id: orders
+name: Orders
+steps:
+  ask: {start: Ask, number: 1, next: send}
+  send: {service: Send, number: 2, attempts: 1, onError: repair, next: done}
+  repair: {task: Repair, number: 3, assign: {poolGroup: Compras}, next: send}
+  done: {end: Done, number: 4}
+`;
+
+// Commands for the writes whose example would change nothing on fresh data.
+const ownCommands = {
+  undo: async () => `undo ${(await demo("dataset", "disable", "ds_produtos", "--yes")).undoId}`,
+  "dataset enable": () => demo("dataset", "disable", "ds_produtos", "--yes").then(() => "dataset enable ds_produtos"),
+  "process set-diagram": () => `process set-diagram compras --version 1 --svg '<svg xmlns="http://www.w3.org/2000/svg"/>'`,
+  "user handover": () => "user handover andre.simoes --to ana.souza --with-requester",
+  test: () => demo("deploy", "--yes").then(() => "test"),
+  async "request retry"() {
+    await demo("process", "publish", "--yaml", failingProcess, "--yes");
+    await demo("process", "set-event", "orders", "servicetask2", "--code", 'function servicetask2() { if (getValue("WKCurrentMovto") < 3) throw "down"; }', "--release", "--yes");
+    return `request retry ${(await demo("request", "start", "orders", "--wait")).processInstanceId}`;
+  },
 };
 
 test("every write goes from its form through review", async () => {
-  const writes = operations.filter((o) => o.writes);
+  const writes = operations.filter((o) => o.writes && !o.rarelyWrites);
   assert.ok(writes.length > 60, `${writes.length} writes`);
   await each(writes, async (operation) => {
     const { before, line } = exampleOf(operation);
     await shell(["fluig demo reset", ...before].join(" && "));
-    await fillIn(operation, (await setUps[operation.command]?.()) ?? line);
+    const own = await ownCommands[operation.command]?.();
+    await fillIn(operation, own ? `fluig ${own} --env demo` : line);
     const said = await page.evaluate(async () => {
       named("Review…").click();
       await until(() => named("Apply") || !document.querySelector("form[aria-busy]"));
@@ -124,8 +153,8 @@ test("every write goes from its form through review", async () => {
 });
 
 test("every read shows what its command prints", async () => {
-  await fluig("demo", "reset");
-  const reads = operations.filter((o) => !o.writes);
+  await shell("fluig demo reset && rm -r financeiro"); // the example of ged push pulled it
+  const reads = operations.filter((o) => !o.writes || o.rarelyWrites);
   assert.ok(reads.length > 85, `${reads.length} reads`);
   await each(reads, async (operation) => {
     const { before, line } = exampleOf(operation);

@@ -119,7 +119,7 @@ func (m message) operation(w http.ResponseWriter) *op.Op {
 	}
 	offered := formFields(o)
 	for name := range m.Args {
-		if !isPipelineArgument(name) && !slices.ContainsFunc(offered, func(f op.Field) bool { return f.Name == name }) {
+		if !isSetByPage(o, name) && !slices.ContainsFunc(offered, func(f op.Field) bool { return f.Name == name }) {
 			http.Error(w, o.Command+" has no argument "+name+" in the console", http.StatusBadRequest)
 			return nil
 		}

@@ -15,7 +15,7 @@ var plainWord = lazy.Regexp(`^[\pL\d_/][\pL\d_.,:/=@-]*$|^--[a-z=-]*$`)
 func commandOf(o *op.Op, args op.Args) string {
 	shown := op.Args{}
 	for name, value := range args {
-		if name == "env" || !isPipelineArgument(name) {
+		if name == "env" || !isSetByPage(o, name) {
 			shown[name] = value
 		}
 	}

@@ -26,6 +26,8 @@ type operation struct {
 	Example      string   `json:"example"`
 	Writes       bool     `json:"writes"`
 	RarelyWrites bool     `json:"rarelyWrites"`
+	WritesFiles  bool     `json:"writesFiles"` // in the working directory
+	WorksOffline bool     `json:"worksOffline"`
 	TakesEnv     bool     `json:"takesEnv"`
 	List         string   `json:"list"`
 	Columns      []string `json:"columns"`
@@ -79,6 +81,7 @@ func (c *Console) catalog(w http.ResponseWriter, _ *http.Request) {
 func describe(o *op.Op) operation {
 	d := operation{Tool: o.Tool, Command: o.Command, Summary: o.Summary, Notes: o.Notes, Example: o.Example, Writes: o.Writes != "", RarelyWrites: o.RarelyWrites,
 		List: o.List, Columns: o.Columns, Fields: []field{}}
+	d.WritesFiles, d.WorksOffline = usesProject(o) && o.WritesFiles, usesProject(o) && o.Env == op.EnvOptional
 	d.TakesEnv = slices.ContainsFunc(o.Fields(), func(f op.Field) bool { return f.Name == "env" })
 	for _, column := range o.Columns {
 		d.Headings = append(d.Headings, output.Heading(column))
@@ -125,12 +128,13 @@ func formFields(o *op.Op) []op.Field {
 		onlyForAgents := f.Arg == "" && f.Flag == "" && f.File == ""
 		forBatches := o.Writes != "" && f.ShellOnly && f.Name != "saveOnly"
 		overwritesLocalFile := f.Path == "write" && usesProject(o)
-		return onlyForAgents || forBatches || overwritesLocalFile || isPipelineArgument(f.Name) || slices.Contains([]string{"exit-code", "follow"}, f.Flag)
+		return onlyForAgents || forBatches || overwritesLocalFile || isSetByPage(o, f.Name) || slices.Contains([]string{"exit-code", "follow"}, f.Flag)
 	})
 }
 
-func isPipelineArgument(name string) bool {
-	return slices.Contains([]string{"env", "confirm", "dryRun", op.PlanToken}, name)
+// isSetByPage reports an argument that has no box: the environment, and those that take a write through review.
+func isSetByPage(o *op.Op, name string) bool {
+	return name == "env" || (o.Writes != "" && slices.Contains([]string{"confirm", "dryRun", op.PlanToken}, name))
 }
 
 // usesProject reports an operation on the working directory. The files of any other are the browser's.

@@ -32,7 +32,7 @@ func (r *Request) Failure(err error) Failure {
 // spell falls back on the command line's name when the caller has none, as for a setting of the server.
 func (r *Request) spell(name hint.Name) string {
 	switch {
-	case r.Channel == CLI:
+	case !r.byAgent():
 		return name.Shell()
 	case name.Flag == "":
 		return r.spellCommand(name)
@@ -44,8 +44,6 @@ func (r *Request) spell(name hint.Name) string {
 	switch {
 	case i < 0:
 		return name.Shell()
-	case r.Channel == Console:
-		return `"` + strings.ReplaceAll(fields[i].ConsoleLabel(), "-", " ") + `"`
 	case fields[i].Kind == Bool:
 		return fields[i].Name + ": true"
 	}
@@ -54,11 +52,7 @@ func (r *Request) spell(name hint.Name) string {
 
 func (r *Request) spellCommand(name hint.Name) string {
 	for _, other := range r.Op.Siblings() {
-		switch {
-		case other.Command != name.Command || other.Exposure == ShellOnly:
-		case r.Channel == Console:
-			return strings.TrimSpace(`"` + other.Command + `" ` + name.Rest)
-		default:
+		if other.Command == name.Command && other.Exposure != ShellOnly {
 			return strings.TrimSpace(other.Tool + " " + name.Rest)
 		}
 	}

@@ -6,8 +6,8 @@ import { t } from "./text.js";
  * @typedef {{name: string, word: string, flag?: string, fileFlag?: string, kind: "text" | "number" | "switch" | "list" | "group" | "pairs",
  *   isSwitch?: boolean, tellsAbsent?: boolean, help?: string, default?: string, required?: boolean, positional?: boolean, mayBeEmpty?: boolean, options?: string[],
  *   upload?: "file" | "folder", download?: boolean, item?: Field, members?: Field[]}} Field
- * @typedef {{tool: string, command: string, summary: string, notes: string, example: string, writes: boolean, rarelyWrites: boolean, takesEnv: boolean,
- *   list: string, columns: string[] | null, headings: string[] | null, fields: Field[]}} Operation
+ * @typedef {{tool: string, command: string, summary: string, notes: string, example: string, writes: boolean, rarelyWrites: boolean,
+ *   writesFiles: boolean, worksOffline: boolean, takesEnv: boolean, list: string, columns: string[] | null, headings: string[] | null, fields: Field[]}} Operation
  * @typedef {{name: string, host?: string, production: boolean, readOnly: boolean, standIn: boolean, problem?: string}} Environment
  * @typedef {Record<string, any>} Data Arguments and results, whose shape is the operation's.
  * @typedef {{code: string, message: string, hint?: string}} Failure

@@ -10,7 +10,6 @@ import { inWords, t } from "./text.js";
  * @typedef {import("./api.js").Failure} Failure
  */
 
-const boxesShown = 6;
 let lastId = 0;
 
 /** @type {(field: Field) => string} */
@@ -40,10 +39,11 @@ function boxOf(field, value) {
 /**
  * @param {Field[]} fields
  * @param {Data} values
+ * @param {string[]} [usual] The optional boxes to show at once. The others wait under "More options".
  */
-export function buildForm(fields, values) {
+export function buildForm(fields, values, usual = fields.slice(0, fields.length > 7 ? 6 : 7).map((field) => field.name)) {
   const boxes = fields.map((field) => boxOf(field, values[field.name]));
-  const rare = boxes.filter(({ field }, at) => fields.length > boxesShown + 1 && at >= boxesShown && !field.required && !(field.name in values));
+  const rare = boxes.filter(({ field }) => !usual.includes(field.name) && !field.required && !(field.name in values));
   const more = el("details", {}, el("summary", {}, t("More options")), div("fields", ...rare.map(({ box }) => box)));
   const node = div("boxes", div("fields", ...boxes.filter((box) => !rare.includes(box)).map(({ box }) => box)), rare.length > 0 && more);
 

@@ -34,8 +34,19 @@ export function drawMenu() {
     return place === "log" && !env?.production ? runsOnClick(anchor) : anchor;
   });
   fill(list, ...views, el("h2", {}, t("All operations")), ...grouped().filter(([, entries]) => entries.length).map(([title, entries]) =>
-    el("details", { open: name === "operation" && entries.some((entry) => entry.title === subject) }, el("summary", {}, title),
-      ...entries.map((entry) => Object.assign(linkOf(entry), { ariaCurrent: name === "operation" && entry.title === subject ? "page" : null })))));
+    groupOf(title, entries, name === "operation" ? subject : "")));
+}
+
+/**
+ * Its entries are made when it is opened.
+ * @type {(title: string, entries: import("./search.js").Entry[], chosen: string) => HTMLElement}
+ */
+function groupOf(title, entries, chosen) {
+  const group = el("details", { open: entries.some((entry) => entry.title === chosen) }, el("summary", {}, title));
+  group.ontoggle = () => {
+    if (group.children.length === 1) group.append(...entries.map((entry) => Object.assign(linkOf(entry), { ariaCurrent: entry.title === chosen ? "page" : null })));
+  };
+  return group;
 }
 
 export function startMenu() {

@@ -17,23 +17,27 @@ import { language, t } from "./text.js";
  * @property {Data} [presets] What the boxes start with.
  * @property {Data} [fixed] Arguments that have no box.
  * @property {boolean} [presetsAreTheServers] Its draft then belongs to one environment.
+ * @property {string[]} [usual] The optional boxes to show at once.
  * @property {boolean} [skipsReview]
  * @property {(page: api.Outcome) => Child} [drawRows]
  */
 
+/** @type {api.Field} */
+const onServer = { name: "onServer", word: "use-the-server", kind: "switch", help: t("Otherwise it works on the project's files alone") };
+
 /** @type {(view: import("./address.js").View, operation: api.Operation, options?: Options) => HTMLElement} */
-export function operationForm(view, operation, { presets = {}, fixed = {}, presetsAreTheServers = false, skipsReview = false, drawRows } = {}) {
+export function operationForm(view, operation, { presets = {}, fixed = {}, presetsAreTheServers = false, usual, skipsReview = false, drawRows } = {}) {
   const { env } = view;
   const here = address(view.name, view.subject, view.query, env?.name);
   const [draftKey, runKey] = [`draft ${presetsAreTheServers ? here : address(view.name, view.subject, view.query, "-")}`, `run ${here}`];
   /** @type {{values: Data, base: string} | null} */
   const draft = recall(draftKey);
   let base = JSON.stringify(presets);
-  const fields = operation.fields.filter((field) => !(field.name in fixed));
-  const boxes = buildForm(fields, draft?.values ?? presets);
+  const fields = [...(operation.worksOffline ? [onServer] : []), ...operation.fields.filter((field) => !(field.name in fixed))];
+  const boxes = buildForm(fields, draft?.values ?? presets, usual);
   const command = commandLine("");
   const output = el("div", { className: "outcome", tabIndex: -1 });
-  const submit = el("button", { className: "primary" }, operation.writes && !operation.rarelyWrites && !skipsReview ? t("Review…") : t("Run"));
+  const submit = el("button", { className: "primary" }, "");
   const reset = button(presetsAreTheServers ? t("Discard my changes") : t("Clear"), () => {
     forget(draftKey);
     forget(runKey);
@@ -44,13 +48,15 @@ export function operationForm(view, operation, { presets = {}, fixed = {}, prese
   const form = el("form", { className: "card", noValidate: true }, draftNote, boxes.node, div("row actions", submit, fields.length > 0 && reset), command);
 
   /** @type {(values: Data) => Data} */
-  const argsOf = (values) => ({ ...fixed, ...values, ...(operation.takesEnv && env && { env: env.name }) });
+  const argsOf = ({ onServer = !operation.worksOffline, ...values }) => ({ ...fixed, ...values, ...(operation.takesEnv && onServer && env && { env: env.name }) });
 
   let latestCommand = 0;
   async function showCommand() {
     const mine = ++latestCommand;
+    const args = argsOf(boxes.read().values);
+    fill(submit, operation.writes && args.env && !operation.rarelyWrites && !skipsReview ? t("Review…") : t("Run"));
     command.ariaBusy = "true";
-    const text = await api.command(operation.tool, argsOf(boxes.read().values)).catch((cause) => `# ${cause.message}`);
+    const text = await api.command(operation.tool, args).catch((cause) => `# ${cause.message}`);
     if (mine !== latestCommand) return;
     fill(/** @type {Element} */ (command.firstElementChild), text);
     command.ariaBusy = null;

@@ -52,6 +52,7 @@ export function panel(view, title, command, args, draw) {
 export function listOf(answer, whenEmpty, columns) {
   if (!answer.total) return el("p", { className: "faint" }, whenEmpty);
   const { node } = paged(answer.operation.tool, answer, (page) => table(page.rows ?? [], columns));
+  node.classList.add("stacks");
   node.querySelector(".pager")?.append(downloads(answer.operation, { ...answer, formats: ["csv", "xlsx"] }, answer.args));
   return node;
 }

@@ -22,6 +22,8 @@ const sentences = {
   "Choose an environment": "Escolha um ambiente",
   "Done on {0}.": "Feito em {0}.",
   "From your run at {0}. Nothing was run again.": "Resultado da sua execução às {0}. Nada foi executado de novo.",
+  "It can write files in the folder where fluig console runs.": "Pode gravar arquivos na pasta em que o fluig console é executado.",
+  "Otherwise it works on the project's files alone": "Caso contrário, usa só os arquivos do projeto",
   "It has no history.": "Não há histórico.",
   "It is not known whether the write was done.": "Não se sabe se a gravação foi feita.",
   "Look at the server before you send it again.": "Confira no servidor antes de enviar de novo.",
@@ -112,7 +114,7 @@ const captions = {
   "Page size": "Linhas por chamada", Param: "Parâmetro", Parent: "Pasta de destino", Paths: "Caminhos", Pattern: "Padrão", Reason: "Motivo", Recursive: "Incluir subpastas",
   Release: "Liberar", "Requester name": "Nome do solicitante", Role: "Papel", Row: "Linha", "Save only": "Só salvar", "Scripts only": "Só scripts", Search: "Busca",
   Sentence: "Sentença", Sequence: "Sequência", Start: "Início", State: "Etapa", Substitute: "Substituto", System: "Sistema", Take: "Assumir", Tasks: "Tarefas",
-  Thread: "Ramo", Time: "Hora", Title: "Título", To: "Para", Unchecked: "Sem validar campos", Until: "Até", Updated: "Atualizado", User: "Usuário", "Value to": "Valor final",
+  Thread: "Ramo", Time: "Hora", Title: "Título", To: "Para", Unchecked: "Sem validar campos", Until: "Até", Updated: "Atualizado", "Use the server": "Usar o servidor", User: "Usuário", "Value to": "Valor final",
   Warning: "Em alerta", Where: "Onde", "With fields": "Com os campos",
 };
 

@@ -68,7 +68,11 @@ export function columnsOf(rows, paths) {
 export const table = (rows, columns) =>
   el("div", { className: "scroll", tabIndex: 0 }, el("table", {},
     el("thead", {}, el("tr", {}, ...columns.map(([title]) => el("th", { scope: "col" }, title)))),
-    el("tbody", {}, ...rows.map((row) => el("tr", {}, ...columns.map(([, cell]) => el("td", {}, cell(row))))))));
+    el("tbody", {}, ...rows.map((row) => el("tr", {}, ...columns.map(([title, cell]) => {
+      const td = el("td", {}, cell(row));
+      td.dataset.title = title; // a narrow screen shows it beside the value
+      return td;
+    }))))));
 
 /** @type {(entries: [Child, Child][]) => HTMLElement} */
 export const facts = (entries) =>

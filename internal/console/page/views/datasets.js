@@ -39,7 +39,8 @@ export function dataset(view) {
  */
 function rows(view) {
   const run = operationOf("dataset run");
-  return run ? operationForm(view, run, { fixed: { name: view.subject, file: undefined } }) : notice("error", t("This console does not offer {0}.", "dataset run"));
+  if (!run) return notice("error", t("This console does not offer {0}.", "dataset run"));
+  return operationForm(view, run, { fixed: { name: view.subject, file: undefined }, usual: ["filters", "constraints", "maxRows"] });
 }
 
 /** @param {View} view */

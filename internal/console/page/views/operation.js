@@ -20,6 +20,7 @@ export function operation(view) {
   return [
     heading(chosen.command, chosen.writes && !chosen.rarelyWrites && badge("warning", t("writes")), request && link(address("request", String(request)), t("Request {0}", request))),
     el("p", { className: "faint about", lang: "en" }, `${chosen.summary}. ${chosen.notes}`),
+    chosen.writesFiles && notice("warning", t("It can write files in the folder where fluig console runs.")),
     ignored && notice("warning", t("The form has no box for this part of the command: {0}", ignored)),
     operationForm(view, chosen, { presets }),
     chosen.fields.some((field) => field.name === "cardData") && fieldSuggestions(view, presets),
@@ -58,7 +59,7 @@ export function command(view) {
   const place = div("");
   argumentsOf(found.operation.tool, found.words).then((args) => {
     if (view.signal.aborted) return;
-    const presets = withoutPlaceholders(args);
+    const presets = { ...withoutPlaceholders(args), ...(found.operation.worksOffline && found.env && { onServer: true }) };
     const query = { ...(Object.keys(presets).length > 0 && { with: JSON.stringify(presets) }), ...(found.ignored.length > 0 && { ignored: found.ignored.join(" ") }) };
     location.replace(address("operation", found.operation.command, query, found.env));
   }, (cause) => fill(place, notice("error", cause.message)));
