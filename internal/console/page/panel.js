@@ -53,7 +53,7 @@ export function listOf(answer, whenEmpty, columns) {
   if (!answer.total) return el("p", { className: "faint" }, whenEmpty);
   const { node } = paged(answer.operation.tool, answer, (page) => table(page.rows ?? [], columns));
   node.classList.add("stacks");
-  node.querySelector(".pager")?.append(downloads(answer.operation, { ...answer, formats: ["csv", "xlsx"] }, answer.args));
+  node.querySelector(".pager")?.append(downloads(answer.operation, { ...answer, formats: answer.formats?.filter((format) => ["csv", "xlsx", "html"].includes(format)) }, answer.args));
   return node;
 }
 
