@@ -18,7 +18,7 @@ export const shell = async (line) => (await promisify(execFile)("sh", ["-c", `fl
 
 export async function openConsole(...flags) {
   const [url, browser] = await Promise.all([listen(["console", ...flags], env), chromium.launch({
-    executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+    executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium-headless-shell || command -v chromium"], { encoding: "utf8" }).trim(),
     args: ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-gpu", "--disable-software-rasterizer"],
   })]);
   after(() => browser.close());

@@ -1,7 +1,7 @@
 // Takes every operation through its form, with the values of its documented example.
 import assert from "node:assert/strict";
-import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
 
 import { fluig, json, openConsole, shell } from "./browser.js";
@@ -12,6 +12,15 @@ const { page, go } = await openConsole("--env", "demo");
 const operations = await page.evaluate(async () => (await import("./session.js")).offer.operations);
 
 const demo = (...args) => json(...args, "--env", "demo");
+
+function file(name, content) {
+  mkdirSync(dirname(join(home, name)), { recursive: true });
+  writeFileSync(join(home, name), content);
+  return name;
+}
+
+// These write only on a server that lacks a route, and the stand-in has it.
+const onlyReads = (operation) => !operation.writes || operation.rarelyWrites || operation.command === "rm schema";
 
 // The first command of an example that is this operation's, and the commands that prepare it.
 function exampleOf({ command, example }) {
@@ -76,15 +85,21 @@ const steady = (value) => JSON.parse(JSON.stringify(value ?? null, (name, member
   return typeof member === "string" ? member.replace(`${home}/`, "") : member;
 }));
 
+const changesProject = (operation) => operation.writesFiles || ["init", "new"].includes(operation.command);
+
+function copyOfProject() {
+  const copy = mkdtempSync(join(home, ".copy-"));
+  for (const name of readdirSync(home)) if (!name.startsWith(".")) cpSync(join(home, name), join(copy, name), { recursive: true });
+  return copy;
+}
+
 async function compare(operation, line) {
   await fillIn(operation, line);
-  const files = operation.writesFiles && readdirSync(home, { recursive: true });
+  // The command must find the project as the page did.
+  const folder = changesProject(operation) ? copyOfProject() : home;
   const shown = await runAndRead();
-  if (operation.writesFiles) { // the command must find the folder as the page did
-    for (const made of readdirSync(home, { recursive: true })) if (!files.includes(made) && !made.startsWith(".local")) rmSync(join(home, made), { recursive: true, force: true });
-  }
   assert.ok(shown.pages.length, `${line}: ${shown.error}`);
-  const printed = JSON.parse(await shell(`${shown.command} --format json`).catch((failed) => (shown.error ? failed.stdout : Promise.reject(failed))));
+  const printed = JSON.parse(await shell(`cd "${folder}" && ${shown.command} --format json`).catch((failed) => (shown.error ? failed.stdout : Promise.reject(failed))));
   const rowsOf = (result) => (Array.isArray(result) ? result : result[operation.list]);
   const [first, rows] = [shown.pages[0], rowsOf(printed)];
   if (!Array.isArray(rows)) return assert.deepEqual(steady(first), steady(printed), line);
@@ -121,18 +136,18 @@ steps:
 const ownCommands = {
   undo: async () => `undo ${(await demo("dataset", "disable", "ds_produtos", "--yes")).undoId}`,
   "dataset enable": () => demo("dataset", "disable", "ds_produtos", "--yes").then(() => "dataset enable ds_produtos"),
-  "process set-diagram": () => `process set-diagram compras --version 1 --svg '<svg xmlns="http://www.w3.org/2000/svg"/>'`,
+  "process set-diagram": () => `process set-diagram compras --version 1 --file ${file("new.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')}`,
   "user handover": () => "user handover andre.simoes --to ana.souza --with-requester",
-  test: () => demo("deploy", "--yes").then(() => "test"),
+  test: () => `test ${file("tests/one.test.js", 'test("starts", function () { start("compras", { fields: { valor: "1,00" } }); });')}`,
   async "request retry"() {
-    await demo("process", "publish", "--yaml", failingProcess, "--yes");
+    await demo("process", "publish", "--file", file("orders.yaml", failingProcess), "--yes");
     await demo("process", "set-event", "orders", "servicetask2", "--code", 'function servicetask2() { if (getValue("WKCurrentMovto") < 3) throw "down"; }', "--release", "--yes");
     return `request retry ${(await demo("request", "start", "orders", "--wait")).processInstanceId}`;
   },
 };
 
 test("every write goes from its form through review", async () => {
-  const writes = operations.filter((o) => o.writes && !o.rarelyWrites);
+  const writes = operations.filter((o) => !onlyReads(o));
   assert.ok(writes.length > 60, `${writes.length} writes`);
   await each(writes, async (operation) => {
     const { before, line } = exampleOf(operation);
@@ -154,7 +169,7 @@ test("every write goes from its form through review", async () => {
 
 test("every read shows what its command prints", async () => {
   await shell("fluig demo reset && rm -r financeiro"); // the example of ged push pulled it
-  const reads = operations.filter((o) => !o.writes || o.rarelyWrites);
+  const reads = operations.filter(onlyReads);
   assert.ok(reads.length > 85, `${reads.length} reads`);
   await each(reads, async (operation) => {
     const { before, line } = exampleOf(operation);
@@ -165,9 +180,8 @@ test("every read shows what its command prints", async () => {
 
 test("so do lists of more than one page", async () => {
   const numbers = Array.from({ length: 120 }, (_, at) => at + 1);
-  writeFileSync(join(home, "many.csv"), `valor\n${numbers.map((n) => `${n}.00`).join("\n")}\n`);
-  mkdirSync(join(home, "many"));
-  for (const n of numbers) writeFileSync(join(home, "many", `${n}.txt`), `${n}`);
+  file("many.csv", `valor\n${numbers.map((n) => `${n}.00`).join("\n")}\n`);
+  for (const n of numbers) file(`many/${n}.txt`, `${n}`);
   await fluig("request", "start", "compras", "--input", "many.csv", "--yes", "--env", "prod");
   await fluig("ged", "push", "many", "/RH", "--yes", "--env", "prod");
   for (const line of ["request list --status open", "task list", "card list 21", "ged list /RH", "dataset run ds_produtos"]) {

@@ -20,6 +20,11 @@ func commandOf(o *op.Op, args op.Args) string {
 		}
 	}
 	words := append([]string{"fluig"}, o.CommandLine(shown)...)
+	for _, f := range o.Fields() {
+		if f.File != "" && f.Flag == "" && f.Arg == "" && args[f.Name] != nil { // the command takes this text only from a file
+			words = slices.Insert(words, 1+len(strings.Fields(o.Command)), "--"+f.File, "FILE")
+		}
+	}
 	for i, word := range words {
 		if !plainWord().MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -129,4 +129,5 @@ func TestCommandKeepsTextAsText(t *testing.T) {
 	_, in := open(t, shell.Start(t))
 	in.want(`"fluig dataset run --env demo --field ação --field 'a b'\\''$(c)' -- '-x'"`, "api/command",
 		`{"tool":"fluig_dataset_run","args":{"env":"demo","name":"-x","fields":["ação","a b'$(c)"]}}`)
+	in.want(`"fluig process publish --file FILE --env demo"`, "api/command", `{"tool":"fluig_process_publish_yaml","args":{"env":"demo","yaml":"id: a"}}`)
 }

@@ -15,6 +15,7 @@ let lastId = 0;
 /** @type {(field: Field) => string} */
 function captionOf(field) {
   if (field.name === "passwordFile") return t("Password");
+  if (field.fileFlag && !field.flag && !field.positional) return field.name.toUpperCase();
   return field.download ? t("Download as") : inWords(field.word);
 }
 

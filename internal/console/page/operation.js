@@ -82,7 +82,7 @@ export function operationForm(view, operation, { presets = {}, fixed = {}, prese
 
   /** @type {(outcome: api.Outcome, applied: boolean, args: Data) => Child[]} */
   const describe = (outcome, applied, args) => [
-    ...(applied ? afterWrite(outcome, env?.name) : [outcome.result?.dryRun && !outcome.error && !operation.rarelyWrites && notice("done", t("There was nothing to change."))]),
+    ...(applied ? afterWrite(outcome, env?.name) : [outcome.result?.dryRun && !outcome.error && !operation.rarelyWrites && !outcome.total && notice("done", t("There was nothing to change."))]),
     ...remarks(outcome),
     outcome.file && notice("done", t("{0} is ready.", outcome.file), downloadButton(t("Download"), outcome.id, outcome.file)),
     outcome.result && showResult(operation, outcome, args, drawRows),
