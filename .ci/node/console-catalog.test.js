@@ -62,7 +62,7 @@ await page.evaluate(() => {
 });
 
 const runAndRead = () => page.evaluate(async () => {
-  named("Run").click();
+  (named("Run") ?? named("Review…")).click();
   await idle();
   const shown = { command: all("form .command code")[0].textContent, error: all(".error, .problem:not(:empty)")[0]?.textContent, pages: [], cells: [] };
   if (!named("JSON")) return shown;
@@ -85,8 +85,6 @@ const steady = (value) => JSON.parse(JSON.stringify(value ?? null, (name, member
   return typeof member === "string" ? member.replace(`${home}/`, "") : member;
 }));
 
-const changesProject = (operation) => operation.writesFiles || ["init", "new"].includes(operation.command);
-
 function copyOfProject() {
   const copy = mkdtempSync(join(home, ".copy-"));
   for (const name of readdirSync(home)) if (!name.startsWith(".")) cpSync(join(home, name), join(copy, name), { recursive: true });
@@ -96,7 +94,7 @@ function copyOfProject() {
 async function compare(operation, line) {
   await fillIn(operation, line);
   // The command must find the project as the page did.
-  const folder = changesProject(operation) ? copyOfProject() : home;
+  const folder = operation.writesFiles ? copyOfProject() : home;
   const shown = await runAndRead();
   assert.ok(shown.pages.length, `${line}: ${shown.error}`);
   const printed = JSON.parse(await shell(`cd "${folder}" && ${shown.command} --format json`).catch((failed) => (shown.error ? failed.stdout : Promise.reject(failed))));

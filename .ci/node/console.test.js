@@ -48,7 +48,7 @@ test("requests are filtered, and found by number whatever their status", async (
   await inBothThemes("requests");
   await page.getByLabel("Status").selectOption("CANCELED");
   await sees(".count", "1 row");
-  await page.getByLabel("Number").fill("101, 108");
+  await box("Number").fill("101, 108");
   await page.keyboard.press("Enter");
   await sees(".count", "2 rows");
   await sees(".command", "fluig request list --env demo --request 101 --request 108");

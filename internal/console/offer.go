@@ -81,7 +81,7 @@ func (c *Console) catalog(w http.ResponseWriter, _ *http.Request) {
 func describe(o *op.Op) operation {
 	d := operation{Tool: o.Tool, Command: o.Command, Summary: o.Summary, Notes: o.Notes, Example: o.Example, Writes: o.Writes != "", RarelyWrites: o.RarelyWrites,
 		List: o.List, Columns: o.Columns, Fields: []field{}}
-	d.WritesFiles, d.WorksOffline = usesProject(o) && o.WritesFiles, usesProject(o) && o.Env == op.EnvOptional
+	d.WritesFiles, d.WorksOffline = usesProject(o) && o.WritesFiles, usesProject(o) && (o.Env == op.EnvOptional || o.Env == op.EnvToWrite)
 	d.TakesEnv = slices.ContainsFunc(o.Fields(), func(f op.Field) bool { return f.Name == "env" })
 	for _, column := range o.Columns {
 		d.Headings = append(d.Headings, output.Heading(column))

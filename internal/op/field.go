@@ -1,7 +1,6 @@
 package op
 
 import (
-	"cmp"
 	"encoding/json"
 	"reflect"
 	"slices"
@@ -179,6 +178,3 @@ func (f Field) Label() string {
 	}
 	return f.Name
 }
-
-// ConsoleLabel is how the console names the field. It is empty if only agents have the field.
-func (f Field) ConsoleLabel() string { return cmp.Or(f.Arg, f.Flag, f.File) }

@@ -77,7 +77,10 @@ func Run(ctx context.Context, files project.Files, opts Options) (*Report, error
 	if ctx.Err() != nil && err == nil {
 		err = fluig.Errorf(fluig.ErrCanceled, "%w", ctx.Err())
 	}
-	if r.Seconds = time.Since(started).Round(time.Millisecond).Seconds(); err != nil && !errors.Is(err, fluig.ErrPartial) {
+	if !r.DryRun { // a dry run must give the same answer twice, or its plan token would never match
+		r.Seconds = time.Since(started).Round(time.Millisecond).Seconds()
+	}
+	if err != nil && !errors.Is(err, fluig.ErrPartial) {
 		return nil, err
 	}
 	return r.Report, err

@@ -50,7 +50,7 @@ function groupOf(title, entries, chosen) {
 }
 
 export function startMenu() {
-  box.placeholder = box.ariaLabel = t("Search, or a request number");
+  box.placeholder = box.ariaLabel = t("Search or request no.");
   toggle.textContent = t("Menu");
   toggle.onclick = () => setOpen(toggle.ariaExpanded !== "true");
   box.oninput = drawMenu;

@@ -82,7 +82,7 @@ export function operationForm(view, operation, { presets = {}, fixed = {}, prese
 
   /** @type {(outcome: api.Outcome, applied: boolean, args: Data) => Child[]} */
   const describe = (outcome, applied, args) => [
-    ...(applied ? afterWrite(outcome, env?.name) : [outcome.result?.dryRun && !outcome.error && !operation.rarelyWrites && !outcome.total && notice("done", t("There was nothing to change."))]),
+    ...(applied && !skipsReview ? afterWrite(outcome, env?.name) : [outcome.result?.dryRun && !outcome.error && !operation.rarelyWrites && !outcome.total && notice("done", t("There was nothing to change."))]),
     ...remarks(outcome),
     outcome.file && notice("done", t("{0} is ready.", outcome.file), downloadButton(t("Download"), outcome.id, outcome.file)),
     outcome.result && showResult(operation, outcome, args, drawRows),
@@ -106,7 +106,7 @@ export function operationForm(view, operation, { presets = {}, fixed = {}, prese
       fill(draftNote);
       base = presetsAreTheServers ? JSON.stringify(Object.fromEntries(Object.keys(presets).map((name) => [name, values[name]]))) : base;
     }
-    if (view.signal.aborted) return done?.applied && announce(operation, env?.name, done.outcome, here);
+    if (view.signal.aborted) return done?.applied && !skipsReview && announce(operation, env?.name, done.outcome, here);
     if (!done) {
       show(notice("warning", t("Nothing was changed.")));
       return reveal();

@@ -34,7 +34,7 @@ const sentences = {
   "Nothing was changed.": "Nada foi alterado.",
   "Nothing was written to this environment.": "Nada foi gravado neste ambiente.",
   "Read-only mode is on.": "O modo somente leitura está ativo.",
-  "Search, or a request number": "Busca ou nº da solicitação",
+  "Search or request no.": "Busca ou nº da solicitação",
   "Stand-in with fictional data, not a real server": "Simulador com dados fictícios, não é um servidor real",
   "Switch between fitted and full size": "Alternar entre tamanho ajustado e real",
   "The console gave no answer: {0}": "O console não respondeu: {0}",

@@ -4,12 +4,11 @@ import { action, address } from "../address.js";
 import { withLinks } from "../commands.js";
 import { badge, div, el, fill, heading, link, notice } from "../dom.js";
 import { allRows, fileButton, panel, read } from "../panel.js";
-import { operationOf } from "../session.js";
 import { moment, t } from "../text.js";
 import { column, facts, picture, table, textOf } from "../values.js";
 import { cardFields } from "./card.js";
 import { labelsOf } from "./operation.js";
-import { actionName, statusBadge } from "./words.js";
+import { actionName, advisedAction, statusBadge } from "./words.js";
 
 /**
  * @typedef {import("../api.js").Data} Data
@@ -24,8 +23,7 @@ export function request(view) {
   const id = { processInstanceId: view.subject };
   const [about, rest] = [div("row"), div("")];
   const summary = read(view, "request get", id);
-  const whyArgs = operationOf("request why")?.fields[0].kind === "list" ? { processInstanceId: [view.subject] } : id;
-  const verdict = panel(view, "", "request why", whyArgs, async ({ result: why }) => {
+  const verdict = panel(view, "", "request why", id, async ({ result: why }) => {
     const { result: head = {} } = await summary;
     fill(about, statusBadge(why.status), link(address("process", why.processId), head.processDescription || why.processId),
       el("span", { className: "faint" }, t("version {0}, started by {1} on {2}", why.processVersion, textOf(why.requester), moment(head.startDate ?? ""))));
@@ -93,19 +91,20 @@ function stepActions(why, step) {
   return [
     ...(canAct ? [...ways].map(([to, label]) => action(label, "request move", { ...task, choosedState: to || undefined, take: inPool || undefined })) : []),
     inPool && canAct ? action(actionName("request take"), "request take", task, { atOnce: true }) : undefined,
-    ...["request transfer", "request deadline"].map((command) => action(actionName(command), command, task)),
+    (why.currentSteps.length === 1 && advisedAction(why.actions?.find((/** @type {Data} */ advice) => advice.command?.startsWith("fluig request transfer "))?.command ?? ""))
+      || action(actionName("request transfer"), "request transfer", task),
+    action(actionName("request deadline"), "request deadline", task),
   ];
 }
 
 /** @type {(why: Data) => (HTMLElement | undefined)[]} */
 function requestActions(why) {
   if (why.status !== "OPEN") return [];
-  const onSteps = ["request move", "request take", "request transfer", "request deadline", "request cancel"];
-  const advised = (why.actions ?? []).map((/** @type {Data} */ advice) => ({ ...advice, command: operationOf(advice.tool)?.command ?? "" }))
-    .filter((/** @type {Data} */ advice) => !onSteps.includes(advice.command) || advice.arguments?.managerMode);
+  const isOnItsStep = /^fluig request (move|take|deadline|cancel) (?!.*--as-manager)|^fluig request transfer /;
+  const advised = (why.actions ?? []).filter((/** @type {Data} */ advice) => !isOnItsStep.test(advice.command ?? ""));
   const id = { processInstanceId: why.processInstanceId };
   return [
-    ...advised.map((/** @type {Data} */ advice) => action(actionName(advice.command), advice.command, advice.arguments)),
+    ...advised.map((/** @type {Data} */ advice) => advisedAction(advice.command ?? "")),
     action(actionName("request comment"), "request comment", id),
     action(actionName("request cancel"), "request cancel", id, { className: "danger" }),
   ];

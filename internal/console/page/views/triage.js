@@ -1,12 +1,12 @@
 // @ts-check
 // What is stuck or late, and the next step for each.
-import { action, address } from "../address.js";
+import { address } from "../address.js";
+import { withLinks } from "../commands.js";
 import { badge, div, el, heading, link, notice } from "../dom.js";
 import { listOf, panel } from "../panel.js";
-import { operationOf } from "../session.js";
 import { duration, number, t } from "../text.js";
 import { requestLink } from "../values.js";
-import { actionName, causeName } from "./words.js";
+import { advisedAction, causeName } from "./words.js";
 
 /** @param {import("../address.js").View} view */
 export function triage(view) {
@@ -22,8 +22,9 @@ export function triage(view) {
         [t("Cause"), (item) => badge(item.stuck ? "bad" : "warning", causeName(item.cause))],
         [t("Step"), (item) => div("", item.stateName, el("small", {}, link(address("process", item.processId), item.processId)))],
         [t("Waiting for"), (item) => item.startDate && el("time", { title: item.startDate }, duration((Date.now() - Date.parse(item.startDate)) / 1000))],
-        [t("Problem"), (item) => div("sentence", item.problem, el("small", {}, item.advice))],
-        [t("Next step"), (item) => action(actionName(operationOf(item.nextTool)?.command ?? ""), item.nextTool, item.nextArguments) ?? el("code", {}, item.next)],
+        [t("Problem"), (item) => div("sentence", item.problem.replace(/^./, (/** @type {string} */ first) => first.toUpperCase()),
+          el("small", {}, item.advice), item.otherwise && el("small", {}, withLinks(item.otherwise)))],
+        [t("Next step"), (item) => advisedAction(item.next) ?? el("code", {}, item.next)],
       ]),
     ]),
   ];

@@ -1,5 +1,7 @@
 // @ts-check
 // The names that the views have for Fluig's states.
+import { action, address } from "../address.js";
+import { readCommand } from "../commands.js";
 import { badge } from "../dom.js";
 import { inWords, t } from "../text.js";
 
@@ -27,3 +29,13 @@ const actions = {
 
 /** @type {(command: string) => string} */
 export const actionName = (command) => actions[command] ?? `${command}…`;
+
+/**
+ * A button for a command that the program advises. There is none if it cannot be run here.
+ * @param {string} line
+ */
+export function advisedAction(line) {
+  const operation = readCommand(line)?.operation;
+  const anchor = operation && action(actionName(operation.command), operation.command);
+  return anchor && Object.assign(anchor, { href: address("command", line), title: line });
+}
