@@ -136,7 +136,10 @@ const ownCommands = {
   "dataset enable": () => demo("dataset", "disable", "ds_produtos", "--yes").then(() => "dataset enable ds_produtos"),
   "process set-diagram": () => `process set-diagram compras --version 1 --file ${file("new.svg", '<svg xmlns="http://www.w3.org/2000/svg"/>')}`,
   "user handover": () => "user handover andre.simoes --to ana.souza --with-requester",
-  test: () => `test ${file("tests/one.test.js", 'test("starts", function () { start("compras", { fields: { valor: "1,00" } }); });')}`,
+  async test() {
+    await shell("mkdir small && cd small && fluig init && fluig new process small && fluig deploy --yes --env demo");
+    return `test ${file("small/tests/one.test.js", 'test("starts", function () { start("small", { send: false }); });')}`;
+  },
   async "request retry"() {
     await demo("process", "publish", "--file", file("orders.yaml", failingProcess), "--yes");
     await demo("process", "set-event", "orders", "servicetask2", "--code", 'function servicetask2() { if (getValue("WKCurrentMovto") < 3) throw "down"; }', "--release", "--yes");
@@ -166,7 +169,7 @@ test("every write goes from its form through review", async () => {
 });
 
 test("every read shows what its command prints", async () => {
-  await shell("fluig demo reset && rm -r financeiro"); // the example of ged push pulled it
+  await shell("fluig demo reset && rm -r financeiro small"); // left by the writes
   const reads = operations.filter(onlyReads);
   assert.ok(reads.length > 85, `${reads.length} reads`);
   await each(reads, async (operation) => {
