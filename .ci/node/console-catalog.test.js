@@ -138,7 +138,7 @@ const ownCommands = {
   "user handover": () => "user handover andre.simoes --to ana.souza --with-requester",
   async test() {
     await shell("mkdir small && cd small && fluig init && fluig new process small && fluig deploy --yes --env demo");
-    return `test ${file("small/tests/one.test.js", 'test("starts", function () { start("small", { send: false }); });')}`;
+    return "test small/tests/small.test.js";
   },
   async "request retry"() {
     await demo("process", "publish", "--file", file("orders.yaml", failingProcess), "--yes");
