@@ -85,8 +85,8 @@ declare const stub: {
 	/** The answer is rows, or how many rows a write changed. */
 	sql(part: string | RegExp, answer: Answer<SQLCall, Cells[] | number>): Stub<SQLCall>;
 	process(id: string, fields?: Answer<ProcessCall, Cells>): Stub<ProcessCall>;
-	/** Invents an answer for every other call. With outage, those of service tasks fail. The datasets in empty have no row. */
-	anything(options?: { outage?: boolean; empty?: string[] }): void;
+	/** Invents an answer for every other call. With outage, those of service tasks fail. datasets gives the text of every cell, or null for no row. */
+	anything(options?: { outage?: boolean; datasets?: Record<string, string | null> }): void;
 };
 
 declare const clock: { set(moment: string | Date): void; advance(length: string | number): void; now(): Date };

@@ -30,8 +30,8 @@ type action struct {
 
 // answers says how other systems answer.
 type answers struct {
-	Outage bool     `json:"outage,omitempty"` // service tasks cannot reach them
-	Empty  []string `json:"empty,omitempty"`  // datasets that have no row
+	Outage   bool               `json:"outage,omitempty"`   // service tasks cannot reach them
+	Datasets map[string]*string `json:"datasets,omitempty"` // see [world.World.Cells]
 }
 
 // situation is a request at rest, and how it got there. Its request is nil before the start.
@@ -129,7 +129,7 @@ func (x *explorer) leave(s *situation) {
 // lastAnswers keeps other systems as they were in the last action.
 func (s *situation) lastAnswers(outage bool) answers {
 	last := s.actions[len(s.actions)-1]
-	return answers{outage && last.Outage, last.Empty}
+	return answers{outage && last.Outage, last.Datasets}
 }
 
 func stateName(number int) world.StateName { return world.StateName(strconv.Itoa(number)) }
@@ -140,7 +140,7 @@ func (x *explorer) play(s *situation, a action) (_ *situation, err error) {
 	w.Restore(s.snapshot)
 	x.attempts++
 	x.reads, x.allReads, x.lastFail, x.lastAsked, x.invented = nil, nil, nil, nil, 0
-	w.Outage, w.Empty = a.Outage, a.Empty
+	w.Outage, w.Cells = a.Outage, a.Datasets
 	number := 0
 	switch {
 	case s.request == nil:

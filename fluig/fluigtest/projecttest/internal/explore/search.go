@@ -56,7 +56,7 @@ func (x *explorer) search(s *situation, state int, a action) bool {
 			}
 		}
 		v := (*queue)[0]
-		if *queue = (*queue)[1:]; m.isNew(fmt.Sprint(v.changes, v.answers, v.noFiles)) {
+		if *queue = (*queue)[1:]; m.isNew(fmt.Sprint(v.changes, v.code(), v.noFiles)) {
 			n++
 			m.try(v)
 		}
@@ -176,12 +176,12 @@ func (m *move) mutations(v variant, card map[string]string, failed failure, doub
 		change(cell, m.values.known(cell))
 	}
 	for _, id := range distinct(failed.datasets) {
-		if other := v.with(nil); id != "" && !slices.Contains(v.Empty, id) {
-			other.Empty = append(slices.Clone(v.Empty), id)
-			all = append(all, other)
-		} else if id != "" {
-			other.Empty = slices.DeleteFunc(slices.Clone(v.Empty), func(empty string) bool { return empty == id })
-			all = append(all, other)
+		for _, cell := range m.values.cellsToAnswer() {
+			if other := v.with(nil); id != "" {
+				other.Datasets = maps.Collect(maps.All(v.Datasets))
+				other.Datasets[id] = cell
+				all = append(all, other)
+			}
 		}
 	}
 	if !m.action.isWait && doubts == nil { // some scripts want several fields left blank together

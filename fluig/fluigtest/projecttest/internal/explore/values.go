@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -25,8 +26,10 @@ var (
 	comparison = lazy.Regexp(`^[\w\s().]{0,30}?(?:[!=]==?|[<>]=?|(?:equals\w*|indexOf|contains|startsWith)\()\s*` + literal)
 	anyLiteral = lazy.Regexp(`(?:getCardValue\(\s*["'][^"']*["'])|` + literal)
 	message    = lazy.Regexp(`"([^"\\\n]*)(?:\\.[^"\\\n]*)*"|'([^'\\\n]*)(?:\\.[^'\\\n]*)*'`)
-	caseLabel  = lazy.Regexp(`case\s+` + literal)
-	dateName   = lazy.Regexp(`^(dt|data|date)|(_dt|Data|Date|_data|_date|[vV]encimento|[pP]razo)`)
+	// cellCompared matches a cell of a dataset that is compared with a literal.
+	cellCompared = lazy.Regexp(`getValue\(\s*\w+\s*,[^)]*\)[\w\s().]{0,30}?[!=]==?\s*` + literal)
+	caseLabel    = lazy.Regexp(`case\s+` + literal)
+	dateName     = lazy.Regexp(`^(dt|data|date)|(_dt|Data|Date|_data|_date|[vV]encimento|[pP]razo)`)
 )
 
 // values knows what each field may hold. Fields are named in lower case, with no row number.
@@ -34,6 +37,7 @@ type values struct {
 	controls map[string]world.Control
 	compared map[string][]string // the literals that scripts and conditions compare it with
 	assigns  map[string]bool     // it names who gets a task
+	answers  []string            // the literals that scripts compare the cells of datasets with
 	messages map[string][]string // the fields that the code names just before each text in it
 }
 
@@ -86,6 +90,9 @@ func (v *values) compare(field, value string) {
 
 // readCode finds the literals that a field is compared with, directly or through a variable.
 func (v *values) readCode(code string, note func(field string)) {
+	for _, m := range cellCompared().FindAllStringSubmatch(code, -1) {
+		v.answers = distinct(v.answers, around(m)[:1])
+	}
 	variables := map[string]string{}
 	defer v.readMessages(code, variables)
 	for _, at := range fieldRead().FindAllStringSubmatchIndex(code, -1) {
@@ -117,7 +124,7 @@ func (v *values) readMessages(code string, variables map[string]string) {
 	const reach = 1500
 	for _, at := range message().FindAllStringSubmatchIndex(code, -1) {
 		text := code[max(at[2], at[4]):max(at[3], at[5])]
-		if len(text) < 8 || variables[text] != "" {
+		if len(text) < 8 || v.controls[keyOf(text)].Name != "" {
 			continue
 		}
 		// The fields are those of the nearest if that names any.
@@ -126,7 +133,7 @@ func (v *values) readMessages(code string, variables map[string]string) {
 		for _, name := range slices.Backward(strings.FieldsFunc(before, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })) {
 			if name == "if" && len(fields) > 0 {
 				break
-			} else if field := variables[strings.TrimSuffix(name, "___")]; field != "" {
+			} else if field := cmp.Or(variables[name], v.controls[keyOf(strings.TrimSuffix(name, "___"))].Name); field != "" {
 				fields = append(fields, keyOf(field))
 			}
 		}
@@ -252,6 +259,16 @@ func (v *values) fill(card map[string]string) map[string]string {
 		if card[cell] == "" {
 			cells[cell] = v.usual(cell)
 		}
+	}
+	return cells
+}
+
+// cellsToAnswer lists what else an invented dataset may hold in every cell. Nil stands for no row.
+func (v *values) cellsToAnswer() []*string {
+	const most = 6
+	cells := []*string{nil}
+	for _, cell := range distinct(v.answers[:min(len(v.answers), most)], []string{"", "1"}) {
+		cells = append(cells, &cell)
 	}
 	return cells
 }

@@ -62,7 +62,7 @@ func (r Result) test(end *situation) string {
 }
 
 func (a answers) code() string {
-	if !a.Outage && len(a.Empty) == 0 {
+	if !a.Outage && len(a.Datasets) == 0 {
 		return ""
 	}
 	return code(a)

@@ -36,7 +36,8 @@ type arguments struct {
 	Step                    world.Step
 	Scene                   world.Scene
 	Where                   map[string]string
-	Fields, Empty           []string
+	Fields                  []string
+	Datasets                map[string]*string
 	Args                    []any
 	Outage                  bool
 
@@ -141,7 +142,7 @@ func (f *file) serveLocally(name string, in arguments) (any, error) {
 			return in.Name != "" && request.ProcessID != in.Name
 		}), nil
 	case "anything":
-		w.Lenient, w.Outage, w.Empty = true, in.Outage, in.Empty
+		w.Lenient, w.Outage, w.Cells = true, in.Outage, in.Datasets
 	case "setClock":
 		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
 			if moment, err := time.ParseInLocation(layout, in.Name, workflow.Zone()); err == nil {

@@ -25,7 +25,8 @@ type World struct {
 	// Lenient invents an answer for a call that has no stub. With Outage, such a call fails in a service task.
 	Lenient, Outage bool
 	Invented        []string // an entry for each invented answer: the id of a dataset, or else empty
-	Empty           []string // datasets that are invented with no row
+	// Cells says, by dataset, what its invented row has in every column. Nil means no row.
+	Cells map[string]*string
 
 	Log      []string
 	Mail     []script.Mail
@@ -85,16 +86,18 @@ func answer[C, A any](w *World, stub *func(C) (A, error), invent func(C) (A, boo
 	}
 }
 
-// anyRow is one row that has "1" in every column, also in those that it does not list.
-func anyRow(columns []string) tabular.Result {
+func anyRow(columns []string) tabular.Result { return rowOf(columns, "1") }
+
+// rowOf is one row that has the same text in every column, also in those that it does not list.
+func rowOf(columns []string, cell string) tabular.Result {
 	if len(columns) == 0 {
 		columns = []string{"VALUE"}
 	}
 	row := make([]any, len(columns))
 	for i := range row {
-		row[i] = "1"
+		row[i] = cell
 	}
-	return tabular.Result{Columns: columns, Rows: [][]any{row}, Filler: "1"}
+	return tabular.Result{Columns: columns, Rows: [][]any{row}, Filler: cell}
 }
 
 func (w *World) dataset(call script.DatasetCall) (*tabular.Result, error) {
@@ -103,7 +106,9 @@ func (w *World) dataset(call script.DatasetCall) (*tabular.Result, error) {
 	}
 	var own *tabular.Result
 	result, err := answer(w, &w.Stubs.Dataset, func(call script.DatasetCall) (*tabular.Result, bool) {
-		if slices.Contains(w.Empty, call.ID) {
+		if cell, chosen := w.Cells[call.ID]; cell != nil {
+			return new(rowOf(call.Query.Fields, *cell)), true
+		} else if chosen {
 			return &tabular.Result{}, true
 		}
 		var invents bool
