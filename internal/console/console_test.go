@@ -75,6 +75,9 @@ func TestCallsPassThroughTheGuards(t *testing.T) {
 	in.want("has no argument destino", "api/run", `{"id":"b","tool":"fluig_dataset_run","args":{"env":"teste","name":"group","destino":"a.csv"}}`)
 	in.want("has no argument planOut", "api/run", `{"id":"c","tool":"fluig_project_deploy","args":{"env":"teste","dryRun":true,"planOut":"a.json"}}`)
 	_, reader := open(t, w, "--read-only")
+	if offered := reader.want(`"command":"undo"`, "api/catalog", ""); strings.Contains(offered, `"command":"dataset delete"`) {
+		t.Error("a read-only console offers a write")
+	}
 	reader.want("READ_ONLY", "api/run", fmt.Sprintf(disable, "read-only", `,"confirm":true,"planToken":"0"`))
 	if audit := w.ReadFile("audit.log"); len(w.Server.Writes()) > 0 || strings.Count(audit, `"channel":"console","caller":"tester"`) != 2 {
 		t.Errorf("wrote %v, and audited %s", w.Server.Writes(), audit)

@@ -71,7 +71,8 @@ func (c *Console) catalog(w http.ResponseWriter, _ *http.Request) {
 		offer.Envs = append(offer.Envs, env)
 	}
 	for _, o := range catalog.All() {
-		if o.Exposure != op.ShellOnly && (!o.OnlyWrites() || !c.Runner.ReadOnly) {
+		// The list of recent writes comes from undo.
+		if o.Exposure != op.ShellOnly && (!o.OnlyWrites() || !c.Runner.ReadOnly || o.Command == "undo") {
 			offer.Operations = append(offer.Operations, describe(o))
 		}
 	}
