@@ -25,6 +25,9 @@ var _ = cases(map[string]opCase{
 	"fluig_project_deploy/plan": {Project: true, ReadsOnly: true, Args: op.Args{"planOut": "plan.json"}, Setup: inAnyOrder},
 	"fluig_project_init":        {Files: map[string]string{"forms/Cadastro de fornecedores/a.html": "<form></form>"}, Setup: inAnyOrder},
 	"fluig_project_new":         {Args: op.Args{"kind": "process", "name": "purchase"}},
-	"fluig_project_test":        {Endless: "the tests of projecttest, as each of its many writes is a start, move or cancellation"},
+	"fluig_project_test": {Offline: true, Project: true, ReadsOnly: true, Setup: func(_ *testing.T, w *shell.World, _ op.Args) {
+		w.Mask(`("seconds": ?)[\d.e-]+`, "${1}0")
+	}},
+	"fluig_project_test/server": {Endless: "the tests of projecttest, as each of its many writes is a start, move or cancellation"},
 	"fluig_project_watch":       {Endless: "TestWatch in internal/studio"},
 })
