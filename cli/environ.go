@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -44,9 +45,18 @@ func (a *app) loadEnvFile(cmd *urfave.Command) error {
 
 // readSettingsFile reads the file that a flag names. It is the operator's, so the sandbox does not apply.
 func (a *app) readSettingsFile(cmd *urfave.Command, flag string) (string, error) {
-	data, err := os.ReadFile(a.abs(cmd.String(flag)))
+	const maxSize = 1 << 20
+	file, err := os.Open(a.abs(cmd.String(flag)))
 	if err != nil {
 		return "", usageError("cannot read --%s: %w", flag, err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return "", usageError("cannot read --%s: %w", flag, err)
+	}
+	if len(data) > maxSize {
+		return "", usageError("the file of --%s is over %d MiB", flag, maxSize>>20).WithHint("check that it is the file that you meant")
 	}
 	return textfile.Decode(cmd.String(flag), data, cmd.String("encoding"))
 }

@@ -45,8 +45,14 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Message) }
 
+// maxSize bounds memory, as the tree of a script can take a hundred times its text.
+const maxSize = 4 << 20
+
 // Parse accepts the syntax of every Fluig version. Its error is a [*SyntaxError].
 func Parse(source string) (*Script, error) {
+	if len(source) > maxSize {
+		return nil, &SyntaxError{1, fmt.Sprintf("the script is over %d MiB, which is too large to check", maxSize>>20)}
+	}
 	scanned := scan(source)
 	s := &Script{
 		Source: source, Comments: scanned.comments, TrailingCommas: scanned.trailingCommas,
