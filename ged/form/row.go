@@ -2,6 +2,7 @@ package form
 
 import (
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -35,12 +36,23 @@ func rowCells(values map[string]string, number int) (map[string]string, error) {
 //
 // Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
 func (s *Service) AddRow(ctx context.Context, formID, cardID int, values map[string]string) (Card, error) {
+	return s.AddRows(ctx, formID, cardID, []map[string]string{values})
+}
+
+// AddRows is [Service.AddRow] for several rows, in one write.
+//
+// Fluig API: PUT /ecm-forms/api/v2/cardindex/{formId}/cards/{cardId}
+func (s *Service) AddRows(ctx context.Context, formID, cardID int, rows []map[string]string) (Card, error) {
 	return s.withCard(ctx, formID, cardID, func(before Card) (Card, error) {
-		cells, err := rowCells(values, before.nextRow())
-		if err != nil {
-			return Card{}, err
+		all := map[string]string{}
+		for i, values := range rows {
+			cells, err := rowCells(values, before.nextRow()+i)
+			if err != nil {
+				return Card{}, err
+			}
+			maps.Copy(all, cells)
 		}
-		return s.updateCard(ctx, before, cells)
+		return s.updateCard(ctx, before, all)
 	})
 }
 

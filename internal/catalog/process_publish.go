@@ -90,7 +90,7 @@ var _ = define(op.Spec{
 
 type processDeployInput struct {
 	publishInput
-	Release      bool `json:"release,omitempty" default:"true" help:"Release the new version"`
+	Release      bool `json:"release,omitempty" default:"true" blank:"refuse" help:"Release the new version"`
 	Overwrite    bool `json:"overWrite,omitempty" flag:"-" default:"true" help:"The import's overwrite flag"`
 	ReplaceDraft bool `json:"replaceDraft,omitempty" help:"Overwrite the latest version if it is a draft"`
 }

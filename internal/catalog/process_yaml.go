@@ -80,7 +80,7 @@ func readProcessYAML(ctx context.Context, c *op.Call, in processYAMLInput) (resu
 type processPublishInput struct {
 	YAML        string `json:"yaml" flag:"-" file:"file" help:"The process as YAML"`
 	BaseVersion int    `json:"baseVersion,omitempty" flag:"base" min:"1" help:"Version that the YAML was read from; none for a new process"`
-	Release     bool   `json:"release,omitempty" default:"true" help:"Release the new version"`
+	Release     bool   `json:"release,omitempty" default:"true" blank:"refuse" help:"Release the new version"`
 	Force       bool   `json:"force,omitempty" help:"Allow a state number to change its meaning"`
 }
 

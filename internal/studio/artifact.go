@@ -44,6 +44,7 @@ type artifact struct {
 	widget  *widgetDetails
 
 	paths  []string // in a project: the files and folders that make it up
+	unread []string // in a project: the names of parts whose files cannot be read
 	faults []Finding
 	values *values // in a project, once it is loaded
 }

@@ -162,6 +162,7 @@ func (a *artifact) readParts(listed []part, read func(name string) ([]byte, erro
 		if file.data, err = read(file.path); err != nil && layout.Within(file.path, layout.LiteralsDir) {
 			// Old translations are often in ISO-8859-1, and must not stop the rest of the process.
 			unread := fault(file.path, ruleUnused, err)
+			a.unread = append(a.unread, file.name)
 			a.faults = append(a.faults, warning(file.path, unread.Line, ruleUnused, "not deployed: "+unread.Message+", or under [encodings] in "+layout.ManifestFile))
 			continue
 		} else if err != nil {

@@ -174,7 +174,8 @@ func (p *Plan) pruneParts(ctx context.Context, pair *pair) error {
 	}
 	for i, d := range pair.Details {
 		// A file that is ignored or cannot be read is still in the project.
-		if d.Status != OnlyOnTarget || p.past.project.listed[d.Item] || slices.ContainsFunc(p.past.project.ignored, namedAs(d.Item)) {
+		if d.Status != OnlyOnTarget || p.past.project.listed[d.Item] || slices.Contains(pair.source.unread, d.name) ||
+			slices.ContainsFunc(p.past.project.ignored, namedAs(d.Item)) {
 			continue
 		}
 		from, err := p.past.ofPart(ctx, pair, d)

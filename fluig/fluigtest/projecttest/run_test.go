@@ -161,7 +161,7 @@ func TestExploreTellsCrashesFromThrows(t *testing.T) {
 			if (total != "42") throw "Only 42.";
 			if (hAPI.getCardValue("answer") == "no") tellRequester();`).
 		run(projecttest.Options{Explore: true, Match: "events|broken|child"})
-	wantText(t, report, "process broken: 0 of 0", "nobody can take 2 Check, which is assigned by Campo Formulário boss", "process events: 5 of 5 states",
+	wantText(t, report, "process broken: 0 of 0", "nobody can take 2 Check, which is assigned by Campo Formulário boss", "no condition holds in the gateway 3 Approved?",
 		"error: workflow/scripts/events.beforeTaskSave.js:12: ReferenceError: tellRequester is not defined, in beforeTaskSave")
 	if text := fmt.Sprint(report.Processes[2].Errors); strings.Contains(text, "Only 42") {
 		t.Error(text)

@@ -131,8 +131,8 @@ func recreateCard(ctx context.Context, s *server, it *item, want *cardState) (in
 	}
 	card, err := s.forms.Card(ctx, formID, id)
 	rows := slices.DeleteFunc(slices.Clone(want.Rows), func(row map[string]string) bool { return len(row) == 0 })
-	for i := len(rowNumbers(card)); i < len(rows) && err == nil; i++ {
-		_, err = s.forms.AddRow(ctx, formID, id, rows[i])
+	if held := len(rowNumbers(card)); held < len(rows) && err == nil {
+		_, err = s.forms.AddRows(ctx, formID, id, rows[held:])
 	}
 	if err != nil {
 		err = fmt.Errorf("it is now card %d, but its child rows may not all be back: %w", id, err)

@@ -87,7 +87,7 @@ func TestCorrections(t *testing.T) {
 	for _, mark := range []string{"", "\ufeff"} {
 		got := Corrections(checkText(before, []byte(mark+before)))
 		if len(got) != 1 || string(got[0].Content) != mark+want || got[0].Count != 4 {
-			t.Errorf("got  %+q\nwant %+q", got, want)
+			t.Errorf("got  %+v\nwant %+q", got, want)
 		}
 	}
 	if got := Corrections(checkText(before, []byte("in another encoding"))); len(got) > 0 {

@@ -27,7 +27,10 @@ var skeletons = map[string]map[string]string{
 	"event":     {"events/NAME.js": "event.js"},
 	"mechanism": {"mechanisms/NAME.js": "mechanism.js"},
 	"form":      {"forms/NAME/NAME.html": "form.html", "forms/NAME/events/validateForm.js": "validateForm.js", "tests/NAME.form.test.js": "tests/form.js"},
-	"process":   {"forms/NAME/NAME.html": "form.html", "forms/NAME/events/validateForm.js": "validateForm.js", "tests/NAME.test.js": "tests/process.js"},
+	"process": {
+		"forms/NAME/NAME.html": "form.html", "forms/NAME/events/validateForm.js": "validateForm.js",
+		"workflow/scripts/NAME.beforeTaskSave.js": "beforeTaskSave.js", "tests/NAME.test.js": "tests/process.js",
+	},
 }
 
 // A name is also a file name, part of a dataset name and, for an event, a function name.

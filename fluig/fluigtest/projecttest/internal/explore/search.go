@@ -30,15 +30,17 @@ func (v variant) with(changes map[string]string) variant {
 // move is the search for values with which one action takes each link that it can.
 type move struct {
 	*explorer
-	from    *situation
-	state   int
-	action  action
-	usual   map[string]string
-	urgent  []variant // those that should take a new link, or get past a refusal
-	later   []variant // those that only run other branches of scripts
-	tried   map[string]bool
-	refusal string
-	moved   bool
+	from   *situation
+	state  int
+	action action
+	usual  map[string]string
+	urgent []variant // those that should take a new link, or get past a refusal
+	later  []variant // those that only run other branches of scripts
+	tried  map[string]bool
+	moved  bool
+
+	refusal      string // the one to report: that of the script that got furthest
+	refusalDepth int
 }
 
 // search reports whether the action worked with any values.
@@ -222,7 +224,10 @@ func (m *move) getPast(v variant, card map[string]string, failed failure) {
 	case m.moved:
 		m.urgent = append(m.urgent, others[:min(len(others), 15)]...)
 	case v.refusal == "" || len(m.allReads) > v.depth && !strings.Contains(failed.text, v.refusal) || len(m.allReads) == v.depth && isLess:
-		m.refusal, m.urgent = shorten(failed.text), slices.Concat(others, m.urgent)
+		m.urgent = slices.Concat(others, m.urgent)
+		if len(m.allReads) >= m.refusalDepth {
+			m.refusal, m.refusalDepth = shorten(failed.text), len(m.allReads)
+		}
 	default:
 		m.later = append(m.later, others...)
 	}
