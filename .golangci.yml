@@ -15,6 +15,8 @@ linters:
         - (io.ReadCloser).Close
         - (net.Listener).Close
         - (*os.File).Close
+        - (io/fs.File).Close
+        - (*archive/zip.ReadCloser).Close
         - (*github.com/xuri/excelize/v2.File).Close
         - (*github.com/xuri/excelize/v2.Rows).Close
         - (*os.Root).Close

@@ -119,6 +119,7 @@ func serverMayAdjust(c processxml.Change) bool {
 	case processxml.AreaCondition:
 		decides := slices.Contains([]string{"condition", "conditionType", "destinationSequenceId", "field", "operator", "value", "valueType"}, c.Field)
 		return c.Action == processxml.Changed && (c.Old == "" || c.New == "") && !decides
+	default:
 	}
 	return false
 }

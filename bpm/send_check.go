@@ -174,7 +174,7 @@ func (t target) describe(change *fluig.Change) {
 	if t.Sequence == 0 {
 		return
 	}
-	change.Details["target"] = "state " + t.StateRef.String()
+	change.Details["target"] = "state " + t.String()
 	switch {
 	case t.ends && t.inBranch:
 		change.Warnings = append(change.Warnings, "this goes to an end while other tasks are open, and may end the whole request")

@@ -77,6 +77,7 @@ func splitFilter(text string) (Filter, error) {
 				return f, fmt.Errorf("Fluig has no %q comparison", strings.TrimSpace(o.text))
 			case Between:
 				rest, f.To = splitRange(rest)
+			default:
 			}
 			f.Value, f.To = unquote(rest), unquote(f.To)
 			return f, nil
@@ -150,6 +151,7 @@ func (f Filter) constraint(kind ConstraintType) Constraint {
 		c.Initial, c.Like = f.Value+"%", true
 	case Ends:
 		c.Initial, c.Like = "%"+f.Value, true
+	default:
 	}
 	return c
 }

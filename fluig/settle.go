@@ -70,7 +70,7 @@ func crashBehind(err error) *Error {
 	}
 	cause, ok := errors.AsType[*Error](unknown.Err)
 	if !ok || cause.Code != ErrServer {
-		return nil
+		return nil //nolint:nilerr // nil says that there was no crash
 	}
 	crash := *cause
 	crash.Env = unknown.Env

@@ -67,6 +67,7 @@ func (s *Service) deletion(ctx context.Context, doc Document, opts DeleteOptions
 				WithHint("ask for a recursive delete to remove its contents too")
 		}
 		change.Warnings = []string{fmt.Sprintf("its contents are deleted too: %d directly inside, and everything below them", len(inside))}
+	default:
 	}
 	return change, nil
 }

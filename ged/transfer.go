@@ -91,6 +91,7 @@ func checkHasFile(doc Document) error {
 	switch doc.Kind {
 	case KindFolder, KindForm, KindCard, KindArticle, KindExternal:
 		return fluig.Errorf(fluig.ErrInvalid, "document %d (%q) is of kind %s, and has no file to download", doc.ID, doc.Name, doc.Kind)
+	default:
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func (s *Server) SetPassword(password string) { s.control(func() { s.company.Pas
 func (s *Server) AddDataset(id, source string) {
 	s.control(func() {
 		d := store.CustomDataset{Description: id}
-		if existing := s.company.State.Datasets.Custom[id]; existing != nil {
+		if existing := s.company.Datasets.Custom[id]; existing != nil {
 			d = *existing
 		}
 		d.Source = source
@@ -67,7 +67,7 @@ func (s *Server) addDocument(doc store.Document) int {
 func (s *Server) LoseFile(id int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if doc := s.company.State.GED.Document(id); doc != nil {
+	if doc := s.company.GED.Document(id); doc != nil {
 		doc.FileLost = true
 	}
 }
@@ -89,15 +89,15 @@ func (s *Server) AddRequests(n int) error { return s.CopyRequest(109, n) }
 func (s *Server) CopyRequest(number, n int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	requests := &s.company.State.BPM
+	requests := &s.company.BPM
 	sample, err := requests.Request(number)
 	if err != nil {
 		return err
 	}
-	values := s.company.State.GED.CardValues(sample.CardID)
+	values := s.company.GED.CardValues(sample.CardID)
 	for range n {
 		r := sample.Clone()
-		r.Number, r.CardID = requests.LastNumber+1, s.company.State.GED.CreateCard(r.FormID, values, r.Requester, r.Start)
+		r.Number, r.CardID = requests.LastNumber+1, s.company.GED.CreateCard(r.FormID, values, r.Requester, r.Start)
 		r.Attachments[0].DocumentID = r.CardID
 		requests.Put(r)
 	}

@@ -170,7 +170,7 @@ func (p *pass) allowWrite() error {
 	}
 	if p.Op.RarelyWrites && (err != nil || p.ask) {
 		p.writes, p.ask, p.call.DryRun = false, false, false
-		return nil
+		return nil //nolint:nilerr // the refusal was of a write, and this is now a read
 	}
 	return err
 }

@@ -69,6 +69,7 @@ func (f Field) schema() *schema {
 		s = objectSchema(f.Members)
 	case List:
 		s.Items = f.Item.schema()
+	default:
 	}
 	s.Description, s.Enum, s.Minimum, s.Maximum = f.Help, f.Enum, json.Number(f.Min), json.Number(f.Max)
 	if (f.Min == "0" || f.Min == "1") && f.Max == "" { // no model needs to be told, and the tool list must stay short

@@ -92,6 +92,7 @@ func (f Field) defaultValue() any {
 		return f.Default == "true"
 	case Integer, Identifier, Number:
 		return json.Number(f.Default)
+	default:
 	}
 	return f.Default
 }
@@ -109,6 +110,7 @@ func (f Field) convert(value any, label string) (any, error) {
 		return f.convertNumber(value, label)
 	case List:
 		return f.convertList(value, label)
+	default:
 	}
 	object, ok := value.(Args)
 	switch {

@@ -27,6 +27,7 @@ func (f Field) FromWords(words []string) (any, error) {
 		return items, nil
 	case TextMap, AnyObject:
 		return f.objectFromWords(words)
+	default:
 	}
 	return f.fromWord(words[0], f.Label())
 }

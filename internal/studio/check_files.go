@@ -92,7 +92,7 @@ func (p *Project) checkProcess(a *artifact) []Finding {
 		}
 	}
 	if files.Definition+files.Diagram+files.Text == "" && details.definition == nil && !p.opts.ScriptsOnly {
-		findings = append(findings, warning(a.paths[0], 1, ruleMissing, a.Ref.String()+" has no diagram or XML here, so its scripts can go only to a server that has it"))
+		findings = append(findings, warning(a.paths[0], 1, ruleMissing, a.String()+" has no diagram or XML here, so its scripts can go only to a server that has it"))
 	}
 	if details.definition == nil {
 		return findings

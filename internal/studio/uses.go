@@ -40,7 +40,7 @@ func (p *Project) Uses(name string, kind check.Kind) (*Uses, error) {
 			}
 		}
 		if a.process != nil && a.process.definition == nil && !a.isFaulty() {
-			uses.Warnings = append(uses.Warnings, a.Ref.String()+" has no definition here, so only its scripts were searched")
+			uses.Warnings = append(uses.Warnings, a.String()+" has no definition here, so only its scripts were searched")
 		}
 	}
 	if len(unread) > 0 {

@@ -1,8 +1,8 @@
 package studio_test
 
 import (
-	"flag"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"maps"
 	"net/http"

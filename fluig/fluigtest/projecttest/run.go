@@ -180,11 +180,11 @@ func (r *run) draw(p *world.Process, coverage world.Coverage) error {
 		return nil
 	}
 	picture, err := p.Draw(coverage)
-	if err != nil {
-		r.Warnings = append(r.Warnings, p.Ref.String()+" cannot be drawn: "+err.Error())
-		return nil
+	if err == nil {
+		return r.write(path.Join(r.project.Root, coverageDir, ged.SafeName(p.ID)+".svg"), picture)
 	}
-	return r.write(path.Join(r.project.Root, coverageDir, ged.SafeName(p.ID)+".svg"), picture)
+	r.Warnings = append(r.Warnings, p.String()+" cannot be drawn: "+err.Error())
+	return nil
 }
 
 func (r *run) write(name string, data []byte) error {

@@ -12,14 +12,16 @@ import (
 func TestAheadReadsWhileItsConsumerWorks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		read, ended := 0, false
-		for range parallel.Ahead(t.Context(), 5, func(context.Context) iter.Seq2[int, error] {
+		for _, err := range parallel.Ahead(t.Context(), 5, func(context.Context) iter.Seq2[int, error] {
 			return func(yield func(int, error) bool) {
-				for read++; yield(read, nil); read++ {
+				for more := true; more; {
+					read++
+					more = yield(read, nil)
 				}
 				ended = true
 			}
 		}) {
-			if synctest.Wait(); read != 1+5+1 {
+			if synctest.Wait(); err != nil || read != 1+5+1 {
 				t.Errorf("%d were read while the first was used", read)
 			}
 			break

@@ -58,6 +58,7 @@ func newRowWriter(w io.Writer, columns []string, summary func() map[string]any, 
 		return newLinesWriter(w, columns), nil
 	case XLSX:
 		return newSheetWriter(w, columns, opts)
+	default:
 	}
 	return newJSONWriter(w, columns, summary), nil
 }

@@ -36,6 +36,7 @@ func (p *push) pushFile(ctx context.Context, f pair) (Item, error) {
 		return item, p.remember(f.entry, here)
 	case Kept, Conflict:
 		return item, nil
+	default:
 	}
 	file, err := p.openToSend(f, here.Size)
 	if err != nil {

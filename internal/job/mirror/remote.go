@@ -47,6 +47,7 @@ func document(documents *ged.Service, doc ged.Document) remote {
 			}
 			return children, err
 		}
+	default:
 	}
 	return found
 }

@@ -137,10 +137,12 @@ func (u *unit) page() *page {
 // definitions returns the processes in which the artifact's scripts run. It is nil unless all are known.
 func (u *unit) definitions() (all []*processxml.Definition) {
 	var processes []*Artifact
-	if u.Kind == Process {
+	switch u.Kind {
+	case Process:
 		processes = []*Artifact{u.Artifact}
-	} else if u.Kind == Form {
+	case Form:
 		processes = u.index.processes[u.ID]
+	default:
 	}
 	for _, p := range processes {
 		if p.Definition == nil {

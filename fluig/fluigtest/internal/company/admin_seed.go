@@ -13,7 +13,7 @@ const DatasetSyncJob = 23
 // ScheduleJob stores a job under a new id.
 func (s *Company) ScheduleJob(j store.Job) {
 	j.ID = fmt.Sprintf("job-%d", s.nextID("job"))
-	s.State.Admin.Jobs = append(s.State.Admin.Jobs, &j)
+	s.Admin.Jobs = append(s.State.Admin.Jobs, &j)
 }
 
 // seedAdmin adds the log, a nightly job for ds_fornecedores, the global events afterCreateUser and
@@ -24,7 +24,7 @@ func (s *Company) seedAdmin() {
 	}
 	s.ServerLog = []byte(seededLog)
 	s.ScheduleJob(store.Job{Description: "Sincronizar fornecedores", Expression: "0 0 2 * * ?", Dataset: "ds_fornecedores", Type: DatasetSyncJob})
-	admin := &s.State.Admin
+	admin := &s.Admin
 	admin.Events = []store.GlobalEvent{
 		{ID: "afterCreateUser", Code: "function afterCreateUser(user) {\n  log.info(\"Usuário criado: \" + user.getLogin());\n}\n"},
 		{ID: "afterDeactivateUser", Code: "function afterDeactivateUser(login) {\n  log.info(\"Usuário desativado: \" + login);\n}\n"},

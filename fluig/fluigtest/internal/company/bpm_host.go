@@ -12,7 +12,7 @@ import (
 
 // Engine returns the process engine over the current state.
 func (s *Company) Engine() workflow.Engine {
-	return workflow.Engine{Store: &s.State.BPM, Host: bpmHost{s, s.Now}, Company: store.CompanyID, Voyager: s.Config.Voyager, Prompt: s.Config.Prompt}
+	return workflow.Engine{Store: &s.BPM, Host: bpmHost{s, s.Now}, Company: store.CompanyID, Voyager: s.Config.Voyager, Prompt: s.Config.Prompt}
 }
 
 // bpmHost lends the directory, the documents and the script runner to the engine.
@@ -25,7 +25,7 @@ func (h bpmHost) Now() time.Time { return h.now().Truncate(time.Millisecond) }
 
 func (h bpmHost) ActiveUsers() []string {
 	var codes []string
-	for _, u := range h.server.State.Directory.Users {
+	for _, u := range h.server.Directory.Users {
 		if !u.Blocked {
 			codes = append(codes, u.Code)
 		}
@@ -64,13 +64,13 @@ func (h bpmHost) Members(kind, id string) ([]string, bool) {
 	return slices.DeleteFunc(h.ActiveUsers(), func(code string) bool { return !slices.Contains(t.Members, code) }), true
 }
 
-func (h bpmHost) Card(id int) map[string]string { return h.server.State.GED.CardValues(id) }
+func (h bpmHost) Card(id int) map[string]string { return h.server.GED.CardValues(id) }
 
 func (h bpmHost) CreateCard(formID int, values map[string]string, user string) int {
-	if h.server.State.GED.Form(formID) == nil {
+	if h.server.GED.Form(formID) == nil {
 		return 0
 	}
-	return h.server.State.GED.CreateCard(formID, values, user, h.Now())
+	return h.server.GED.CreateCard(formID, values, user, h.Now())
 }
 
 func (h bpmHost) ReplaceCard(id int, values map[string]string, newVersion bool) {
@@ -88,7 +88,7 @@ func (h bpmHost) AddFile(file workflow.File, user string) int {
 func (h bpmHost) Form(id int) *script.Form { return h.server.ScriptForm(id) }
 
 func (h bpmHost) CardVersion(id int) int {
-	if card := h.server.State.GED.Card(id); card != nil {
+	if card := h.server.GED.Card(id); card != nil {
 		return card.Version
 	}
 	return 0

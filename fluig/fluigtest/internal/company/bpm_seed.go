@@ -50,10 +50,10 @@ func (s *Company) seedBPM() {
 	if s.Config.Empty {
 		return
 	}
-	s.State.BPM.LastNumber = 100
+	s.BPM.LastNumber = 100
 	seeder := &bpmSeeder{bpmHost: bpmHost{server: s}}
 	seeder.now = func() time.Time { return seeder.clock }
-	seeder.engine = workflow.Engine{Store: &s.State.BPM, Host: seeder, Company: store.CompanyID}
+	seeder.engine = workflow.Engine{Store: &s.BPM, Host: seeder, Company: store.CompanyID}
 	seeder.seed()
 }
 

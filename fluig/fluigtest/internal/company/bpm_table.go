@@ -60,7 +60,7 @@ func (s *Company) storeScriptRows(rows [][]any) {
 func (s *Company) errorLogRows() [][]any {
 	const asyncRun = 300
 	var rows [][]any
-	for _, r := range s.State.BPM.Requests {
+	for _, r := range s.BPM.Requests {
 		f := r.Failure
 		if f == nil {
 			continue

@@ -99,7 +99,7 @@ func (s *Company) installTables() {
 		Name:    "FDN_USERTENANT",
 		Columns: "USER_TENANT_ID INTEGER, TENANT_ID INTEGER, USER_CODE TEXT, LOGIN TEXT, EMAIL TEXT, USER_STATE INTEGER",
 		Rows: func() (rows [][]any) {
-			for _, u := range s.State.Directory.Users {
+			for _, u := range s.Directory.Users {
 				status := 1
 				if u.Blocked {
 					status = 2
@@ -136,8 +136,8 @@ func (s *Company) Seed() {
 // nextID returns the next number of a sequence such as "document". The first is
 // 1 plus the id offset.
 func (s *Company) nextID(sequence string) int {
-	id := max(s.State.LastIDs[sequence], s.Config.IDOffset) + 1
-	s.State.LastIDs[sequence] = id
+	id := max(s.LastIDs[sequence], s.Config.IDOffset) + 1
+	s.LastIDs[sequence] = id
 	return id
 }
 

@@ -46,7 +46,7 @@ func (s *Company) nativeEntries() []DatasetEntry {
 	var entries []DatasetEntry
 	for _, list := range s.natives {
 		for _, d := range list() {
-			if s.State.Datasets.Custom[d.ID] != nil {
+			if s.Datasets.Custom[d.ID] != nil {
 				continue // converted
 			}
 			entry := DatasetEntry{ID: d.ID, Description: cmp.Or(d.Description, d.ID), Kind: tabular.DatasetBuiltin, Native: &d}
@@ -62,7 +62,7 @@ func (s *Company) nativeEntries() []DatasetEntry {
 // AllDatasets lists the datasets of every type, by id.
 func (s *Company) AllDatasets() []DatasetEntry {
 	entries := s.nativeEntries()
-	for id, d := range s.State.Datasets.Custom {
+	for id, d := range s.Datasets.Custom {
 		entries = append(entries, customEntry(id, d))
 	}
 	slices.SortFunc(entries, func(a, b DatasetEntry) int { return cmp.Compare(a.ID, b.ID) })
@@ -71,7 +71,7 @@ func (s *Company) AllDatasets() []DatasetEntry {
 
 // FindDataset finds a dataset by its exact id.
 func (s *Company) FindDataset(id string) (DatasetEntry, bool) {
-	if d := s.State.Datasets.Custom[id]; d != nil {
+	if d := s.Datasets.Custom[id]; d != nil {
 		return customEntry(id, d), true
 	}
 	for _, entry := range s.nativeEntries() {
@@ -88,7 +88,7 @@ func (s *Company) PublishDataset(by *store.User, id string, d store.CustomDatase
 	if d.Settings == nil {
 		d.Settings = kit.Object{"serverOffline": false, "mobileCache": false, "mobileOffline": false, "lastReset": 0, "lastRemoteSync": 0, "updateIntervalTimestamp": 0}
 	}
-	s.State.Datasets.Custom[id] = &d
+	s.Datasets.Custom[id] = &d
 	return s.AddDatasetVersion(by, id, d, store.StatusPublished)
 }
 
@@ -100,13 +100,13 @@ func (s *Company) AddDatasetVersion(by *store.User, id string, d store.CustomDat
 		DatasetID: id, Description: d.Description, Source: d.Source,
 		Version: 1, Status: status, UpdateTime: s.Now().UnixMilli(),
 	}
-	for _, earlier := range slices.Backward(s.State.Datasets.History) {
+	for _, earlier := range slices.Backward(s.Datasets.History) {
 		if earlier.DatasetID == id {
 			v.Version = earlier.Version + 1
 			break
 		}
 	}
-	s.State.Datasets.History = append(s.State.Datasets.History, v)
+	s.Datasets.History = append(s.State.Datasets.History, v)
 	return v
 }
 

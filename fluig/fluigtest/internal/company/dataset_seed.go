@@ -10,7 +10,7 @@ import (
 var demoDatasets embed.FS
 
 func (s *Company) seedDatasets() {
-	s.State.Datasets = store.DatasetState{Custom: map[string]*store.CustomDataset{}, Disabled: map[string]bool{}}
+	s.Datasets = store.DatasetState{Custom: map[string]*store.CustomDataset{}, Disabled: map[string]bool{}}
 	if s.Config.Empty {
 		return
 	}

@@ -25,7 +25,7 @@ func (s *Company) seedDirectory() {
 		u.ID, u.Email = i+1, u.Login+"@ipe.example"
 		everyone = append(everyone, u.Code)
 	}
-	s.State.Directory = store.Directory{
+	s.Directory = store.Directory{
 		Users: users,
 		Groups: []*store.Team{
 			{Code: "Compras", Description: "Compras e suprimentos", Members: []string{store.AdminCode, CodeAna}},

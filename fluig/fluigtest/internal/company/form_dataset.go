@@ -5,7 +5,7 @@ import "github.com/go-fluig/go-fluig/fluig/fluigtest/internal/tabular"
 // formDatasets lists the dataset that Fluig generates for each form.
 func (s *Company) formDatasets() []tabular.Native {
 	var datasets []tabular.Native
-	for _, form := range s.State.GED.Forms() {
+	for _, form := range s.GED.Forms() {
 		if form.Form.Dataset == "" {
 			continue
 		}
@@ -14,7 +14,7 @@ func (s *Company) formDatasets() []tabular.Native {
 			Special: []string{"tablename", "onlyMainCards", "checkSecurity"},
 			Rows: func(q tabular.Query) tabular.Result {
 				table, _ := q.Value("tablename")
-				return s.State.GED.CardTable(form, table, q.Allows("metadata#id"))
+				return s.GED.CardTable(form, table, q.Allows("metadata#id"))
 			},
 		})
 	}

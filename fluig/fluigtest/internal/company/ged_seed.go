@@ -57,7 +57,7 @@ const onePixelPNG = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01\x00\x00
 //	32 /RH   33 Boas-vindas (an article)
 func (s *Company) seedDocuments() {
 	g, publisher, now := store.NewGED(s.Config.IDOffset), store.AdminCode, s.Now()
-	s.State.GED = g
+	s.GED = g
 	add := func(parent int, kind, name string, content []byte) int {
 		return g.Add(store.Document{Parent: parent, Type: kind, Name: name, Content: content, Publisher: publisher}, now).ID
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/fluigtest/internal/xmlnode"
 )
 
-type rmTable struct {
+// RMTable describes one table of RM.
+type RMTable struct {
 	Name   string
 	keys   int // how many of the first fields form the key
 	fields []rmField
@@ -23,17 +24,17 @@ type rmField struct {
 }
 
 // RMTables describes the tables of RM.
-func RMTables() []rmTable {
+func RMTables() []RMTable {
 	supplierKey := []rmField{{"CODCOLIGADA", "Coligada", "int"}, {"CODCFO", "Código", "string"}}
 	name := rmField{"NOME", "Nome", "string"}
-	return []rmTable{
+	return []RMTable{
 		{"PPessoa", 1, []rmField{{"CODIGO", "Identificador", "int"}, name, {"EMAIL", "E-mail", "string"}, {"DTNASCIMENTO", "Data de nascimento", "dateTime"}, {"ESTADO", "UF", "string"}}},
 		{"FCFO", 2, append(supplierKey[:2:2], name, rmField{"CODETD", "UF", "string"}, rmField{"LIMITECREDITO", "Limite de crédito", "decimal"}, rmField{"ATIVO", "Ativo", "int"})},
 		{"FCFOCONTATO", 3, append(supplierKey[:2:2], rmField{"IDCONTATO", "Contato", "int"}, name)},
 	}
 }
 
-func (t rmTable) Row(cells ...any) store.RMRow {
+func (t RMTable) Row(cells ...any) store.RMRow {
 	row := store.RMRow{}
 	for i, cell := range cells {
 		if cell != nil {
@@ -44,7 +45,7 @@ func (t rmTable) Row(cells ...any) store.RMRow {
 }
 
 // keyOf joins the first n key fields of a row.
-func (t rmTable) keyOf(row store.RMRow, n int) string {
+func (t RMTable) keyOf(row store.RMRow, n int) string {
 	var parts []string
 	for _, f := range t.fields[:n] {
 		parts = append(parts, row[f.name])
@@ -52,7 +53,7 @@ func (t rmTable) keyOf(row store.RMRow, n int) string {
 	return strings.Join(parts, ";")
 }
 
-func (s Server) rmSQLTable(t rmTable) tabular.SQLTable {
+func (s Server) rmSQLTable(t RMTable) tabular.SQLTable {
 	types := map[string]string{"int": "INTEGER", "decimal": "NUMERIC", "dateTime": "TEXT", "string": "TEXT"}
 	var columns, names []string
 	for _, f := range t.fields {

@@ -16,7 +16,7 @@ import (
 // rmDataServer is a business object: a main table, then its child tables.
 type rmDataServer struct {
 	dataSet string
-	tables  []rmTable
+	tables  []RMTable
 }
 
 // onDataServer finds the DataServer in the first argument and passes on the second.
@@ -125,13 +125,13 @@ func (s Server) rmSaveRecord(d rmDataServer, document string) (string, error) {
 	return key, nil
 }
 
-func (s Server) rmIndex(t rmTable, row store.RMRow) int {
+func (s Server) rmIndex(t RMTable, row store.RMRow) int {
 	return slices.IndexFunc(s.RM[t.Name], func(other store.RMRow) bool { return t.keyOf(other, t.keys) == t.keyOf(row, t.keys) })
 }
 
 // rmMerged lays the fields sent over the stored row, if there is one. Decimals
 // are written with a point and read with a comma: a point is a thousands separator.
-func (s Server) rmMerged(t rmTable, in *xmlnode.Node) store.RMRow {
+func (s Server) rmMerged(t RMTable, in *xmlnode.Node) store.RMRow {
 	sent, row := store.RMRow{}, store.RMRow{}
 	for _, f := range t.fields {
 		if in.Child(f.name) == nil {
@@ -149,7 +149,7 @@ func (s Server) rmMerged(t rmTable, in *xmlnode.Node) store.RMRow {
 	return row
 }
 
-func (s Server) rmPut(t rmTable, row store.RMRow) {
+func (s Server) rmPut(t RMTable, row store.RMRow) {
 	if i := s.rmIndex(t, row); i >= 0 {
 		s.RM[t.Name][i] = row
 		return

@@ -66,7 +66,7 @@ func (r *jdbcResult) GetColumnType(position int) (int, error) {
 
 // index takes a position from 1, or a label.
 func (r *jdbcResult) index(column any) (int, error) {
-	i := -1
+	var i int
 	switch column := column.(type) {
 	case int:
 		i = column - 1

@@ -22,9 +22,9 @@ type teamKind struct {
 
 func (k teamKind) teams(c *web.Call) *[]*store.Team {
 	if k.isGroup {
-		return &c.State.Directory.Groups
+		return &c.Directory.Groups
 	}
-	return &c.State.Directory.Roles
+	return &c.Directory.Roles
 }
 
 func (k teamKind) find(c *web.Call, code string) *store.Team {
@@ -38,7 +38,7 @@ func installDirectory(s *web.Router) {
 	write := func(method, path string, handle func(*web.Call)) {
 		s.Write(method+" "+adminAPI+path, forAdmins(http.StatusForbidden, handle))
 	}
-	read("/users", func(c *web.Call) { sendUsers(c, c.State.Directory.Users) })
+	read("/users", func(c *web.Call) { sendUsers(c, c.Directory.Users) })
 	write("POST", "/users", createUser)
 	read("/users/{login}", onUser(func(c *web.Call, u *store.User) { c.OK(adminUserView(c, u)) }))
 	write("PUT", "/users/{login}", onUser(updateUser))
@@ -83,8 +83,8 @@ func adminUserView(c *web.Call, u *store.User) kit.Object {
 		"id": u.ID, "login": u.Login, "code": u.Code, "email": u.Email, "firstName": u.FirstName, "lastName": u.LastName,
 		"fullName": u.FullName(), "alias": u.Login, "state": state, "lastUpdateDate": updated,
 	}, web.Expandables{
-		"roles":  func(web.Expansion) any { return store.TeamsOf(c.State.Directory.Roles, u) },
-		"groups": func(web.Expansion) any { return store.TeamsOf(c.State.Directory.Groups, u) },
+		"roles":  func(web.Expansion) any { return store.TeamsOf(c.Directory.Roles, u) },
+		"groups": func(web.Expansion) any { return store.TeamsOf(c.Directory.Groups, u) },
 	})
 }
 
@@ -100,7 +100,7 @@ func sendUsers(c *web.Call, users []*store.User) {
 		f.Equal(name, of)
 	}
 	f.Add("role", func(u *store.User, role string) bool {
-		return slices.Contains(store.TeamsOf(c.State.Directory.Roles, u), role)
+		return slices.Contains(store.TeamsOf(c.Directory.Roles, u), role)
 	})
 	web.SendViews(c, f.Apply(users), func(u *store.User) kit.Object { return adminUserView(c, u) })
 }
@@ -115,7 +115,7 @@ func createUser(c *web.Call) {
 	case c.UserByLogin(in.Login) != nil || c.UserByCode(in.Code) != nil:
 		c.Fail(http.StatusBadRequest, "FDNDuplicatedLoginException", "")
 	default:
-		people := &c.State.Directory
+		people := &c.Directory
 		u := &store.User{ID: len(people.Users) + 1, Login: in.Login, Code: in.Code, Email: in.Email, FirstName: in.FirstName, LastName: in.LastName}
 		people.Users = append(people.Users, u)
 		if everyone := c.RoleByCode("user"); everyone != nil {
@@ -177,7 +177,7 @@ func (k teamKind) update(c *web.Call, t *store.Team) {
 // listMembers shows an unknown team as an empty one.
 func (k teamKind) listMembers(c *web.Call) {
 	t := cmp.Or(k.find(c, c.Path("code")), &store.Team{})
-	sendUsers(c, slices.DeleteFunc(slices.Clone(c.State.Directory.Users), func(u *store.User) bool { return !t.Has(u) }))
+	sendUsers(c, slices.DeleteFunc(slices.Clone(c.Directory.Users), func(u *store.User) bool { return !t.Has(u) }))
 }
 
 // addMember answers 201 for a missing group or user, and keeps the orphan link when it can.

@@ -35,14 +35,14 @@ func installPanel(s *web.Router) {
 	s.Read("GET"+events+"getEventList", panel(listGlobalEvents))
 	s.Write("POST"+events+"saveEventList", panel(saveGlobalEvents))
 	s.Write("DELETE"+events+"deleteGlobalEvent", panel(func(c *web.Call) {
-		c.State.Admin.Events = slices.DeleteFunc(c.State.Admin.Events, func(e store.GlobalEvent) bool { return e.ID == c.Query.Get("eventName") })
+		c.Admin.Events = slices.DeleteFunc(c.State.Admin.Events, func(e store.GlobalEvent) bool { return e.ID == c.Query.Get("eventName") })
 		c.Content("OK")
 	}))
 	s.Read("GET"+mechanisms+"getCustomAttributionMechanismList", panel(listMechanisms))
 	s.Write("POST"+mechanisms+"createAttributionMechanism", panel(func(c *web.Call) { saveMechanism(c, true) }))
 	s.Write("POST"+mechanisms+"updateAttributionMechanism", panel(func(c *web.Call) { saveMechanism(c, false) }))
 	s.Write("DELETE"+mechanisms+"deleteAttributionMechanism", panel(func(c *web.Call) {
-		c.State.Admin.Mechanisms = slices.DeleteFunc(c.State.Admin.Mechanisms, func(m *store.Mechanism) bool { return m.ID == c.Query.Get("mechanismId") })
+		c.Admin.Mechanisms = slices.DeleteFunc(c.State.Admin.Mechanisms, func(m *store.Mechanism) bool { return m.ID == c.Query.Get("mechanismId") })
 		c.Content("OK")
 	}))
 }
@@ -62,7 +62,7 @@ func forAdmins(status int, handle func(*web.Call)) func(*web.Call) {
 
 // listJobs repeats the last page when asked for a later one, and its totals count only the page.
 func listJobs(c *web.Call) {
-	jobs := slices.DeleteFunc(slices.Clone(c.State.Admin.Jobs), func(j *store.Job) bool {
+	jobs := slices.DeleteFunc(slices.Clone(c.Admin.Jobs), func(j *store.Job) bool {
 		return c.Query.Has("datasetId") && j.Dataset != c.Query.Get("datasetId")
 	})
 	var rows []*store.Job
@@ -111,7 +111,7 @@ func findJob(c *web.Call, ref jobReference) (found *store.Job, ok bool) {
 		c.LegacyFail(http.StatusInternalServerError, "java.lang.NullPointerException")
 		return nil, false
 	}
-	return kit.FindFirst(c.State.Admin.Jobs, func(j *store.Job) bool { return j.ID == ref.JobID && j.Type == *ref.JobType }), true
+	return kit.FindFirst(c.Admin.Jobs, func(j *store.Job) bool { return j.ID == ref.JobID && j.Type == *ref.JobType }), true
 }
 
 // deleteJobs answers OK even when it found nothing to delete.
@@ -125,7 +125,7 @@ func deleteJobs(c *web.Call) {
 		if !ok {
 			return
 		}
-		c.State.Admin.Jobs = slices.DeleteFunc(c.State.Admin.Jobs, func(j *store.Job) bool { return j == found })
+		c.Admin.Jobs = slices.DeleteFunc(c.State.Admin.Jobs, func(j *store.Job) bool { return j == found })
 	}
 	c.Content("OK")
 }
@@ -145,7 +145,7 @@ func runJob(c *web.Call) {
 }
 
 func listGlobalEvents(c *web.Call) {
-	c.OK(kit.Map(c.State.Admin.Events, func(e store.GlobalEvent) kit.Object {
+	c.OK(kit.Map(c.Admin.Events, func(e store.GlobalEvent) kit.Object {
 		return kit.Object{"globalEventPK": kit.Object{"companyId": store.CompanyID, "eventId": e.ID}, "eventDescription": e.Code}
 	}))
 }
@@ -171,12 +171,12 @@ func saveGlobalEvents(c *web.Call) {
 		}
 		events = append(events, store.GlobalEvent{ID: e.GlobalEventPK.EventID, Code: store.StoredText(e.EventDescription)})
 	}
-	c.State.Admin.Events = events
+	c.Admin.Events = events
 	c.Content("OK")
 }
 
 func listMechanisms(c *web.Call) {
-	c.OK(kit.Map(c.State.Admin.Mechanisms, func(m *store.Mechanism) kit.Object {
+	c.OK(kit.Map(c.Admin.Mechanisms, func(m *store.Mechanism) kit.Object {
 		return kit.Object{
 			"attributionMecanismPK": kit.Object{"companyId": store.CompanyID, "attributionMecanismId": m.ID},
 			"name":                  m.Name, "description": m.Description, "attributionMecanismDescription": m.Code,
@@ -201,7 +201,7 @@ func saveMechanism(c *web.Call, create bool) {
 		c.LegacyFail(http.StatusOK, "Código de mecanismo inválido ou já existente: "+saved.ID)
 		return
 	case create:
-		c.State.Admin.Mechanisms = append(c.State.Admin.Mechanisms, &saved)
+		c.Admin.Mechanisms = append(c.State.Admin.Mechanisms, &saved)
 	default:
 		*existing = saved
 	}

@@ -37,7 +37,7 @@ func listReplacements(c *web.Call) error {
 	}
 	f.Limit("startAt", func(r *store.Replacement, limit time.Time) bool { return !r.Start.Before(limit) })
 	f.Limit("endAt", func(r *store.Replacement, limit time.Time) bool { return !r.End.After(limit) })
-	return web.SendMatches(c, c.State.Admin.Replacements, f, orders, func(r *store.Replacement) kit.Object {
+	return web.SendMatches(c, c.Admin.Replacements, f, orders, func(r *store.Replacement) kit.Object {
 		view := kit.Object{"startAt": web.Date(r.Start), "endAt": web.Date(r.End), "replacementJustify": r.Reason, "processIdList": []string{}}
 		return c.Expansion().Members(view, web.Expandables{
 			"user":           func(web.Expansion) any { return bpmapi.UserView(c, r.User) },
@@ -47,7 +47,7 @@ func listReplacements(c *web.Call) error {
 }
 
 func replacementOf(c *web.Call, in *xmlnode.Node) *store.Replacement {
-	return kit.FindFirst(c.State.Admin.Replacements, func(r *store.Replacement) bool {
+	return kit.FindFirst(c.Admin.Replacements, func(r *store.Replacement) bool {
 		return r.User == in.Str("colleagueId") && r.Substitute == in.Str("replacementId")
 	})
 }
@@ -75,7 +75,7 @@ func saveReplacement(create bool) func(*web.Call, *xmlnode.Node) (xmlnode.Markup
 		case !startOK || !endOK || create != (existing == nil):
 			return xmlnode.El("result", "NOK Período inválido, ou substituto já cadastrado ou inexistente."), nil
 		case create:
-			c.State.Admin.Replacements = append(c.State.Admin.Replacements, &saved)
+			c.Admin.Replacements = append(c.State.Admin.Replacements, &saved)
 		default:
 			*existing = saved
 		}
@@ -88,7 +88,7 @@ func deleteReplacement(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	if existing == nil || !maySubstitute(c, in) {
 		return xmlnode.El("result", "NOK Substituto não encontrado."), nil
 	}
-	c.State.Admin.Replacements = slices.DeleteFunc(c.State.Admin.Replacements, func(r *store.Replacement) bool { return r == existing })
+	c.Admin.Replacements = slices.DeleteFunc(c.State.Admin.Replacements, func(r *store.Replacement) bool { return r == existing })
 	return xmlnode.El("result", "OK"), nil
 }
 
@@ -96,7 +96,7 @@ func deleteReplacement(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 func replacementsOfUser(validOnly bool) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 		var items []xmlnode.Markup
-		for _, r := range c.State.Admin.Replacements {
+		for _, r := range c.Admin.Replacements {
 			if r.User != in.Str("colleagueId") || validOnly && (c.Now().Before(r.Start) || c.Now().After(r.End)) {
 				continue
 			}

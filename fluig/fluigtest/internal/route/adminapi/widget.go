@@ -72,7 +72,7 @@ func packages(c *web.Call) []*store.Package {
 	return append([]*store.Package{
 		{Code: "socialtimeline", Type: "widget", Title: "Timeline", Root: "/socialtimeline", Internal: true, InEditor: true},
 		{Code: "layoutsimples", Type: "layout", Title: "Layout simples", Root: "/layoutsimples", Internal: true},
-	}, c.State.Admin.Packages...)
+	}, c.Admin.Packages...)
 }
 
 func packageWhere(c *web.Call, match func(*store.Package) bool) *store.Package {
@@ -110,7 +110,7 @@ func uploadPackage(c *web.Call) {
 		return
 	default:
 		p.Files[infoFile] = append(p.Files[infoFile], "\napplication.tenant.code=demo\n"...)
-		admin := &c.State.Admin
+		admin := &c.Admin
 		admin.Packages = slices.DeleteFunc(admin.Packages, func(old *store.Package) bool { return old.Code == p.Code || old.File == p.File })
 		admin.Packages = append(admin.Packages, p)
 	}
@@ -161,7 +161,7 @@ func installAddOn(s *web.Router, addOn, packageType string) {
 	}
 	s.Read(route, guarded(func(c *web.Call) {
 		rows := []kit.Object{}
-		for _, p := range c.State.Admin.Packages {
+		for _, p := range c.Admin.Packages {
 			if p.Type == packageType {
 				rows = append(rows, kit.Object{"code": p.Code, "title": p.Title, "description": p.Title, "filename": p.File})
 			}

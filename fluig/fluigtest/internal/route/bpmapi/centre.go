@@ -20,7 +20,7 @@ func installTaskCentre(s *web.Router) {
 
 func openTasksOf(c *web.Call, assignee string) []company.Row {
 	var rows []company.Row
-	for row := range company.Rows(c.State.BPM.Requests, company.TaskLevel) {
+	for row := range company.Rows(c.BPM.Requests, company.TaskLevel) {
 		if task := row.Task(); task.Status == workflow.TaskOpen && task.Assignee == assignee {
 			rows = append(rows, row)
 		}
@@ -50,8 +50,8 @@ func taskCentreMenu(c *web.Call) {
 	c.OK([]kit.Object{
 		entry("root", nil, "Resumo de Tarefas", 0, nil),
 		entry("open", nil, "Tarefas a concluir", len(openTasksOf(c, u.Code)), nil),
-		pools("poolgroup", "Tarefas em pool: Grupo", "Pool:Group:", c.State.Directory.Groups),
-		pools("poolrole", "Tarefas em pool: Papel", "Pool:Role:", c.State.Directory.Roles),
+		pools("poolgroup", "Tarefas em pool: Grupo", "Pool:Group:", c.Directory.Groups),
+		pools("poolrole", "Tarefas em pool: Papel", "Pool:Role:", c.Directory.Roles),
 	})
 }
 

@@ -58,7 +58,7 @@ func installDeploy(s *web.Router) {
 
 // latestVersion gives the newest version even when it is a draft, and an empty one for an unknown process.
 func latestVersion(c *web.Call, in *xmlnode.Node) *workflow.Version {
-	if p := c.State.BPM.Processes[in.Str("processId")]; p != nil {
+	if p := c.BPM.Processes[in.Str("processId")]; p != nil {
 		return p.Latest()
 	}
 	return &workflow.Version{}
@@ -68,7 +68,7 @@ func deployTarget(c *web.Call, in *xmlnode.Node) (*workflow.Process, error) {
 	if !c.IsAdmin(c.User) {
 		return nil, errors.New("Usuário sem permissão para configurar processos")
 	}
-	return c.State.BPM.Process(in.Str("processId"))
+	return c.BPM.Process(in.Str("processId"))
 }
 
 // soapCreateVersion keeps a draft that is already there, which the import then overwrites.
@@ -122,7 +122,7 @@ func storeDraft(c *web.Call, in *xmlnode.Node, draft *workflow.Version) error {
 	p, err := deployTarget(c, in)
 	switch {
 	case in.Flag("newProcess") && c.IsAdmin(c.User):
-		_, err = c.State.BPM.Create(in.Str("processId"), draft)
+		_, err = c.BPM.Create(in.Str("processId"), draft)
 	case err != nil:
 	case in.Flag("overWrite"):
 		err = p.Overwrite(draft)

@@ -42,7 +42,7 @@ func (f requestFile) name() string {
 func requestFiles(c *web.Call, r *workflow.Request) []requestFile {
 	var files []requestFile
 	for _, attachment := range r.Attachments {
-		if document := c.State.GED.Document(attachment.DocumentID); document != nil {
+		if document := c.GED.Document(attachment.DocumentID); document != nil {
 			files = append(files, requestFile{attachment, document})
 		}
 	}
@@ -97,7 +97,7 @@ func dossier(c *web.Call, r *workflow.Request) []byte {
 	for _, a := range r.Activities {
 		text = fmt.Appendf(text, "%d\t%s\t%s\n", a.Movement, web.Date(a.Start), c.State.BPM.StateOf(r, a).Name)
 	}
-	values := c.State.GED.CardValues(r.CardID)
+	values := c.GED.CardValues(r.CardID)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if c.Query.Get("anonymizeForms") != "false" {
 			values[name] = "***"

@@ -36,7 +36,7 @@ func installRequestLists(s *web.Router) {
 
 func onRequest(handle func(*web.Call, *workflow.Request) error) func(*web.Call) error {
 	return func(c *web.Call) error {
-		r, err := c.State.BPM.Request(c.PathInt("request"))
+		r, err := c.BPM.Request(c.PathInt("request"))
 		if err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func onRequest(handle func(*web.Call, *workflow.Request) error) func(*web.Call) 
 func listRows(cache *rowCache, level company.Level, view func(*web.Call, company.Row, web.Expansion) kit.Object) func(*web.Call) error {
 	return func(c *web.Call) error {
 		unscoped := c.Request.URL.Path == bpmAPI+"/tasks" && !c.Query.Has("processId")
-		if unscoped && c.State.BPM.HasOrphans && strings.HasPrefix(c.Query.Get("assignee"), "Pool:") {
+		if unscoped && c.BPM.HasOrphans && strings.HasPrefix(c.Query.Get("assignee"), "Pool:") {
 			return javaException("java.lang.NullPointerException")
 		}
 		rows, err := pagedRows(c, cache, level)

@@ -95,7 +95,7 @@ func sendOutcome(c *web.Call, outcome workflow.Outcome, err error) error {
 		"processInstanceId": r.Number, "processId": r.ProcessID, "processVersion": r.Version,
 		"nextState": outcome.State.Sequence, "nextStateName": outcome.State.Name, "toShowPossibleAssignees": false,
 	}
-	if card := c.State.GED.Card(r.CardID); card != nil {
+	if card := c.GED.Card(r.CardID); card != nil {
 		view["cardId"], view["cardVersion"] = card.ID, card.Version
 	}
 	c.OK(view)
@@ -144,7 +144,7 @@ func convertRequest(c *web.Call) {
 	for i := range min(len(in.ActualStates), len(in.NewStates)) {
 		states[in.ActualStates[i]] = in.NewStates[i]
 	}
-	r, err := c.State.BPM.Request(in.ProcessInstanceID)
+	r, err := c.BPM.Request(in.ProcessInstanceID)
 	if err == nil {
 		err = c.Engine().Convert(r, in.NewVersion, states, c.User.Code)
 	}
@@ -192,7 +192,7 @@ func checkActor(c *web.Call, in *xmlnode.Node) error {
 // substitutes reports whether substitute may do the tasks of user today.
 func substitutes(c *web.Call, substitute, user string) bool {
 	today := store.DayStart(c.Now())
-	return slices.ContainsFunc(c.State.Admin.Replacements, func(r *store.Replacement) bool {
+	return slices.ContainsFunc(c.Admin.Replacements, func(r *store.Replacement) bool {
 		return r.User == user && r.Substitute == substitute && r.Workflow && !c.Now().Before(r.Start) && !today.After(r.End)
 	})
 }
@@ -200,7 +200,7 @@ func substitutes(c *web.Call, substitute, user string) bool {
 // okOrRefusal answers with OK, or with the refusal as the result of a normal reply.
 func okOrRefusal(act func(*web.Call, *workflow.Request, *xmlnode.Node) error) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-		r, err := c.State.BPM.Request(in.Num("processInstanceId"))
+		r, err := c.BPM.Request(in.Num("processInstanceId"))
 		if err = cmp.Or(err, checkActor(c, in)); err == nil {
 			err = act(c, r, in)
 		}
@@ -252,7 +252,7 @@ func soapStart(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 
 func soapSend(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	var outcome workflow.Outcome
-	r, missing := c.State.BPM.Request(in.Num("processInstanceId"))
+	r, missing := c.BPM.Request(in.Num("processInstanceId"))
 	move, err := soapMove(c, in)
 	if err = cmp.Or(missing, err); err == nil {
 		outcome, err = c.Engine().Send(r, r.InThread(in.Num("threadSequence")), move)
@@ -265,7 +265,7 @@ func soapSend(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 
 func outcomePairs(c *web.Call, outcome workflow.Outcome) []xmlnode.Markup {
 	pairs := []xmlnode.Markup{soapPair("iTask", outcome.State.Sequence), soapPair("cDestino", "["+strings.Join(outcome.Assignees, ", ")+"]")}
-	if card := c.State.GED.Card(outcome.Request.CardID); card != nil {
+	if card := c.GED.Card(outcome.Request.CardID); card != nil {
 		pairs = append(pairs, soapPair("WDNrDocto", card.ID), soapPair("WDNrVersao", card.Version))
 	}
 	return pairs

@@ -42,10 +42,10 @@ func transferTasks(c *web.Call) {
 		c.LegacyFail(http.StatusInternalServerError, "Usuários de origem e destino inválidos.")
 		return
 	}
-	first, _ := c.State.BPM.Position(in.InstanceIDInitial)
-	end, _ := c.State.BPM.Position(in.InstanceIDFinal + 1)
+	first, _ := c.BPM.Position(in.InstanceIDInitial)
+	end, _ := c.BPM.Position(in.InstanceIDFinal + 1)
 	var lines []string
-	for _, r := range slices.Clone(c.State.BPM.Requests[first:max(first, end)]) {
+	for _, r := range slices.Clone(c.BPM.Requests[first:max(first, end)]) {
 		if r.Status == workflow.Open {
 			lines = append(lines, in.apply(c, r)...)
 		}
@@ -99,7 +99,7 @@ func addObservation(c *web.Call) {
 	if !c.Decode(&in) {
 		return
 	}
-	r, err := c.State.BPM.Request(in.ProcessInstanceID)
+	r, err := c.BPM.Request(in.ProcessInstanceID)
 	if err != nil {
 		c.LegacyFail(http.StatusInternalServerError, err.Error())
 		return
@@ -110,7 +110,7 @@ func addObservation(c *web.Call) {
 
 // findObservations lists the newest first, as no order is promised.
 func findObservations(c *web.Call) {
-	r, err := c.State.BPM.Request(c.PathInt("request"))
+	r, err := c.BPM.Request(c.PathInt("request"))
 	if err != nil {
 		c.LegacyFail(http.StatusInternalServerError, err.Error())
 		return
@@ -130,7 +130,7 @@ func setDueDate(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	if err != nil {
 		return "", err
 	}
-	r, err := c.State.BPM.Request(in.Num("processInstanceId"))
+	r, err := c.BPM.Request(in.Num("processInstanceId"))
 	if err == nil && !c.IsAdmin(c.User) && !c.Engine().Manages(r, c.User.Code) {
 		return xmlnode.El("result", "Usuário sem permissão para alterar o prazo."), nil
 	}

@@ -80,7 +80,7 @@ func adminOnly(handle func(*web.Call) error) func(*web.Call) error {
 // onVersion finds the process and the version in the path. With none, or "latest", that is the newest, even a draft.
 func onVersion(handle func(*web.Call, *workflow.Process, *workflow.Version) error) func(*web.Call) error {
 	return func(c *web.Call) error {
-		p, err := c.State.BPM.Process(c.Path("processId"))
+		p, err := c.BPM.Process(c.Path("processId"))
 		if err != nil {
 			return err
 		}
@@ -138,7 +138,7 @@ func createProcess(c *web.Call) error {
 		return err
 	}
 	draft.FormID = in.FormID
-	p, err := c.State.BPM.Create("", draft)
+	p, err := c.BPM.Create("", draft)
 	if err == nil {
 		c.JSON(http.StatusCreated, processView(p, c.Expansion()))
 	}
@@ -161,8 +161,8 @@ func importProcess(c *web.Call) error {
 	draft.FormID = cmp.Or(c.QueryInt("formId", 0), draft.FormID)
 	var p *workflow.Process
 	if id := c.Path("processId"); id == "" {
-		p, err = c.State.BPM.Create(c.Query.Get("processId"), draft)
-	} else if p, err = c.State.BPM.Process(id); err == nil {
+		p, err = c.BPM.Create(c.Query.Get("processId"), draft)
+	} else if p, err = c.BPM.Process(id); err == nil {
 		p.Add(draft)
 	}
 	if err == nil && c.Query.Get("release") == "true" {
@@ -194,7 +194,7 @@ func exportVersion(c *web.Call, p *workflow.Process, v *workflow.Version) error 
 }
 
 func deleteVersion(c *web.Call, p *workflow.Process, v *workflow.Version) error {
-	return noContent(c, c.State.BPM.Delete(p, v))
+	return noContent(c, c.BPM.Delete(p, v))
 }
 
 func listVersions(c *web.Call, p *workflow.Process, _ *workflow.Version) error {

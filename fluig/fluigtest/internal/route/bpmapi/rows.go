@@ -17,7 +17,7 @@ import (
 
 // scopedRequests narrows by number through the index, so that such lists cost no scan.
 func scopedRequests(c *web.Call, level company.Level) ([]*workflow.Request, error) {
-	store := &c.State.BPM
+	store := &c.BPM
 	if c.Path("request") != "" {
 		r, err := store.Request(c.PathInt("request"))
 		return []*workflow.Request{r}, err
@@ -82,7 +82,7 @@ func filterByRequest(c *web.Call, f *web.QueryFilter[company.Row]) {
 	for _, pair := range f.Query["formFields"] {
 		name, value, _ := strings.Cut(pair, ":")
 		f.Tests = append(f.Tests, func(row company.Row) bool {
-			card := c.State.GED.Card(row.Request.CardID)
+			card := c.GED.Card(row.Request.CardID)
 			return card != nil && card.Values[name] == value
 		})
 	}
@@ -162,7 +162,7 @@ func AddUserOrderings[T any](c *web.Call, orders web.Orderings[T], member string
 func matchingRows(c *web.Call, level company.Level, limit int) ([]company.Row, error) {
 	requests, err := scopedRequests(c, level)
 	if err == nil && c.Path("processId") != "" {
-		_, err = c.State.BPM.Process(c.Path("processId"))
+		_, err = c.BPM.Process(c.Path("processId"))
 	}
 	filter := rowFilter(c, level)
 	if err := cmp.Or(err, filter.Err); err != nil {
@@ -193,7 +193,7 @@ type rowCache struct {
 
 func pagedRows(c *web.Call, cache *rowCache, level company.Level) ([]company.Row, error) {
 	const maxLists = 16
-	store := &c.State.BPM
+	store := &c.BPM
 	if cache.store != store || cache.revision != store.Revision || len(cache.lists) > maxLists {
 		*cache = rowCache{store, store.Revision, map[string][]company.Row{}}
 	}

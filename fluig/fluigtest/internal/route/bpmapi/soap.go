@@ -34,11 +34,11 @@ func installWorkflowReads(s *web.Router) {
 		web.SOAPOp{Name: "getAttachments", Parts: byUser, Handle: listOfRequest("Attachments", soapAttachments)},
 		web.SOAPOp{Name: "getInstanceCardData", Parts: byUser, Handle: listOfRequest("CardData", cardData)},
 		web.SOAPOp{Name: "getCardValue", Parts: "processInstanceId userId cardFieldName", Handle: func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-			r, err := c.State.BPM.Request(in.Num("processInstanceId"))
+			r, err := c.BPM.Request(in.Num("processInstanceId"))
 			if err != nil {
 				return "", err
 			}
-			return xmlnode.El("content", c.State.GED.CardValues(r.CardID)[in.Str("cardFieldName")]), nil
+			return xmlnode.El("content", c.GED.CardValues(r.CardID)[in.Str("cardFieldName")]), nil
 		}},
 		web.SOAPOp{Name: "getActualThread", Parts: "processInstanceId stateSequence", Handle: actualThread},
 		web.SOAPOp{Name: "getAvailableProcess", Parts: "userId", Handle: func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
@@ -62,7 +62,7 @@ func installWorkflowReads(s *web.Router) {
 func listOfRequest(part string, list func(*web.Call, *workflow.Request, *xmlnode.Node) []xmlnode.Markup) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 		c.Engine().RunJobs()
-		r, _ := c.State.BPM.Request(in.Num("processInstanceId"))
+		r, _ := c.BPM.Request(in.Num("processInstanceId"))
 		if r == nil || in.Child("userId") != nil && c.UserByCode(in.Str("userId")) == nil {
 			return xmlnode.El(part), nil
 		}
@@ -89,7 +89,7 @@ func availableUsers(c *web.Call, r *workflow.Request, in *xmlnode.Node) []xmlnod
 }
 
 func availableUsersAtStart(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	p, err := c.State.BPM.Process(in.Str("processId"))
+	p, err := c.BPM.Process(in.Str("processId"))
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +102,7 @@ func availableUsersAtStart(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error
 
 // actualThread gives 0, a real thread, for a state that the request is not in.
 func actualThread(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	r, err := c.State.BPM.Request(in.Num("processInstanceId"))
+	r, err := c.BPM.Request(in.Num("processInstanceId"))
 	if err != nil {
 		return "", err
 	}
@@ -114,7 +114,7 @@ func actualThread(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 
 // cardData leaves out the second cell of an empty value.
 func cardData(c *web.Call, r *workflow.Request, _ *xmlnode.Node) []xmlnode.Markup {
-	values := c.State.GED.CardValues(r.CardID)
+	values := c.GED.CardValues(r.CardID)
 	return kit.Map(slices.Sorted(maps.Keys(values)), func(name string) xmlnode.Markup {
 		if values[name] == "" {
 			return xmlnode.El("item", xmlnode.El("item", name))

@@ -117,7 +117,7 @@ func rowExpandables(c *web.Call, row company.Row) web.Expandables {
 
 // formFieldsView leaves child rows out: no source says that a real server includes them.
 func formFieldsView(c *web.Call, r *workflow.Request) []kit.Object {
-	values := c.State.GED.CardValues(r.CardID)
+	values := c.GED.CardValues(r.CardID)
 	fields := []kit.Object{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if _, row := script.SplitCell(name); row == 0 {
@@ -137,7 +137,7 @@ func deadlineView(c *web.Call, p workflow.Period) kit.Object {
 }
 
 func cardView(c *web.Call, r *workflow.Request) any {
-	if card := c.State.GED.Card(r.CardID); card != nil {
+	if card := c.GED.Card(r.CardID); card != nil {
 		return kit.Object{"id": card.ID, "version": card.Version, "description": card.Name}
 	}
 	return nil
@@ -185,7 +185,7 @@ func activityView(c *web.Call, row company.Row, expand web.Expansion) kit.Object
 	view := rowView(c, row)
 	maps.Copy(view, kit.Object{
 		"movementSequence": a.Movement, "threadSequence": a.Thread, "active": a.Active(), "requester": UserView(c, r.Requester),
-		"state": stateView(r.ProcessID, a.Version, c.State.BPM.StateOf(r, a), expand.Under("state")),
+		"state": stateView(r.ProcessID, a.Version, c.BPM.StateOf(r, a), expand.Under("state")),
 	})
 	members := rowExpandables(c, row)
 	members["tasks"] = func(nested web.Expansion) any {
@@ -200,7 +200,7 @@ func activityView(c *web.Call, row company.Row, expand web.Expansion) kit.Object
 
 func taskView(c *web.Call, row company.Row, expand web.Expansion) kit.Object {
 	r, a, task := row.Request, row.Activity, row.Task()
-	version := c.State.BPM.VersionOf(r, a.Version)
+	version := c.BPM.VersionOf(r, a.Version)
 	view := rowView(c, row)
 	maps.Copy(view, kit.Object{
 		"movementSequence": a.Movement, "threadSequence": a.Thread, "transferSequence": 1, // a take does not raise it
@@ -215,7 +215,7 @@ func taskView(c *web.Call, row company.Row, expand web.Expansion) kit.Object {
 	members["chosenAssignees"] = func(web.Expansion) any { return userViews(c, task.Chosen) }
 	members["processDiagram"] = func(web.Expansion) any { return version.Diagram }
 	members["form"] = func(web.Expansion) any {
-		if form := c.State.GED.Form(r.FormID); form != nil {
+		if form := c.GED.Form(r.FormID); form != nil {
 			return kit.Object{"documentId": form.ID, "documentVersion": form.Version, "documentDescription": form.Name}
 		}
 		return nil

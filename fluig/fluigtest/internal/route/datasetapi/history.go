@@ -33,7 +33,7 @@ func datasetHistory(c *web.Call) {
 		return
 	}
 	var versions []store.DatasetVersion
-	for _, v := range c.State.Datasets.History {
+	for _, v := range c.Datasets.History {
 		if allows(c, "datasetId", v.DatasetID) && allows(c, "status", v.Status) && allows(c, "version", strconv.Itoa(v.Version)) {
 			versions = append(versions, v)
 		}
@@ -49,13 +49,13 @@ func restoreDataset(c *web.Call) {
 		return
 	}
 	id, version := c.Query.Get("datasetId"), c.QueryInt("version", 1)
-	current := c.State.Datasets.Custom[id]
-	i := slices.IndexFunc(c.State.Datasets.History, func(v store.DatasetVersion) bool { return v.DatasetID == id && v.Version == version })
+	current := c.Datasets.Custom[id]
+	i := slices.IndexFunc(c.Datasets.History, func(v store.DatasetVersion) bool { return v.DatasetID == id && v.Version == version })
 	if current == nil || i < 0 {
 		c.Fail(http.StatusInternalServerError, "NullPointerException", "")
 		return
 	}
-	old := c.State.Datasets.History[i]
+	old := c.Datasets.History[i]
 	restored := c.PublishDataset(c.User, id, store.CustomDataset{Description: old.Description, Source: old.Source, Settings: current.Settings})
 	if c.Config.Voyager {
 		c.Status(http.StatusCreated)

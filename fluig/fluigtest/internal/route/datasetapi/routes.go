@@ -70,7 +70,7 @@ func allows(c *web.Call, parameter, value string) bool {
 
 func listDatasets(c *web.Call) {
 	drafts, search := c.DatasetDrafts(), strings.ToLower(c.Query.Get("search"))
-	active := func(d company.DatasetEntry) string { return strconv.FormatBool(!c.State.Datasets.Disabled[d.ID]) }
+	active := func(d company.DatasetEntry) string { return strconv.FormatBool(!c.Datasets.Disabled[d.ID]) }
 	entries := slices.DeleteFunc(c.AllDatasets(), func(d company.DatasetEntry) bool {
 		return !allows(c, "datasetId", d.ID) || !allows(c, "type", d.Kind) || !allows(c, "active", active(d)) ||
 			!allows(c, "draft", strconv.FormatBool(drafts[d.ID])) ||
@@ -98,11 +98,11 @@ func listDatasets(c *web.Call) {
 }
 
 func datasetInfo(c *web.Call, d company.DatasetEntry, draft bool) kit.Object {
-	sync := c.State.Datasets.Syncs[d.ID]
+	sync := c.Datasets.Syncs[d.ID]
 	info := kit.Object{
 		"datasetId": d.ID, "datasetDescription": d.Description, "datasetImpl": "", "datasetBuilder": d.Builder(),
 		"type": d.Kind, "internal": d.Kind == tabular.DatasetBuiltin, "custom": d.Kind == tabular.DatasetCustom, "generated": d.Kind == tabular.DatasetGenerated,
-		"active": !c.State.Datasets.Disabled[d.ID], "draft": draft, "serverOffline": d.Synchronised(), "mobileCache": false,
+		"active": !c.Datasets.Disabled[d.ID], "draft": draft, "serverOffline": d.Synchronised(), "mobileCache": false,
 		"updateInterval": 0, "lastReset": 0, "lastRemoteSync": sync.At, "jobLastExecution": "-", "jobNextExecution": "-",
 		"syncStatusSuccess": sync.At > 0 && sync.Error == "", "syncStatusWarning": false, "syncStatusError": sync.Error != "", "syncDetails": sync.Error,
 		"_expandables": []string{"datasetImpl", "dependency"},
@@ -165,9 +165,9 @@ func onDataset(handle func(*web.Call, company.DatasetEntry)) func(*web.Call) {
 	}
 }
 
-func enableDataset(c *web.Call, d company.DatasetEntry) { delete(c.State.Datasets.Disabled, d.ID) }
+func enableDataset(c *web.Call, d company.DatasetEntry) { delete(c.Datasets.Disabled, d.ID) }
 
-func disableDataset(c *web.Call, d company.DatasetEntry) { c.State.Datasets.Disabled[d.ID] = true }
+func disableDataset(c *web.Call, d company.DatasetEntry) { c.Datasets.Disabled[d.ID] = true }
 
 // convertDataset gives a generated dataset a script that has only its columns.
 func convertDataset(c *web.Call, d company.DatasetEntry) {

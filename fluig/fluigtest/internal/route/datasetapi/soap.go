@@ -70,7 +70,7 @@ func soapLoadDataset(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 func soapSaveDataset(create bool) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 		d := store.CustomDataset{Description: in.Str("description"), Source: in.Str("impl")}
-		if existing := c.State.Datasets.Custom[in.Str("name")]; existing != nil {
+		if existing := c.Datasets.Custom[in.Str("name")]; existing != nil {
 			d.Settings = existing.Settings
 		}
 		return xmlnode.El("dataset", "OK"), saveDataset(c, in.Str("name"), d, create)
@@ -87,8 +87,8 @@ func soapDeleteDataset(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 		disableDataset(c, d)
 		return "", nil
 	}
-	delete(c.State.Datasets.Custom, d.ID)
-	delete(c.State.Datasets.Disabled, d.ID)
+	delete(c.Datasets.Custom, d.ID)
+	delete(c.Datasets.Disabled, d.ID)
 	c.AddDatasetVersion(c.User, d.ID, *d.Custom, store.StatusRemoved)
 	return "", nil
 }

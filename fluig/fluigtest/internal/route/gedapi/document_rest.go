@@ -39,7 +39,7 @@ func Install(s *web.Router) {
 // onDocument resolves the id wildcard. Nothing says that the root has metadata, so here it has none.
 func onDocument(handle func(*web.Call, *store.Document)) func(*web.Call) {
 	return func(c *web.Call) {
-		doc := c.State.GED.Document(c.PathInt("id"))
+		doc := c.GED.Document(c.PathInt("id"))
 		if doc == nil || doc.Type == store.DocRoot {
 			c.NotFound("Documento não encontrado: " + c.Path("id"))
 			return
@@ -51,8 +51,8 @@ func onDocument(handle func(*web.Call, *store.Document)) func(*web.Call) {
 // listFolder answers an empty list, and no error, for a missing order, a missing folder and the root.
 func listFolder(c *web.Call) {
 	var docs []*store.Document
-	if order := c.Query.Get("order"); order != "" && c.State.GED.OfType(c.PathInt("id"), store.DocFolder) != nil {
-		docs = c.State.GED.Children(c.PathInt("id"))
+	if order := c.Query.Get("order"); order != "" && c.GED.OfType(c.PathInt("id"), store.DocFolder) != nil {
+		docs = c.GED.Children(c.PathInt("id"))
 		if !sortDocuments(docs, order) {
 			c.Fail(http.StatusInternalServerError, "IndexOutOfBoundsException", "")
 			return
@@ -126,7 +126,7 @@ func mediaTypeOf(name string) string {
 
 func sendBreadcrumb(c *web.Call, doc *store.Document) {
 	steps := []kit.Object{}
-	for _, step := range c.State.GED.Lineage(doc.ID) {
+	for _, step := range c.GED.Lineage(doc.ID) {
 		if step.ID == c.PathInt("root") {
 			break
 		}
@@ -196,13 +196,13 @@ func uploadedFile(c *web.Call) (name string, content []byte, ok bool) {
 
 // publishDocument makes a second document when the name is taken.
 func publishDocument(c *web.Call, doc store.Document) {
-	parent := c.State.GED.Folder(c.PathInt("id"))
+	parent := c.GED.Folder(c.PathInt("id"))
 	if parent == nil {
 		c.NotFound("Documento Pai Inválido")
 		return
 	}
 	doc.Parent, doc.Publisher = parent.ID, c.User.Code
-	added := c.State.GED.Add(doc, c.Now())
+	added := c.GED.Add(doc, c.Now())
 	c.OK(kit.Object{
 		"companyId": store.CompanyID, "documentId": added.ID, "version": added.Version, "documentType": added.Type,
 		"documentDescription": added.Name, "folderId": added.Parent, "parentDocumentId": 0, "publisherId": added.Publisher,

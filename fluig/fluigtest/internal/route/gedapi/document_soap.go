@@ -65,21 +65,21 @@ func documentRefused(reason string) (xmlnode.Markup, error) {
 }
 
 func getRootFolders(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	docs := c.State.GED.Children(store.RootFolderID)
+	docs := c.GED.Children(store.RootFolderID)
 	return documentList(c, "Document", in, slices.DeleteFunc(docs, func(d *store.Document) bool { return d.Type != store.DocFolder }))
 }
 
 // getSubFolders includes files, despite its name.
 func getSubFolders(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	return documentList(c, "Document", in, c.State.GED.Children(in.Num("documentId")))
+	return documentList(c, "Document", in, c.GED.Children(in.Num("documentId")))
 }
 
 func findRecycledDocuments(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	return documentList(c, "result", in, c.State.GED.Where(func(d *store.Document) bool { return d.Recycled }))
+	return documentList(c, "result", in, c.GED.Where(func(d *store.Document) bool { return d.Recycled }))
 }
 
 func getDocumentContent(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	doc := c.State.GED.Document(in.Num("documentId"))
+	doc := c.GED.Document(in.Num("documentId"))
 	if doc == nil || doc.FileLost || doc.Version != in.Num("documentoVersao") {
 		return xmlnode.El("folder"), nil
 	}
@@ -88,13 +88,13 @@ func getDocumentContent(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 
 // moveDocument lets a folder move into itself, which takes it out of the tree.
 func moveDocument(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	target := c.State.GED.Folder(in.Num("destFolderId"))
+	target := c.GED.Folder(in.Num("destFolderId"))
 	if target == nil {
 		return xmlnode.El("result", "[NOK] - Pasta de destino não encontrada."), nil
 	}
 	var result string
 	for _, id := range in.Child("documentIds").Texts() {
-		doc := c.State.GED.Document(kit.AtoiOr(id, -1))
+		doc := c.GED.Document(kit.AtoiOr(id, -1))
 		if doc == nil || c.UserByCode(in.Str("colleagueId")) == nil {
 			return xmlnode.El("result", "[NOK] - Usuário sem permissão para mover o documento "+id), nil
 		}
@@ -106,7 +106,7 @@ func moveDocument(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 
 // updateSimpleDocument keeps no copy of the earlier content.
 func updateSimpleDocument(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	doc := c.State.GED.OfType(in.Num("documentId"), store.DocFile)
+	doc := c.GED.OfType(in.Num("documentId"), store.DocFile)
 	if doc == nil || c.UserByCode(in.Str("publisherId")) == nil {
 		return documentRefused(fmt.Sprintf("O usuário %s não tem permissão para acessar o documento %s.", in.Str("publisherId"), in.Str("documentId")))
 	}
@@ -123,11 +123,11 @@ func updateSimpleDocument(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error)
 // onBin makes an operation on a document that must be, or must not be, in the recycle bin.
 func onBin(recycled bool, change func(*store.GED, *store.Document)) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-		doc := c.State.GED.Documents[in.Num("documentId")]
+		doc := c.GED.Documents[in.Num("documentId")]
 		if doc == nil || doc.Type == store.DocRoot || doc.Recycled != recycled {
 			return documentRefused("Documento não encontrado: " + in.Str("documentId"))
 		}
-		change(c.State.GED, doc)
+		change(c.GED, doc)
 		return documentAccepted(doc)
 	}
 }

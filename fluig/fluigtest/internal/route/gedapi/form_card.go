@@ -30,7 +30,7 @@ func installCards(s *web.Router) {
 
 func onForm(handle func(*web.Call, *store.Document)) func(*web.Call) {
 	return func(c *web.Call) {
-		if form := c.State.GED.Form(c.PathInt("form")); form != nil {
+		if form := c.GED.Form(c.PathInt("form")); form != nil {
 			handle(c, form)
 			return
 		}
@@ -41,7 +41,7 @@ func onForm(handle func(*web.Call, *store.Document)) func(*web.Call) {
 // onCard answers 500 for an unknown id, and 400 for a document that is not a card of the form.
 func onCard(handle func(*web.Call, *store.Document)) func(*web.Call) {
 	return func(c *web.Call) {
-		switch card := c.State.GED.Document(c.PathInt("card")); {
+		switch card := c.GED.Document(c.PathInt("card")); {
 		case card == nil:
 			c.Fail(http.StatusInternalServerError, "NullPointerException", "")
 		case card.Type != store.DocCard || card.Parent != c.PathInt("form"):
@@ -138,7 +138,7 @@ func listCards(c *web.Call, form *store.Document) {
 		c.Fail(http.StatusBadRequest, "BadRequestException", err.Error())
 		return
 	}
-	cards := slices.DeleteFunc(c.State.GED.Children(form.ID), func(card *store.Document) bool { return !filter.matches(card.Values) })
+	cards := slices.DeleteFunc(c.GED.Children(form.ID), func(card *store.Document) bool { return !filter.matches(card.Values) })
 	page, hasNext := web.PageOf(c, cards, 100)
 	items := []kit.Object{}
 	for _, card := range page {
@@ -186,7 +186,7 @@ func sendSaved(c *web.Call, card *store.Document, isNew bool) {
 func postCard(c *web.Call, form *store.Document) {
 	if cells, ok := submit(c, script.Card{FormID: form.ID}); ok {
 		dropCells(cells, func(row int) bool { return row > 0 })
-		sendSaved(c, c.State.GED.Card(c.State.GED.CreateCard(form.ID, cells, c.User.Code, c.Now())), true)
+		sendSaved(c, c.GED.Card(c.State.GED.CreateCard(form.ID, cells, c.User.Code, c.Now())), true)
 	}
 }
 
@@ -207,18 +207,18 @@ func putCard(c *web.Call, card *store.Document) {
 	cells := maps.Clone(card.Values)
 	dropCells(cells, func(row int) bool { return row > 0 })
 	maps.Copy(cells, posted)
-	c.State.GED.ReplaceCard(card.ID, cells, c.Now())
+	c.GED.ReplaceCard(card.ID, cells, c.Now())
 	sendSaved(c, card, false)
 }
 
 // deleteCard ignores the form, and destroys whichever document has the id.
 func deleteCard(c *web.Call) {
-	doc := c.State.GED.Document(c.PathInt("card"))
+	doc := c.GED.Document(c.PathInt("card"))
 	if doc == nil || doc.Type == store.DocRoot {
 		c.Fail(http.StatusInternalServerError, "NullPointerException", "")
 		return
 	}
-	c.State.GED.Destroy(doc)
+	c.GED.Destroy(doc)
 	c.Status(http.StatusNoContent)
 }
 
@@ -237,7 +237,7 @@ func postChildRow(c *web.Call, card *store.Document) {
 	for name, value := range posted {
 		cells[script.JoinCell(name, row)] = value
 	}
-	c.State.GED.FillCard(card, cells)
+	c.GED.FillCard(card, cells)
 	c.OK(childRow(c, card, row))
 }
 
@@ -251,7 +251,7 @@ func putChildRow(c *web.Call, card *store.Document, row int) {
 	cells := maps.Clone(card.Values)
 	dropCells(cells, func(n int) bool { return n == 0 })
 	maps.Copy(cells, posted)
-	c.State.GED.FillCard(card, cells)
+	c.GED.FillCard(card, cells)
 	c.OK(childRow(c, card, row))
 }
 

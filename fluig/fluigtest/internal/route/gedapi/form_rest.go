@@ -29,7 +29,7 @@ func installFormREST(s *web.Router) {
 
 func findCardIndex(c *web.Call) {
 	found := []kit.Object{}
-	for _, form := range c.State.GED.Forms() {
+	for _, form := range c.GED.Forms() {
 		content, ok := form.Form.Versions[c.QueryInt("version", form.Version)]
 		if !ok || form.ID != c.QueryInt("id", form.ID) {
 			continue
@@ -57,7 +57,7 @@ func sendCardURL(c *web.Call) {
 		c.Fail(http.StatusInternalServerError, "NotAcceptableException", "")
 		return
 	}
-	byDocument := c.State.GED.Document(c.QueryInt("documentId", 0)) != nil && c.Query.Has("documentVersionId")
+	byDocument := c.GED.Document(c.QueryInt("documentId", 0)) != nil && c.Query.Has("documentVersionId")
 	if byDocument == (c.QueryInt("processInstanceId", 0) > 0) {
 		c.Fail(http.StatusInternalServerError, "NullPointerException", "")
 		return
@@ -110,7 +110,7 @@ func postCardIndex(c *web.Call) {
 		c.Fail(http.StatusBadRequest, "BadRequestException", err.Error())
 		return
 	}
-	sendSavedForm(c, http.StatusOK, c.State.GED.AddForm(doc, c.Request.FormValue("datasetName"), c.Request.FormValue("descriptorField"), content, c.Now()))
+	sendSavedForm(c, http.StatusOK, c.GED.AddForm(doc, c.Request.FormValue("datasetName"), c.Request.FormValue("descriptorField"), content, c.Now()))
 }
 
 // putCardIndex drops the files missing from the upload, under PATCH too.
@@ -119,7 +119,7 @@ func putCardIndex(c *web.Call) {
 	if !ok {
 		return
 	}
-	form := c.State.GED.Form(kit.AtoiOr(c.Request.FormValue("documentId"), -1))
+	form := c.GED.Form(kit.AtoiOr(c.Request.FormValue("documentId"), -1))
 	if form == nil {
 		c.NotFound("Documento não encontrado: " + c.Request.FormValue("documentId"))
 		return

@@ -14,7 +14,7 @@ func installForms(s *web.Router) {
 	const one = documentAuth + "documentId"
 	s.SOAP("ECMCardIndexService", documentNamespace,
 		web.SOAPOp{Name: "getCardIndexesWithoutApprover", Parts: documentAuth + "colleagueId", Handle: func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-			return documentList(c, "result", in, c.State.GED.Forms())
+			return documentList(c, "result", in, c.GED.Forms())
 		}},
 		web.SOAPOp{Name: "getActiveCardIndex", Parts: one + " colleagueId", Handle: getActiveCardIndex},
 		web.SOAPOp{Name: "getCustomizationEvents", Parts: one, Handle: onFormVersion(eventItems)},
@@ -37,7 +37,7 @@ func installForms(s *web.Router) {
 // getActiveCardIndex does not check that the document is a form.
 func getActiveCardIndex(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	var docs []*store.Document
-	if doc := c.State.GED.Document(in.Num("documentId")); doc != nil {
+	if doc := c.GED.Document(in.Num("documentId")); doc != nil {
 		docs = append(docs, doc)
 	}
 	return documentList(c, "cardIndex", in, docs)
@@ -46,7 +46,7 @@ func getActiveCardIndex(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 // onFormVersion answers an empty list, and no error, for an id that is not a form's.
 func onFormVersion(items func(store.FormVersion) []xmlnode.Markup) func(*web.Call, *xmlnode.Node) (xmlnode.Markup, error) {
 	return func(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-		if form := c.State.GED.Form(in.Num("documentId")); form != nil {
+		if form := c.GED.Form(in.Num("documentId")); form != nil {
 			return xmlnode.El("result", items(form.Current())), nil
 		}
 		return xmlnode.El("result"), nil
@@ -79,7 +79,7 @@ func fieldItems(v store.FormVersion) (items []xmlnode.Markup) {
 
 // getCardIndexContent answers a wrong name or version as it does an empty file.
 func getCardIndexContent(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	form := c.State.GED.Form(in.Num("documentId"))
+	form := c.GED.Form(in.Num("documentId"))
 	if form == nil || c.UserByCode(in.Str("colleagueId")) == nil {
 		return xmlnode.El("folder"), nil
 	}
@@ -114,7 +114,7 @@ func postedForm(in *xmlnode.Node) (content store.FormVersion, hasForm bool, err 
 // checkNewForm gives the reason to refuse a form. A repeated title is none.
 func checkNewForm(c *web.Call, doc store.Document, dataset string, content store.FormVersion, hasForm bool) error {
 	switch {
-	case c.State.GED.Folder(doc.Parent) == nil:
+	case c.GED.Folder(doc.Parent) == nil:
 		return errors.New("Documento Pai Inválido")
 	case c.UserByCode(doc.Publisher) == nil:
 		return errors.New("Publicador não encontrado: " + doc.Publisher)
@@ -122,7 +122,7 @@ func checkNewForm(c *web.Call, doc store.Document, dataset string, content store
 		return errors.New("O arquivo principal não possui a tag form.")
 	case len(content.Fields) > maxFormFields:
 		return errors.New("O formulário possui mais de 1000 campos.")
-	case dataset != "" && c.State.GED.FormByDataset(dataset) != nil:
+	case dataset != "" && c.GED.FormByDataset(dataset) != nil:
 		return errors.New("Já existe um dataset com o nome " + dataset)
 	}
 	return nil
@@ -137,12 +137,12 @@ func createCardIndex(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	if reason := checkNewForm(c, doc, in.Str("datasetName"), content, hasForm); reason != nil {
 		return documentRefused(reason.Error())
 	}
-	return documentAccepted(c.State.GED.AddForm(doc, in.Str("datasetName"), in.Str("cardDescription"), content, c.Now()))
+	return documentAccepted(c.GED.AddForm(doc, in.Str("datasetName"), in.Str("cardDescription"), content, c.Now()))
 }
 
 // updateCardIndex merges nothing: what is left out or blank is gone. Here cardDescription is the title.
 func updateCardIndex(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
-	form := c.State.GED.Form(in.Num("documentId"))
+	form := c.GED.Form(in.Num("documentId"))
 	if form == nil {
 		return documentRefused("Documento não encontrado: " + in.Str("documentId"))
 	}

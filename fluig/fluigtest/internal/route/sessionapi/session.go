@@ -85,7 +85,7 @@ func findUserByLogin(c *web.Call) {
 	c.Content(kit.Object{
 		"id": u.ID, "login": u.Login, "userCode": u.Code, "email": u.Email, "password": "", "state": status,
 		"firstName": u.FirstName, "lastName": u.LastName, "fullName": u.FullName(),
-		"tenantId": store.CompanyID, "tenantCode": "01", "roles": store.TeamsOf(c.State.Directory.Roles, u),
+		"tenantId": store.CompanyID, "tenantCode": "01", "roles": store.TeamsOf(c.Directory.Roles, u),
 	})
 }
 
