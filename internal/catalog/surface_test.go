@@ -132,7 +132,9 @@ func TestPeerContract(t *testing.T) {
 			t.Errorf("%s is missing", peer.Name)
 			continue
 		}
-		if confirm := catalog.Tool(peer.Name).Writes; (reads[peer.Name] == nil) != peer.Write || confirm != op.Confirm(strings.TrimPrefix(peer.Confirm, "none")) {
+		// One that rarely writes is still offered in read-only mode, where it only reads.
+		hidden := peer.Write && !catalog.Tool(peer.Name).RarelyWrites
+		if confirm := catalog.Tool(peer.Name).Writes; (reads[peer.Name] == nil) != hidden || confirm != op.Confirm(strings.TrimPrefix(peer.Confirm, "none")) {
 			t.Errorf("%s: the confirm class is %q, want %s", peer.Name, confirm, peer.Confirm)
 		}
 		schema, _ := schemaOf(t, tools[peer.Name])

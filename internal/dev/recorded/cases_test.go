@@ -9,6 +9,7 @@ import (
 	"github.com/go-fluig/go-fluig/fluig/admin"
 	"github.com/go-fluig/go-fluig/ged"
 	"github.com/go-fluig/go-fluig/ged/form"
+	"github.com/go-fluig/go-fluig/rm"
 )
 
 // unused holds the recordings of routes that the library does not call, each with a pattern that a call would match.
@@ -35,6 +36,15 @@ var replays = []replay{
 		},
 		jq:   `[.code, .company, .admin]`,
 		want: `["uqzevbfj42c1yul51556120291152",1,true]`,
+	},
+	{
+		files: []string{"ecmservices_findByType_soapjdbc.json"}, route: `/findByType`,
+		call: func(ctx context.Context, c *fluig.Client, _ pick) (any, error) {
+			list, _, err := rm.New(c).Registrations(ctx)
+			return list, err
+		},
+		jq:   `[.[].name, .[].type, .[0].driver]`,
+		want: `["AppDS","wsDataServer","JDBC","SOAP","sqlserverDriver"]`,
 	},
 	{
 		files: []string{"getEventList.json"}, route: `/getEventList`,

@@ -60,9 +60,15 @@ func assignmentView(a procxml.Assignment) kit.Object {
 }
 
 func stateView(processID string, version int, state *procxml.State, expand web.Expansion) kit.Object {
+	view := taskStateView(state, expand)
+	view["processId"], view["processVersion"] = processID, version
+	return view
+}
+
+// taskStateView leaves out the process, which the task itself names.
+func taskStateView(state *procxml.State, expand web.Expansion) kit.Object {
 	return expand.Members(kit.Object{
-		"processId": processID, "processVersion": version, "sequence": state.Sequence,
-		"stateName": state.Name, "stateDescription": state.Description,
+		"sequence": state.Sequence, "stateName": state.Name, "stateDescription": state.Description,
 		"stateType": state.Kind.StateType(), "bpmnType": state.Kind.String(),
 	}, web.Expandables{
 		"instructions":  func(web.Expansion) any { return state.Instruction },
@@ -208,7 +214,7 @@ func taskView(c *web.Call, row company.Row, expand web.Expansion) kit.Object {
 		"status": task.Status.String(), "assignee": UserView(c, task.Assignee), "requester": UserView(c, r.Requester),
 		"approachingExpiration": view["slaStatus"] == "WARNING",
 		// A completed task shows the state that it was sent to, not the one where it ran.
-		"state": stateView(r.ProcessID, a.Version, version.Model().State(cmp.Or(task.Target, a.State)), expand.Under("state")),
+		"state": taskStateView(version.Model().State(cmp.Or(task.Target, a.State)), expand.Under("state")),
 	})
 	setDates(view, map[string]time.Time{"assignStartDate": task.Start, "assignEndDate": task.End, "warningDate": a.Warning})
 	members := rowExpandables(c, row)
