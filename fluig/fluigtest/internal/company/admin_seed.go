@@ -13,7 +13,7 @@ const DatasetSyncJob = 23
 // ScheduleJob stores a job under a new id.
 func (s *Company) ScheduleJob(j store.Job) {
 	j.ID = fmt.Sprintf("job-%d", s.nextID("job"))
-	s.Admin.Jobs = append(s.State.Admin.Jobs, &j)
+	s.Admin.Jobs = append(s.Admin.Jobs, &j)
 }
 
 // seedAdmin adds the log, a nightly job for ds_fornecedores, the global events afterCreateUser and

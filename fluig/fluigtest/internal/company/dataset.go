@@ -106,7 +106,7 @@ func (s *Company) AddDatasetVersion(by *store.User, id string, d store.CustomDat
 			break
 		}
 	}
-	s.Datasets.History = append(s.State.Datasets.History, v)
+	s.Datasets.History = append(s.Datasets.History, v)
 	return v
 }
 

@@ -34,6 +34,7 @@ func RMTables() []RMTable {
 	}
 }
 
+// Row makes a row from a cell for each field.
 func (t RMTable) Row(cells ...any) store.RMRow {
 	row := store.RMRow{}
 	for i, cell := range cells {

@@ -35,14 +35,14 @@ func installPanel(s *web.Router) {
 	s.Read("GET"+events+"getEventList", panel(listGlobalEvents))
 	s.Write("POST"+events+"saveEventList", panel(saveGlobalEvents))
 	s.Write("DELETE"+events+"deleteGlobalEvent", panel(func(c *web.Call) {
-		c.Admin.Events = slices.DeleteFunc(c.State.Admin.Events, func(e store.GlobalEvent) bool { return e.ID == c.Query.Get("eventName") })
+		c.Admin.Events = slices.DeleteFunc(c.Admin.Events, func(e store.GlobalEvent) bool { return e.ID == c.Query.Get("eventName") })
 		c.Content("OK")
 	}))
 	s.Read("GET"+mechanisms+"getCustomAttributionMechanismList", panel(listMechanisms))
 	s.Write("POST"+mechanisms+"createAttributionMechanism", panel(func(c *web.Call) { saveMechanism(c, true) }))
 	s.Write("POST"+mechanisms+"updateAttributionMechanism", panel(func(c *web.Call) { saveMechanism(c, false) }))
 	s.Write("DELETE"+mechanisms+"deleteAttributionMechanism", panel(func(c *web.Call) {
-		c.Admin.Mechanisms = slices.DeleteFunc(c.State.Admin.Mechanisms, func(m *store.Mechanism) bool { return m.ID == c.Query.Get("mechanismId") })
+		c.Admin.Mechanisms = slices.DeleteFunc(c.Admin.Mechanisms, func(m *store.Mechanism) bool { return m.ID == c.Query.Get("mechanismId") })
 		c.Content("OK")
 	}))
 }
@@ -125,7 +125,7 @@ func deleteJobs(c *web.Call) {
 		if !ok {
 			return
 		}
-		c.Admin.Jobs = slices.DeleteFunc(c.State.Admin.Jobs, func(j *store.Job) bool { return j == found })
+		c.Admin.Jobs = slices.DeleteFunc(c.Admin.Jobs, func(j *store.Job) bool { return j == found })
 	}
 	c.Content("OK")
 }
@@ -201,7 +201,7 @@ func saveMechanism(c *web.Call, create bool) {
 		c.LegacyFail(http.StatusOK, "Código de mecanismo inválido ou já existente: "+saved.ID)
 		return
 	case create:
-		c.Admin.Mechanisms = append(c.State.Admin.Mechanisms, &saved)
+		c.Admin.Mechanisms = append(c.Admin.Mechanisms, &saved)
 	default:
 		*existing = saved
 	}

@@ -75,7 +75,7 @@ func saveReplacement(create bool) func(*web.Call, *xmlnode.Node) (xmlnode.Markup
 		case !startOK || !endOK || create != (existing == nil):
 			return xmlnode.El("result", "NOK Período inválido, ou substituto já cadastrado ou inexistente."), nil
 		case create:
-			c.Admin.Replacements = append(c.State.Admin.Replacements, &saved)
+			c.Admin.Replacements = append(c.Admin.Replacements, &saved)
 		default:
 			*existing = saved
 		}
@@ -88,7 +88,7 @@ func deleteReplacement(c *web.Call, in *xmlnode.Node) (xmlnode.Markup, error) {
 	if existing == nil || !maySubstitute(c, in) {
 		return xmlnode.El("result", "NOK Substituto não encontrado."), nil
 	}
-	c.Admin.Replacements = slices.DeleteFunc(c.State.Admin.Replacements, func(r *store.Replacement) bool { return r == existing })
+	c.Admin.Replacements = slices.DeleteFunc(c.Admin.Replacements, func(r *store.Replacement) bool { return r == existing })
 	return xmlnode.El("result", "OK"), nil
 }
 

@@ -186,7 +186,7 @@ func sendSaved(c *web.Call, card *store.Document, isNew bool) {
 func postCard(c *web.Call, form *store.Document) {
 	if cells, ok := submit(c, script.Card{FormID: form.ID}); ok {
 		dropCells(cells, func(row int) bool { return row > 0 })
-		sendSaved(c, c.GED.Card(c.State.GED.CreateCard(form.ID, cells, c.User.Code, c.Now())), true)
+		sendSaved(c, c.GED.Card(c.GED.CreateCard(form.ID, cells, c.User.Code, c.Now())), true)
 	}
 }
 

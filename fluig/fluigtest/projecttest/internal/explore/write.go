@@ -46,7 +46,7 @@ func (r Result) test(end *situation) string {
 	name := fmt.Sprintf("%s reaches %s through %s", r.ID, world.Label(r.process.Version.Model(), path[len(path)-1]), strings.Trim(fmt.Sprint(path), "[]"))
 	lines := []string{fmt.Sprintf("test(%s, function () {", code(name))}
 	for i, a := range end.actions {
-		if i == 0 || a.code() != end.actions[i-1].answers.code() {
+		if i == 0 || a.code() != end.actions[i-1].code() {
 			lines = append(lines, "\tstub.anything("+a.code()+");")
 		}
 		switch {
